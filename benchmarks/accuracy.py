@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.timing import table
 from retrolight.arrays import Mask, Normals, Pixels, inside
+from retrolight.assets.picture import open_picture
 from retrolight.bake.methods import METHODS
-from retrolight.bake.picture import open_picture
-from retrolight.formats import normal_map
-from retrolight.formats.image import read_pixels
+from retrolight.formats.art.image import read_pixels
+from retrolight.formats.maps import normal_map
 
 GUESSING = ["auto", *(name for name in METHODS if name not in ("height", "profiles"))]
 """The methods that need nothing but the sprite."""

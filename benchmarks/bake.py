@@ -12,7 +12,7 @@ from scipy import ndimage
 import retrolight as rl
 from benchmarks import bake_plain
 from benchmarks.timing import race, table
-from retrolight.bake.write import bake_file
+from retrolight.assets.write import bake_file
 
 # A child inherits the peak memory of its parent, so a small process stands between them.
 PEAK = """import resource, subprocess, sys

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import race, table
-from retrolight.export import lua
+from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
 from tests.consoles.machines import FRAME, Pico8, tokens
 from tests.consoles.scenes import dungeon, export, make_cart, save

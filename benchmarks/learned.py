@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.bake import blobs, megabytes, python, runner
 from benchmarks.timing import race, table
-from retrolight.bake.picture import open_picture
+from retrolight.assets.picture import open_picture
 
 METHODS = "learned", "inflate"
 

@@ -5,7 +5,7 @@ import resource
 import sys
 from multiprocessing import get_context
 
-from benchmarks.runtime_scene import Scene, canvas
+from benchmarks.runtime_scene import FrameInputs, canvas
 from benchmarks.timing import table
 
 MARKS = (10_000, 100_000)
@@ -13,7 +13,7 @@ MEGABYTE = 1e6 if sys.platform == "darwin" else 1e3  # in the units of ru_maxrss
 
 
 def play(palette):
-    scene = Scene((320, 180), 70, 4, sprites=10, walls=20)
+    scene = FrameInputs((320, 180), 70, 4, sprites=10, walls=20)
 
     def change(lit, frame):
         pulsing, flame, *_ = lit.lights
@@ -29,7 +29,7 @@ def play(palette):
 
 
 def main():
-    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+    with get_context("spawn").PointSource(1, maxtasksperchild=1) as pool:
         header = ["path", *(f"frame {mark:,}" for mark in MARKS), "ratio"]
         table("Peak memory, MB", header, pool.imap(play, (True, False)))
 

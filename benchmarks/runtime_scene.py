@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 
 import retrolight as rl
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 
 WARM = (255, 204, 140)
 AMBIENT = (61, 64, 84)
@@ -19,7 +19,7 @@ FRAMES = 64
 Frame = Callable[[], None]
 
 
-class Scene:
+class FrameInputs:
     """A floor, moving 16x16 sprites and moving lights. Every rival plays the same 64 frames."""
 
     def __init__(self, size, radius, lights, sprites=100, walls=0, palette="pico8", still=False):

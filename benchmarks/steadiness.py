@@ -15,8 +15,8 @@ from scipy import ndimage
 from benchmarks.accuracy import degrees
 from benchmarks.timing import table
 from retrolight.arrays import Pixels, inside
-from retrolight.bake.picture import open_picture
-from retrolight.formats.image import read_pixels
+from retrolight.assets.picture import open_picture
+from retrolight.formats.art.image import read_pixels
 
 METHODS = ("learned", "inflate")
 SHEETS = {

@@ -9,19 +9,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # type checkers and freezers such as PyInstaller follow these
-    from retrolight.bake.load import load as load
-    from retrolight.bake.load import load_sheet as load_sheet
+    from retrolight.assets.load import load as load
+    from retrolight.assets.load import load_sheet as load_sheet
     from retrolight.colour.palette import Palette as Palette
     from retrolight.errors import RetrolightError as RetrolightError
     from retrolight.runtime.canvas import Canvas as Canvas
     from retrolight.runtime.classic import ndraw as ndraw
     from retrolight.runtime.fog import Fog as Fog
-    from retrolight.runtime.level import Level as Level
-    from retrolight.runtime.level import load_map as load_map
     from retrolight.runtime.light import Light as Light
     from retrolight.runtime.light import Sun as Sun
-    from retrolight.runtime.tilemap import TileMap as TileMap
-    from retrolight.runtime.walls import line_of_sight as line_of_sight
+    from retrolight.runtime.shadows.walls import line_of_sight as line_of_sight
+    from retrolight.runtime.tiles.level import Level as Level
+    from retrolight.runtime.tiles.level import load_map as load_map
+    from retrolight.runtime.tiles.tilemap import TileMap as TileMap
     from retrolight.sprite.sheet import Animation as Animation
     from retrolight.sprite.sheet import Sheet as Sheet
     from retrolight.sprite.sprite import Sprite as Sprite
@@ -30,18 +30,18 @@ _HOMES = {
     "Animation": "sprite.sheet",
     "Canvas": "runtime.canvas",
     "Fog": "runtime.fog",
-    "Level": "runtime.level",
+    "Level": "runtime.tiles.level",
     "Light": "runtime.light",
     "Palette": "colour.palette",
     "RetrolightError": "errors",
     "Sheet": "sprite.sheet",
     "Sprite": "sprite.sprite",
     "Sun": "runtime.light",
-    "TileMap": "runtime.tilemap",
-    "line_of_sight": "runtime.walls",
-    "load": "bake.load",
-    "load_map": "runtime.level",
-    "load_sheet": "bake.load",
+    "TileMap": "runtime.tiles.tilemap",
+    "line_of_sight": "runtime.shadows.walls",
+    "load": "assets.load",
+    "load_map": "runtime.tiles.level",
+    "load_sheet": "assets.load",
     "ndraw": "runtime.classic",
 }
 __all__ = list(_HOMES)

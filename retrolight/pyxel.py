@@ -13,7 +13,7 @@ from retrolight.arrays import Faces, Indices
 from retrolight.formats.cart import runs
 from retrolight.formats.cart.base import join, split
 
-Point = Sequence[float]
+Position = Sequence[float]
 
 _SIDE = 256
 _REMEMBERED = 4096  # lit copies
@@ -32,7 +32,7 @@ class Lighting:
         darker: Sequence[int],
         count: int,
     ) -> None:
-        self.lights: list[Point] = []
+        self.lights: list[Position] = []
         """The positions from which `blt` lights."""
         self._find_faces, self._count = find_faces, count
         self._ramps = np.tile(np.arange(256, dtype=np.uint8), (3, 1))
@@ -44,7 +44,7 @@ class Lighting:
         cls, image: int = 0, *, transparent: int = 0, frame: Any = 8, **options: Any
     ) -> "Lighting":
         """Light an image bank as it is now, cut into frames. Options are as in `load_sheet`."""
-        from retrolight.bake.picture import open_picture
+        from retrolight.assets.picture import open_picture
         from retrolight.colour.palette import Palette, of_console
 
         packed = np.array(list(pyxel.colors))
@@ -95,7 +95,7 @@ class Lighting:
         rotate: float = 0.0,
         scale: float = 1.0,
         *,
-        lights: Sequence[Point] | None = None,
+        lights: Sequence[Position] | None = None,
     ) -> None:
         """`pyxel.blt`, lit from `lights`. An image that is not a bank's number is drawn unlit."""
         across, down = abs(w), abs(h)
@@ -118,14 +118,14 @@ class Lighting:
 
     def ndraw(
         self,
-        center: Point,
+        center: Position,
         img: int,
         u: int,
         v: int,
         w: int,
         h: int,
         colkey: int | None,
-        *lights: Point,
+        *lights: Position,
     ) -> None:
         """Draw a sprite centred on a point, lit from each position."""
         x, y = math.floor(center[0]), math.floor(center[1])

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from retrolight.formats.files import write_bytes
-from retrolight.formats.readers import MODELS
+from retrolight.files.atomic import write_bytes
+from retrolight.formats.art.readers import MODELS
 from retrolight.render3d.model import Model
 from training.descent import Learner
 from training.examples import Supply

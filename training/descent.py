@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from retrolight.normals.network import WIDTHS, cues, forward
-from retrolight.normals.pyramid import Level, pack, pyramid
+from retrolight.normals.pyramid import PyramidLevel, pack, pyramid
 from training.examples import Batch
 
 _CUES = 12
@@ -105,7 +105,7 @@ def _orthogonal(matrix: np.ndarray) -> np.ndarray:
 class _Traced:
     """A level whose three operations pass gradients back."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: PyramidLevel) -> None:
         self.level = level
 
     def convolve(self, values: Tensor, kernel: Tensor) -> Tensor:
@@ -120,7 +120,7 @@ class _Traced:
 
 class _Convolve(torch.autograd.Function):
     @staticmethod
-    def forward(context, values: Tensor, kernel: Tensor, level: Level) -> Tensor:
+    def forward(context, values: Tensor, kernel: Tensor, level: PyramidLevel) -> Tensor:
         context.kept = values.detach().numpy(), kernel.detach().numpy(), level
         return torch.from_numpy(level.convolve(*context.kept[:2]))
 

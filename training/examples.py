@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from retrolight.arrays import Colors, Mask, Normals, Plane
-from retrolight.formats.scene import Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.normals.inflate import inflate
-from retrolight.normals.network import Points
+from retrolight.normals.network import PixelValues
 from training.styles import paint, recolour
 from training.views import View, view
 
@@ -32,7 +32,7 @@ class Sprite(NamedTuple):
 
 
 class Batch(NamedTuple):
-    points: Points
+    points: PixelValues
     normals: Normals
     twins: np.ndarray
     """(2, pairs): pixels that should get the same normal."""
@@ -64,7 +64,7 @@ class Supply:
         shape = np.repeat(np.arange(len(chosen)), [len(sprite.row) for sprite in chosen])
         row, column, color, height, normals, _ = map(np.concatenate, zip(*chosen, strict=True))
         down, across = rng.integers(16, size=(2, len(chosen)))[:, shape]  # on the coarse grids
-        points = Points(shape, row + down, column + across, color, height)
+        points = PixelValues(shape, row + down, column + across, color, height)
         return Batch(points, normals, np.hstack(twins))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from retrolight.formats.scene import Mesh, linear
+from retrolight.formats.model.scene import Mesh, linear
 from retrolight.render3d import shapes
 from retrolight.render3d.mesh import join, move, rotation, smooth, unit
 

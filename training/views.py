@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from retrolight.arrays import Colors, Mask, Normals, Plane
-from retrolight.formats.scene import Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.normals.inflate import inflate
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import move, unit

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from retrolight.apps.demo import art, masonry
-from retrolight.bake.sidecars import face_colors
-from retrolight.export import lua, pico8, tic80
+from retrolight.assets.sidecars import face_colors
+from retrolight.export import pico8, tic80
+from retrolight.export.cart import lua
+from retrolight.formats.art.image import encode_indexed_png
 from retrolight.formats.cart import p8, tic
-from retrolight.formats.image import encode_indexed_png
 
 HERE = Path(__file__).parent
 FLOOR, WALL = 64, 72

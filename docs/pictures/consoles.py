@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from retrolight.export.lua import FOLDER
+from retrolight.export.cart.lua import FOLDER
 from retrolight.formats.cart import open_cart
 from tests.consoles.machines import Pico8, Tic80, colored
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from retrolight.apps.demo import app, art, masonry
 from retrolight.apps.demo.settings import Settings
-from retrolight.formats.image import encode_png
+from retrolight.formats.art.image import encode_png
 
 IMAGES = Path(__file__).parents[1] / "images"
 EXAMPLES = Path(__file__).parents[2] / "examples"

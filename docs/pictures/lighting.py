@@ -8,7 +8,7 @@ import pygame
 import retrolight as rl
 from retrolight import faces
 from retrolight.apps.demo import art
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 
 IMAGES = Path(__file__).parents[1] / "images"
 PALETTE = "pico8-32"

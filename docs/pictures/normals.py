@@ -9,7 +9,7 @@ import pygame
 import retrolight as rl
 from retrolight.apps.demo import art
 from retrolight.apps.preview.views import BACKDROP, INK, draw, torch
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 from training.styles import paint
 from training.views import view
 

@@ -7,7 +7,7 @@ import pygame
 from PIL import Image, ImageDraw
 
 import retrolight as rl
-from retrolight.formats.builtin import PALETTES
+from retrolight.formats.palette.builtin import PALETTES
 
 IMAGES = Path(__file__).parents[1] / "images"
 PAPER = "#6b6f7c"

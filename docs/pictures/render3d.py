@@ -8,7 +8,7 @@ import pygame
 from PIL import Image, ImageDraw
 
 import retrolight as rl
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 from retrolight.render3d import Look, pixelate, render
 
 ROOT = Path(__file__).parents[2]

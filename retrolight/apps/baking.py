@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from retrolight.apps.progress import with_bar
-from retrolight.bake.plan import plan
-from retrolight.bake.write import bake_file
+from retrolight.assets.jobs import plan
+from retrolight.assets.write import bake_file
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import NotArt
+from retrolight.formats.art.base import NotArt
 
 
 def run(

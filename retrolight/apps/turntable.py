@@ -13,12 +13,12 @@ from retrolight.apps.preview.views import BACKDROP, INK
 from retrolight.arrays import Colors, Pixels, inside
 from retrolight.colour.palette import PaletteLike
 from retrolight.errors import RetrolightError
-from retrolight.formats import normal_map
-from retrolight.formats.image import encode_gif, encode_png
-from retrolight.formats.outputs import write_outputs
+from retrolight.files.outputs import write_outputs
+from retrolight.formats.art.image import encode_gif, encode_png
+from retrolight.formats.maps import normal_map
 from retrolight.render3d import Model, rasterise, stylise
-from retrolight.render3d.film import aim, settings
 from retrolight.render3d.look import LINES, SHADES, fewest, reduced
+from retrolight.render3d.sheet import aim, settings
 from retrolight.render3d.tones import DITHERS
 
 _PAPER = (112, 120, 138)  # dark lines and light surfaces both show on it
@@ -61,7 +61,7 @@ class Turntable:
         self, yaw: float, time: float, light: tuple[float, float, float] | None = None
     ) -> Pixels:
         """The model from one side, some seconds into its animation."""
-        mesh = self._clip.pose(int(time * self.shot.fps) % self._clip.length)
+        mesh = self._clip.pose(int(time * self.sheet.fps) % self._clip.length)
         look = self._plain if light is None else replace(self._plain, light=light)
         layers = stylise(rasterise(mesh, self._camera.turned(yaw)), look)
         if self.normals:
@@ -76,10 +76,10 @@ class Turntable:
         light = (x, -y, 0.7) if any(mouse) else None  # (0, 0) until it enters the window
         pixels = self.frame(self.yaw + _TURN * self.time, self.time, light)
         picture = _framed(pixels, max(min(room.size) // len(pixels), 1)).swapaxes(0, 1)
-        shot = pygame.surfarray.make_surface(picture)
+        image = pygame.surfarray.make_surface(picture)
         screen.fill(BACKDROP)
         screen.fill(_PAPER, room)
-        screen.blit(shot, shot.get_rect(center=room.center))
+        screen.blit(image, image.get_rect(center=room.center))
         flags = [f"--{name} {_quoted(value)}" for name, value in self.options.items()]
         command = " ".join(["retrolight render", _quoted(self.path.name), *flags])
         lines = {self.message: (255, 200, 110), command: INK, _HELP: (130, 134, 156)}
@@ -105,15 +105,15 @@ class Turntable:
         self.normals ^= key == pygame.K_n
         if key in wheels:
             name, values = wheels[key]
-            current = (vars(self.shot) | vars(self.look))[name] or None
+            current = (vars(self.sheet) | vars(self.look))[name] or None
             self._change(**{name: values[(values.index(current) + 1) % len(values)]})
 
     def _change(self, **changes: Any) -> None:
         options = {k: v for k, v in (self.options | changes).items() if v is not None}
-        shot, look = settings(options | {"angles": 24, "in_place": True})
-        model, (clip,) = shot.stage(self.model)
-        camera = aim(model, [clip], shot, look, lambda steps, _: steps)
-        self.options, self.shot, self.look, self.message = options, shot, look, ""
+        sheet, look = settings(options | {"angles": 24, "in_place": True})
+        model, (clip,) = sheet.stage(self.model)
+        camera = aim(model, [clip], sheet, look, lambda steps, _: steps)
+        self.options, self.sheet, self.look, self.message = options, sheet, look, ""
         self._clip, self._camera, self._plain = clip, camera, replace(look, colors=0)
         self._few = None
         if look.swatches is None:  # colours chosen for each frame alone would flicker

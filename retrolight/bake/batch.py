@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Mask, Pixels, Plane, brightness
-from retrolight.bake import shadows
-from retrolight.bake.upscale import Grid, find_grids
-from retrolight.formats.art import Frame
+from retrolight.bake.guess import drop_shadow
+from retrolight.bake.guess.upscale import Grid, find_grids
+from retrolight.formats.art.base import Frame
 
 _CHUNK = 1 << 16  # pixels at a time: a few float planes of this size stay in the cache
 _SMALLEST_CRATE = 6  # pixels a side
@@ -37,8 +37,8 @@ class Batch:
     @cached_property
     def inside(self) -> Mask:
         """Each frame's shape, without its drop shadow."""
-        shape = shadows.without_translucent(self.pixels)
-        return shadows.without_black(self.pixels, shape) if self.guessing else shape
+        shape = drop_shadow.without_translucent(self.pixels)
+        return drop_shadow.without_black(self.pixels, shape) if self.guessing else shape
 
     @property
     def crates(self) -> Mask:

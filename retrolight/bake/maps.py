@@ -11,9 +11,9 @@ from retrolight.arrays import Faces, Mask, Pixels, Plane
 from retrolight.bake.batch import Batch, each_batch
 from retrolight.bake.methods import METHODS, SEAMLESS, choose, painted_height
 from retrolight.bake.options import Options
-from retrolight.formats import normal_map
-from retrolight.formats.art import Art
-from retrolight.formats.map_file import HEIGHT_STEPS
+from retrolight.formats.art.base import Art
+from retrolight.formats.maps import normal_map
+from retrolight.formats.maps.map_file import HEIGHT_STEPS
 from retrolight.normals.integrate import integrate
 from retrolight.normals.relief import Relief
 

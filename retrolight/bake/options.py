@@ -12,7 +12,7 @@ from PIL import ImageColor
 from retrolight import faces as face_codes
 from retrolight.bake.methods import METHODS
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import Layout
+from retrolight.formats.art.base import Layout
 from retrolight.normals.heightmap import FILTERS
 
 if TYPE_CHECKING:

@@ -19,9 +19,9 @@ from retrolight.colour.nearest import nearest
 from retrolight.colour.sources import Color
 from retrolight.colour.steps import check, walk
 from retrolight.errors import RetrolightError
-from retrolight.formats import ramps as ramp_file
-from retrolight.formats.builtin import PALETTES
-from retrolight.formats.readers import reader
+from retrolight.formats.art.readers import reader
+from retrolight.formats.palette import ramps as ramp_file
+from retrolight.formats.palette.builtin import PALETTES
 
 PaletteLike: TypeAlias = (
     "Palette | str | os.PathLike[str] | Sequence[Color] | NDArray[Any] | Image.Image"

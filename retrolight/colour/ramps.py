@@ -20,7 +20,7 @@ _CLASH = 3.0  # the weight of a change of hue, squared: a nudge is free and a le
 _SUNWARD = -0.2, 0.25  # (a, b): the reward for turning toward lemon in light, violet in shadow
 _STAIN = 0.5  # the extra cost of a white or grey that gains colour in shadow...
 _GREY = 0.05  # ...and the chroma under which a colour counts as one
-_LOYALTY = 0.7  # the share of the cost of a colour's best partnership that any partner is let off
+MUTUAL_DISCOUNT = 0.7  # favours pairs of colours that are each other's best step
 _LONELY = 0.15  # past this cost a colour has no partner, and being lonelier earns nothing
 _LISTED = 0.05  # the reward for stepping to the next colour of a palette that is listed in ramps
 _INK = 0.2, 0.42  # outlines are the darkest colours: all under 0.2, and none over 0.42
@@ -102,6 +102,6 @@ def _listed(costs: Costs) -> NDArray[np.bool_]:
 def _choose(costs: Costs) -> Indices:
     # Artists give most colours one neighbour each way, so a colour that plainly belongs to
     # another ramp is a worse choice than one that is waiting for this one.
-    loyal = costs - _LOYALTY * np.minimum(costs.min(axis=0), _LONELY)
+    loyal = costs - MUTUAL_DISCOUNT * np.minimum(costs.min(axis=0), _LONELY)
     ends = np.isinf(costs).all(axis=1)
     return np.where(ends, np.arange(len(costs)), loyal.argmin(axis=1)).astype(np.uint8)

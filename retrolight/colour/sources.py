@@ -13,11 +13,11 @@ from retrolight.colour import census, ramps
 from retrolight.colour.nearest import nearest
 from retrolight.colour.steps import check
 from retrolight.errors import RetrolightError
-from retrolight.formats import palette as palette_file
-from retrolight.formats import ramps as ramp_file
-from retrolight.formats.art import Layout
-from retrolight.formats.files import read_bytes
-from retrolight.formats.readers import read_art, reader
+from retrolight.files.atomic import read_bytes
+from retrolight.formats.art.base import Layout
+from retrolight.formats.art.readers import read_art, reader
+from retrolight.formats.palette import ramps as ramp_file
+from retrolight.formats.palette import text as palette_file
 
 MAX_COLORS = 256
 MAX_TEXT_BYTES = 1 << 18
@@ -93,7 +93,7 @@ def from_picture(pixels: Pixels) -> Parts:
 
 def is_text(path: Path) -> bool:
     """Whether a palette of this name is read as text, not as art."""
-    return reader(path) in (None, "atlas")
+    return reader(path) in (None, "art.atlas")
 
 
 def from_file(path: Path) -> Parts:
@@ -103,7 +103,7 @@ def from_file(path: Path) -> Parts:
 
 def _from_art_file(path: Path) -> Parts:
     art = read_art(path, Layout(key="none"))  # a magenta swatch is a colour, not a background
-    if reader(path) != "image" and art.colors is not None:
+    if reader(path) != "art.image" and art.colors is not None:
         return from_colors(art.colors)
     if (colors := census.swatches(art.pixels, MAX_COLORS)) is not None:
         return from_colors(colors)

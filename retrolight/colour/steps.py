@@ -7,7 +7,7 @@ import numpy as np
 from retrolight.arrays import Colors, Indices, brightness
 from retrolight.colour.oklab import oklab
 from retrolight.errors import RetrolightError
-from retrolight.formats.palette import Line
+from retrolight.formats.palette.text import Line
 
 
 def walk(table: Indices, start: int) -> list[int]:

@@ -7,10 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from retrolight import shaders
-from retrolight.bake.picture import open_picture
-from retrolight.export.shader_inputs import SUFFIXES, Lighting, Textures, lighting, textures
-from retrolight.formats.outputs import write_outputs
-from retrolight.runtime.pool import Sky
+from retrolight.assets.picture import open_picture
+from retrolight.export.engine.shader_inputs import (
+    SUFFIXES,
+    LightSettings,
+    Textures,
+    lighting,
+    textures,
+)
+from retrolight.files.outputs import write_outputs
+from retrolight.runtime.sources import DirectionalSource
 
 VERSION = 1
 SHADERS = (
@@ -76,7 +82,7 @@ def webgl(shader: str) -> str:
     return f"#version 100\nprecision highp float;\nprecision highp sampler2D;\n\n{text}"
 
 
-def _uniforms(sheet: Textures, lit: Lighting) -> dict[str, Any]:
+def _uniforms(sheet: Textures, lit: LightSettings) -> dict[str, Any]:
     """A value for every uniform that needs one, with one light up and to the left."""
     (width, height), light = sheet.size, lit.light
     lamp = width // 4 + 0.5, height // 4 + 0.5, light.height, light.radius
@@ -86,7 +92,7 @@ def _uniforms(sheet: Textures, lit: Lighting) -> dict[str, Any]:
         "ambient": lit.ambient,
         **lit.uniforms,
         **sheet.uniforms,
-        "toward": Sky(-45, 45).source,
+        "toward": DirectionalSource(-45, 45).source,
         "lamp": lamp,
         "lamp_uv": (lamp[0] / width, lamp[1] / height, lamp[2] / width, lamp[3] / width),
         "lamp_color": color,

@@ -8,13 +8,19 @@ from typing import Any
 import numpy as np
 
 from retrolight import shaders
-from retrolight.bake.picture import open_picture
+from retrolight.assets.picture import open_picture
 from retrolight.errors import RetrolightError
-from retrolight.export.godot_text import Document, Raw, call, config, value
-from retrolight.export.shader_inputs import SUFFIXES, Lighting, Textures, lighting, textures
-from retrolight.formats.files import read_bytes
-from retrolight.formats.outputs import is_ours, write_outputs
-from retrolight.runtime.pool import FALLOFFS
+from retrolight.export.engine.godot_text import GodotDocument, Raw, call, config, value
+from retrolight.export.engine.shader_inputs import (
+    SUFFIXES,
+    LightSettings,
+    Textures,
+    lighting,
+    textures,
+)
+from retrolight.files.atomic import read_bytes
+from retrolight.files.outputs import is_ours, write_outputs
+from retrolight.runtime.sources import FALLOFFS
 
 FOLDER = "retrolight"
 SHARED = ("banded.gdshader", "palette.gdshader", "lights.gd", "example.gd")
@@ -85,7 +91,7 @@ def _png(name: str, sampler: str) -> str:
 
 
 def _texture(name: str) -> bytes:
-    file = Document()
+    file = GodotDocument()
     properties = {
         "diffuse_texture": file.load("Texture2D", _png(name, "art")),
         "normal_texture": file.load("Texture2D", _png(name, "normals")),
@@ -98,7 +104,7 @@ def _texture(name: str) -> bytes:
 
 
 def _frames(sheet: Textures, animations: dict[str, tuple[int, ...]]) -> bytes:
-    file = Document()
+    file = GodotDocument()
     atlas = file.load("Texture2D", "texture.tres")
     cels = {}
     for number in sorted({number for numbers in animations.values() for number in numbers}):
@@ -118,14 +124,14 @@ def _name(text: str) -> Raw:
 
 
 def _material(name: str, shader: str, samplers: list[str], uniforms: dict[str, Any]) -> bytes:
-    file = Document()
+    file = GodotDocument()
     program = file.load("Shader", f"../{shader}.gdshader")
     loaded = {sampler: file.load("Texture2D", _png(name, sampler)) for sampler in samplers}
     parameters = {f"shader_parameter/{key}": thing for key, thing in (uniforms | loaded).items()}
     return file.resource("ShaderMaterial", {"shader": program, **parameters})
 
 
-def _palette_material(name: str, sheet: Textures, lit: Lighting) -> bytes:
+def _palette_material(name: str, sheet: Textures, lit: LightSettings) -> bytes:
     uniforms = lit.uniforms | sheet.uniforms
     uniforms["ramps_size"] = call("Vector2", *sheet.uniforms["ramps_size"])
     del uniforms["specular"]
@@ -133,7 +139,7 @@ def _palette_material(name: str, sheet: Textures, lit: Lighting) -> bytes:
 
 
 def _sprite(name: str, animation: str, on_palette: bool) -> bytes:
-    file = Document()
+    file = GodotDocument()
     properties = {
         "texture_filter": 1,
         "material": file.load("Material", "palette.tres" if on_palette else "banded.tres"),
@@ -146,9 +152,9 @@ def _sprite(name: str, animation: str, on_palette: bool) -> bytes:
     return file.scene()
 
 
-def _light(lit: Lighting) -> bytes:
+def _light(lit: LightSettings) -> bytes:
     """An ordinary PointLight2D, which lights other materials with our falloff too."""
-    file, light = Document(), lit.light
+    file, light = GodotDocument(), lit.light
     stops = np.linspace(0, 1, 33, dtype=np.float32)
     colors = [part for alpha in FALLOFFS["default"](stops) for part in (1, 1, 1, round(alpha, 4))]
     ramp = {
@@ -175,14 +181,14 @@ def _light(lit: Lighting) -> bytes:
     return file.scene()
 
 
-def _ambient(lit: Lighting) -> bytes:
-    file = Document()
+def _ambient(lit: LightSettings) -> bytes:
+    file = GodotDocument()
     file.node("Ambient", {"color": call("Color", *lit.ambient, 1)}, type="CanvasModulate")
     return file.scene()
 
 
 def _example(sheet: Textures, on_palette: bool) -> bytes:
-    file, frame = Document(), sheet.frames[0]
+    file, frame = GodotDocument(), sheet.frames[0]
     properties = {
         "script": file.load("Script", "../example.gd"),
         "other_material": file.load("Material", "banded.tres" if on_palette else "palette.tres"),

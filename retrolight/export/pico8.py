@@ -10,12 +10,12 @@ import numpy as np
 
 from retrolight import faces
 from retrolight.errors import RetrolightError
-from retrolight.export import lua
-from retrolight.export.console import GENERAL, Console, Job
-from retrolight.export.plan import Plan, shelve
+from retrolight.export.cart import lua
+from retrolight.export.cart.console import GENERAL, CartJob, Console
+from retrolight.export.cart.plan import Plan, shelve
+from retrolight.files.atomic import read_bytes
 from retrolight.formats.cart import p8, p8code, p8png, pxa, selection
 from retrolight.formats.cart.base import Cart, to_text
-from retrolight.formats.files import read_bytes
 
 SLOTS = 128
 """Tiles of which upper memory holds eight lit copies."""
@@ -38,7 +38,7 @@ class Pico8(Console):
     def viewer(self, plan: Plan) -> str:
         return lua.viewer("viewer", plan, (128, 128), 'split"%s"')
 
-    def runtime(self, job: Job) -> tuple[str, list[str]]:
+    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
         plan, storage = job.plan, job.storage
         code = p8code.uncommented(_with_includes(job))
         slots, in_pieces = _slots(job)
@@ -84,7 +84,7 @@ class Pico8(Console):
         lua.check_names(str(job.source), code, ours)
         return ours, [*notes, job.next_step]
 
-    def measure(self, job: Job, ours: str) -> list[str]:
+    def measure(self, job: CartJob, ours: str) -> list[str]:
         if job.output.suffix.lower() == ".p8":
             _check_includes(job)
         code = (_with_includes(job) + ours).replace("\r\n", "\n")
@@ -138,7 +138,7 @@ def _without_holes(ramp: list[int], transparent: int | None) -> list[int]:
     return [old if transparent in (old, new) else new for old, new in enumerate(ramp)]
 
 
-def _slots(job: Job) -> tuple[list[int | None] | None, bool]:
+def _slots(job: CartJob) -> tuple[list[int | None] | None, bool]:
     """The tile in each slot of the lit copies, if all fit, and whether sprites are in pieces."""
     lit = set(job.storage.lit)
     frames = [f for f in job.plan.frames if not lit.isdisjoint(selection.tiles(f, 16))]
@@ -159,7 +159,7 @@ def _slots(job: Job) -> tuple[list[int | None] | None, bool]:
     return slots if len(lit) <= SLOTS else None, True
 
 
-def _staging(job: Job, art: Sequence[int | None], faces_of: Sequence[int | None]) -> list[str]:
+def _staging(job: CartJob, art: Sequence[int | None], faces_of: Sequence[int | None]) -> list[str]:
     """Code that lays out on the screen these tiles of art, and after them the faces of those."""
     storage = job.storage
     parts = []
@@ -183,7 +183,7 @@ def _uses_upper_memory(code: str) -> bool:
     return False
 
 
-def _check_includes(job: Job) -> None:
+def _check_includes(job: CartJob) -> None:
     """Refuse a copy that would not run: an included file is sought from the cart's folder."""
     for name, _ in _INCLUDE.findall(job.code):
         here, there = (os.path.normpath(path.parent / name) for path in (job.source, job.output))
@@ -194,7 +194,7 @@ def _check_includes(job: Job) -> None:
             )
 
 
-def _with_includes(job: Job) -> str:
+def _with_includes(job: CartJob) -> str:
     """The user's code, and that of the files which it includes."""
     code = job.code
     for name, tab in _INCLUDE.findall(code):

@@ -2,8 +2,8 @@
 
 import json
 
-from retrolight.export.console import Console, Job
-from retrolight.export.plan import Plan
+from retrolight.export.cart.console import CartJob, Console
+from retrolight.export.cart.plan import Plan
 from retrolight.formats.cart import pyxres
 from retrolight.formats.cart.base import Cart
 
@@ -46,7 +46,7 @@ class Pyxel(Console):
     def viewer(self, plan: Plan) -> str:
         return ""  # the module shows the resource when it is run
 
-    def runtime(self, job: Job) -> tuple[str, list[str]]:
+    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
         plan, storage = job.plan, job.storage
         packed = json.dumps(storage.text)
         ours = _MODULE.format(
@@ -58,7 +58,7 @@ class Pyxel(Console):
             "lighting.blt() in place of pyxel.blt()"
         ]
 
-    def measure(self, job: Job, ours: str) -> list[str]:
+    def measure(self, job: CartJob, ours: str) -> list[str]:
         return [f"bytes of code: {len(ours):,}, in {pyxres.module_path(job.output)}"]
 
 

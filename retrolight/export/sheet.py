@@ -8,11 +8,11 @@ import numpy as np
 
 from retrolight import faces
 from retrolight.arrays import inside
-from retrolight.bake.picture import open_picture
-from retrolight.bake.sidecars import face_colors
+from retrolight.assets.picture import open_picture
+from retrolight.assets.sidecars import face_colors
 from retrolight.errors import RetrolightError
-from retrolight.formats.image import encode_indexed_png
-from retrolight.formats.outputs import write_outputs
+from retrolight.files.outputs import write_outputs
+from retrolight.formats.art.image import encode_indexed_png
 
 VERSION = 1
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from retrolight.errors import RetrolightError
-from retrolight.export import lua
-from retrolight.export.console import Console, Job
-from retrolight.export.plan import Plan
+from retrolight.export.cart import lua
+from retrolight.export.cart.console import CartJob, Console
+from retrolight.export.cart.plan import Plan
 from retrolight.formats.cart import tic
 from retrolight.formats.cart.base import Cart, to_bytes
 
@@ -29,7 +29,7 @@ class Tic80(Console):
                 "with --to sheet"
             )
 
-    def runtime(self, job: Job) -> tuple[str, list[str]]:
+    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
         plan, storage = job.plan, job.storage
         parts = [
             lua.load(
@@ -52,7 +52,7 @@ class Tic80(Console):
         lua.check_names(str(job.source), job.code, ours)
         return ours, [job.next_step]
 
-    def measure(self, job: Job, ours: str) -> list[str]:
+    def measure(self, job: CartJob, ours: str) -> list[str]:
         size = len(to_bytes(job.code + ours))
         return [
             f"bytes of code: {size:,} of {tic.MAX_CODE:,}, of which {len(ours):,} are ours",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.files import read_bytes, write_bytes
+from retrolight.files.atomic import read_bytes, write_bytes
 
 NAME = "retrolight.toml"
 VERSION = 1

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from pytiled_parser import tiled_object
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.files import read_bytes
+from retrolight.files.atomic import read_bytes
 
 MAX_BYTES = 1 << 28
 MAX_CELLS = 1 << 26
@@ -28,7 +28,7 @@ _ELLIPSE_SIDES = 16
 
 
 @dataclass(frozen=True)
-class Source:
+class Tileset:
     """A picture that holds the tiles from number `first` on: a grid of them, or one."""
 
     path: Path
@@ -43,7 +43,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Layer:
+class TileLayer:
     """A grid of tile numbers, with -1 for none."""
 
     name: str
@@ -53,7 +53,7 @@ class Layer:
     visible: bool
     opacity: float
     solid: bool
-    picture: Source | None = None
+    picture: Tileset | None = None
     """For an image layer, its one tile."""
 
 
@@ -74,8 +74,8 @@ class Map:
     """All that a map file says."""
 
     tile_size: tuple[int, int]
-    sources: list[Source] = field(default_factory=list)
-    layers: list[Layer] = field(default_factory=list)
+    sources: list[Tileset] = field(default_factory=list)
+    layers: list[TileLayer] = field(default_factory=list)
     things: list[Thing] = field(default_factory=list)
     solid: set[int] = field(default_factory=set)
     animations: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
@@ -94,7 +94,7 @@ def read(path: Path) -> Map:
         found = Map((int(tiled.tile_size.width), int(tiled.tile_size.height)))
         for first, tileset in tiled.tilesets.items():
             _add_tileset(found, tileset, first - 1, path)
-        top = Layer("", *_split([[0]]), (0, 0), True, 1, False)
+        top = TileLayer("", *_split([[0]]), (0, 0), True, 1, False)
         _add_layers(found, tiled.layers, top, path)
     except RetrolightError:
         raise
@@ -115,11 +115,13 @@ def _add_tileset(found: Map, tileset: pytiled_parser.Tileset, first: int, path: 
     if tileset.image:
         key, frame = _key(tileset.transparent_color), (tileset.tile_width, tileset.tile_height)
         layout = frame, tileset.margin, tileset.spacing
-        found.sources.append(Source(path.parent / tileset.image, first, key, *layout, None, offset))
+        found.sources.append(
+            Tileset(path.parent / tileset.image, first, key, *layout, None, offset)
+        )
     for number, tile in (tileset.tiles or {}).items():
         if tile.image:
             part = (tile.x, tile.y, tile.width, tile.height) if tile.width else None
-            source = Source(path.parent / tile.image, first + number, part=part, offset=offset)
+            source = Tileset(path.parent / tile.image, first + number, part=part, offset=offset)
             found.sources.append(source)
         if (tile.properties or {}).get("solid"):
             found.solid.add(first + number)
@@ -128,7 +130,9 @@ def _add_tileset(found: Map, tileset: pytiled_parser.Tileset, first: int, path: 
             found.animations[first + number] = frames
 
 
-def _add_layers(found: Map, layers: list[pytiled_parser.Layer], group: Layer, path: Path) -> None:
+def _add_layers(
+    found: Map, layers: list[pytiled_parser.Layer], group: TileLayer, path: Path
+) -> None:
     for layer in layers:
         own = replace(
             group,
@@ -143,7 +147,7 @@ def _add_layers(found: Map, layers: list[pytiled_parser.Layer], group: Layer, pa
         elif isinstance(layer, pytiled_parser.ObjectLayer):
             found.things += [_thing(thing, own.pos, found) for thing in layer.tiled_objects]
         elif isinstance(layer, pytiled_parser.ImageLayer) and layer.image.name:
-            picture = Source(path.parent / layer.image, 0, _key(layer.transparent_color))
+            picture = Tileset(path.parent / layer.image, 0, _key(layer.transparent_color))
             found.layers.append(replace(own, grid=own.grid * 0, picture=picture))
         elif isinstance(layer, pytiled_parser.TileLayer):
             ids, (column, row) = _joined(layer, path)

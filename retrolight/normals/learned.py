@@ -13,7 +13,7 @@ from retrolight.arrays import Colors, Mask, Normals, Plane
 from retrolight.normals.heightmap import slopes
 from retrolight.normals.inflate import inflate
 from retrolight.normals.integrate import integrate
-from retrolight.normals.network import WIDTHS, Points, cues, forward
+from retrolight.normals.network import WIDTHS, PixelValues, cues, forward
 from retrolight.normals.pyramid import Table, pack, pyramid
 from retrolight.normals.relief import Relief, bounds
 
@@ -64,7 +64,7 @@ def _normals(colors: Colors, labels: NDArray[np.integer], inflated: Plane) -> No
         end = int(shapes.searchsorted(shapes[min(start + _GROUP, len(places)) - 1], "right"))
         at = np.unravel_index(places[start:end], labels.shape)
         shape = np.unique(shapes[start:end], return_inverse=True)[1]
-        points = Points(shape, at[1], at[2], colors[at], inflated[at])
+        points = PixelValues(shape, at[1], at[2], colors[at], inflated[at])
         # The mean with the mirror image is more accurate, and makes mirroring exact.
         mirrored = _read(points._replace(column=-points.column)) * _MIRROR
         normals[at], start = _unit(_read(points) + mirrored), end
@@ -81,7 +81,7 @@ def _raised(height: Plane, inflated: Plane, shape: NDArray[np.integer]) -> Plane
     return np.asarray(height + lift.astype(np.float32)[shape])
 
 
-def _read(points: Points) -> Normals:
+def _read(points: PixelValues) -> Normals:
     """What the network makes of some shapes."""
     # The coarse grids start from each shape's own bottom left corner, wherever it lies.
     starts = np.flatnonzero(np.diff(points.shape, prepend=-1))
@@ -90,7 +90,7 @@ def _read(points: Points) -> Normals:
     keys = pack(points.shape, row, column)
     order = keys.argsort(kind="stable")
     levels = pyramid(keys[order], len(WIDTHS))
-    seen = cues(Points._make(part.take(order, axis=0) for part in points), levels[0])
+    seen = cues(PixelValues._make(part.take(order, axis=0) for part in points), levels[0])
     found = np.empty((len(keys), 3), np.float32)
     found[order] = forward(_weights(), seen, levels)
     return _unit(found)

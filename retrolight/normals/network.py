@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Plane
-from retrolight.normals.pyramid import Level, Table
+from retrolight.normals.pyramid import PyramidLevel, Table
 from retrolight.normals.relief import leaning
 
 WIDTHS = (24, 40, 56, 64, 64)
@@ -20,7 +20,7 @@ _SOBEL = np.array([[1, 0, -1, 2, 0, -2, 1, 0, -1], [-1, -2, -1, 0, 0, 0, 1, 2, 1
 _RIGHT, _BELOW = 5, 7  # places in a 3x3 neighbourhood
 
 
-class Points(NamedTuple):
+class PixelValues(NamedTuple):
     """The opaque pixels of some shapes, shape by shape in reading order."""
 
     shape: NDArray[np.intp]
@@ -31,7 +31,7 @@ class Points(NamedTuple):
     """Of the inflated silhouette."""
 
 
-def cues(points: Points, level: Level) -> Table:
+def cues(points: PixelValues, level: PyramidLevel) -> Table:
     """Twelve numbers a pixel. The first three are the normal of the inflated silhouette.
 
     None tells one hue from another, so a palette swap changes little.
@@ -56,15 +56,15 @@ def cues(points: Points, level: Level) -> Table:
 def forward(
     weights: Mapping[str, Table],
     seen: Table,
-    levels: Sequence[Level],
+    levels: Sequence[PyramidLevel],
     relu: Callable[[Table], Table] = lambda values: np.maximum(values, 0),
 ) -> Table:
     """A U-Net of residual blocks. It corrects the inflated normal; the result is not yet unit."""
 
-    def layer(name: str, level: Level, values: Table) -> Table:
+    def layer(name: str, level: PyramidLevel, values: Table) -> Table:
         return level.convolve(values, weights[name]) + weights[f"{name}.bias"]
 
-    def block(name: str, level: Level, values: Table) -> Table:
+    def block(name: str, level: PyramidLevel, values: Table) -> Table:
         return values + layer(f"{name}b", level, relu(layer(f"{name}a", level, relu(values))))
 
     skips = [layer("first", levels[0], seen)]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
 
-Keys: TypeAlias = NDArray[np.int64]
+PixelKeys: TypeAlias = NDArray[np.int64]
 """(n,) in rising order: a shape's number, a row and a column, packed by `pack`."""
 
 Table: TypeAlias = NDArray[np.float32]
@@ -27,12 +27,12 @@ _CORNER = 1 << 19  # keeps a step up or left from borrowing, at every level
 _CACHED = 1 << 16  # floats that stay in the cache between being gathered and multiplied
 
 
-def pack(shape: NDArray[np.intp], row: NDArray[np.intp], column: NDArray[np.intp]) -> Keys:
+def pack(shape: NDArray[np.intp], row: NDArray[np.intp], column: NDArray[np.intp]) -> PixelKeys:
     """One number for each pixel, such that a step in any direction adds a constant."""
     return shape.astype(np.int64) * _SHAPE + (row + _CORNER) * _ROW + (column + _CORNER)
 
 
-class Level(NamedTuple):
+class PyramidLevel(NamedTuple):
     """The pixels at one scale."""
 
     near: NDArray[np.intp]
@@ -64,7 +64,7 @@ class Level(NamedTuple):
         return np.asarray(self.growing @ values)
 
 
-def pyramid(keys: Keys, depth: int) -> list[Level]:
+def pyramid(keys: PixelKeys, depth: int) -> list[PyramidLevel]:
     """Each level halves the one before.
 
     >>> row = pack(np.zeros(4, int), np.zeros(4, int), np.arange(4))
@@ -89,12 +89,12 @@ def pyramid(keys: Keys, depth: int) -> list[Level]:
         starts, size = np.arange(0, share.size + 1, 4), (len(keys), len(coarse))
         shrinking = csr_array((share.ravel() / total[found], found, starts), size).T
         growing = csr_array(((share / share.sum(1, keepdims=True)).ravel(), found, starts), size)
-        levels.append(Level(_find(keys, keys + around), shrinking, growing))
+        levels.append(PyramidLevel(_find(keys, keys + around), shrinking, growing))
         keys = coarse
     return levels
 
 
-def _find(keys: Keys, wanted: Keys) -> NDArray[np.intp]:
+def _find(keys: PixelKeys, wanted: PixelKeys) -> NDArray[np.intp]:
     """Where each of (k, n) keys is, as (n, k). One that is missing is past the end."""
     place = keys.searchsorted(wanted)
     place[keys.take(place, mode="clip") != wanted] = len(keys)

@@ -4,15 +4,15 @@
 `Camera`, and `stylise` the layers with a `Look`.
 """
 
-from retrolight.formats.scene import Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.render3d.camera import Camera
-from retrolight.render3d.film import render
 from retrolight.render3d.look import Look, stylise
 from retrolight.render3d.mesh import build, join, move, smooth
 from retrolight.render3d.model import Model
 from retrolight.render3d.picture import pixelate
 from retrolight.render3d.raster import Layers, rasterise
 from retrolight.render3d.rendering import Rendering
+from retrolight.render3d.sheet import render
 
 __all__ = [
     "Camera",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retrolight.formats.scene import Floats, Node, Track
+from retrolight.formats.model.scene import Floats, Node, Track
 from retrolight.render3d.mesh import unit
 
 

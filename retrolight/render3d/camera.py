@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.scene import Floats, Ints, Mesh
+from retrolight.formats.model.scene import Floats, Ints, Mesh
 from retrolight.render3d.mesh import rotation
 
 MAX_SIZE = 2048

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.scene import Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.render3d.model import Model
 
 MAX_FRAMES = 1 << 14

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrolight.formats.scene import Floats, Ints, Mesh, linear, make_mesh
+from retrolight.formats.model.scene import Floats, Ints, Mesh, linear, make_mesh
 
 
 def build(

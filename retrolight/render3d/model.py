@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.readers import MODELS
-from retrolight.formats.scene import Floats, Mesh, Part, Scene
+from retrolight.formats.art.readers import MODELS
+from retrolight.formats.model.scene import Floats, Mesh, Part, Scene
 from retrolight.render3d.animation import posed, world_matrices
 from retrolight.render3d.mesh import join, rotation, smooth_vertices, transform
 
@@ -36,7 +36,7 @@ class Model(Scene):
             raise RetrolightError(
                 f"{path} is not a model that retrolight reads; export one of {', '.join(MODELS)}"
             )
-        model = cls(**vars(import_module(f"retrolight.formats.{reader}").read(path)))
+        model = cls(**vars(import_module(f"retrolight.formats.model.{reader}").read(path)))
         # glTF says that no normals means flat. The other formats leave it to the reader.
         bare = reader != "gltf" and not any(part.mesh.normals.any() for part in model.parts)
         return model.smooth() if bare else model

@@ -7,7 +7,7 @@ import numpy as np
 
 from retrolight.arrays import Pixels, brightness, inside
 from retrolight.errors import RetrolightError
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 from retrolight.render3d.look import Look, bands, fewest, reduced, stylise
 from retrolight.render3d.raster import Layers
 from retrolight.render3d.tones import Dither

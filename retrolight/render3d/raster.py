@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retrolight.arrays import Mask, Normals, Pixels, Plane, inside
-from retrolight.formats.scene import Floats, Ints, Mesh, Texture, linear, srgb
+from retrolight.formats.model.scene import Floats, Ints, Mesh, Texture, linear, srgb
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import cross, unit
 from retrolight.render3d.scan import scan

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retrolight.arrays import Faces, Normals, Pixels, Plane
-from retrolight.bake.sidecars import encode_maps
+from retrolight.assets.sidecars import encode_maps
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import Frame
-from retrolight.formats.image import encode_png
-from retrolight.formats.outputs import write_outputs
+from retrolight.files.outputs import write_outputs
+from retrolight.formats.art.base import Frame
+from retrolight.formats.art.image import encode_png
 from retrolight.render3d.camera import Camera
 from retrolight.sprite.sheet import Animation, Sheet
 from retrolight.sprite.sprite import Sprite

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Mask
-from retrolight.formats.scene import Floats, Ints
+from retrolight.formats.model.scene import Floats, Ints
 from retrolight.render3d.mesh import cross
 
-Keys: TypeAlias = NDArray[np.int64]
+DepthKeys: TypeAlias = NDArray[np.int64]
 Solid: TypeAlias = Callable[[Ints, Floats, Floats], Mask]
 """Whether triangles are there at (x, y), or cut out."""
 
@@ -142,7 +142,7 @@ def _ranges(first: Ints, count: Ints) -> Iterator[tuple[Ints, Ints]]:
         start, done = stop, done + len(which)
 
 
-def _fill(keys: Keys, spans: _Spans, solid: Solid | None) -> None:
+def _fill(keys: DepthKeys, spans: _Spans, solid: Solid | None) -> None:
     """The depth test, for every centre within the spans."""
     width = keys.shape[1]
     first = _next(spans.left, width)
@@ -160,11 +160,11 @@ def _fill(keys: Keys, spans: _Spans, solid: Solid | None) -> None:
         np.maximum.at(keys.reshape(-1), pixel, packed)
 
 
-def _pack(depth: Floats, triangle: Ints | int) -> Keys:
+def _pack(depth: Floats, triangle: Ints | int) -> DepthKeys:
     return np.rint(depth * _STEPS).astype(np.int64) << 32 | triangle
 
 
-def _rescue(keys: Keys, sampled: Floats, batches: Iterable[_Spans], solid: Solid) -> None:
+def _rescue(keys: DepthKeys, sampled: Floats, batches: Iterable[_Spans], solid: Solid) -> None:
     """Give a pixel to each dropout, and note in `sampled` where along its row the span lies."""
     height, width = keys.shape
     clear = int(_CLEAR * _STEPS) << 32

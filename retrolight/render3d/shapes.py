@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrolight.formats.scene import Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.render3d.mesh import build, move, smooth
 
 _GREY = (200, 200, 200)

@@ -6,7 +6,7 @@ from PIL import Image
 from retrolight.arrays import Colors, Mask, Plane, brightness
 from retrolight.colour.dither import PATTERNS, thresholds
 from retrolight.colour.palette import Palette
-from retrolight.formats.scene import Ints
+from retrolight.formats.model.scene import Ints
 
 DITHERS = (*PATTERNS, "diffusion")
 

@@ -11,20 +11,22 @@ from retrolight.colour.dither import PATTERNS
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.errors import RetrolightError
 from retrolight.faces import COUNTS
-from retrolight.runtime import checks, heights, marks, planes
+from retrolight.runtime import checks, planes
 from retrolight.runtime.checks import Checked, Point, Rgb
 from retrolight.runtime.easel import Easel
 from retrolight.runtime.fog import Fog
-from retrolight.runtime.light import Beam, Light, Sun
-from retrolight.runtime.palette_ink import ink_for
-from retrolight.runtime.palette_shader import PaletteShader
-from retrolight.runtime.pool import Pool
-from retrolight.runtime.rgb_ink import RgbInk
-from retrolight.runtime.rgb_shader import RgbShader
-from retrolight.runtime.scene import Ink, Look, Scene, Shader
+from retrolight.runtime.gbuffer import attributes as marks
+from retrolight.runtime.light import FrameLight, Light, Sun
 from retrolight.runtime.scratch import Scratch
+from retrolight.runtime.shading.frame import Encoding, FrameInputs, Shader, ShadingSettings
+from retrolight.runtime.shading.palette.encoding import ink_for
+from retrolight.runtime.shading.palette.shader import PaletteShader
+from retrolight.runtime.shading.rgb.encoding import RgbEncoding
+from retrolight.runtime.shading.rgb.shader import RgbShader
+from retrolight.runtime.shadows import heights
+from retrolight.runtime.shadows.walls import Sight, Wall, Walls
+from retrolight.runtime.sources import PointSource
 from retrolight.runtime.target import Target
-from retrolight.runtime.walls import Sight, Wall, Walls
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike
@@ -97,7 +99,7 @@ class Canvas(Easel):
         super().__init__(pair, ink)
         self._target = Target(pair)
         self._walls, self._scratch = Walls(), Scratch()
-        self._last_look: Look | None = None
+        self._last_look: ShadingSettings | None = None
         self._culled: list[Light | Sun] = []
         self._bounds: list[pygame.Rect] = []
 
@@ -122,12 +124,14 @@ class Canvas(Easel):
 
         beams = self._beams(ground)
         if self._walls.update(self.walls):
-            points = [beam for beam in beams if isinstance(beam.pool, Pool)]
+            points = [beam for beam in beams if isinstance(beam.pool, PointSource)]
             sights = [Sight(beam.x, beam.y, beam.bounds, beam.window) for beam in points]
             for beam, visible in zip(points, self._walls.visible(sights), strict=True):
                 beam.past_walls = visible
 
-        scene = Scene(view, ground, drawing.color, drawing.shape, standing, beams, self._look())
+        scene = FrameInputs(
+            view, ground, drawing.color, drawing.shape, standing, beams, self._look()
+        )
         if self.height_shadows:
             self._shade_with_heights(scene, out)
         else:
@@ -147,10 +151,12 @@ class Canvas(Easel):
         beams = self._beams(pygame.Rect(spot, (1, 1)))
         if self._walls.update(self.walls):
             clear = self._walls.clear
-            beams = [b for b in beams if not isinstance(b.pool, Pool) or clear((b.x, b.y), spot)]
+            beams = [
+                b for b in beams if not isinstance(b.pool, PointSource) or clear((b.x, b.y), spot)
+            ]
         return self._shader.level(beams, self._look())
 
-    def _beams(self, area: pygame.Rect) -> list[Beam]:
+    def _beams(self, area: pygame.Rect) -> list[FrameLight]:
         lights = self.lights
         if lights != self._culled:
             for light in lights:
@@ -160,7 +166,7 @@ class Canvas(Easel):
         now = self._now()
         return [lights[number].beam(area, now) for number in area.collidelistall(self._bounds)]
 
-    def _shade_with_heights(self, scene: Scene, out: pygame.Surface) -> None:
+    def _shade_with_heights(self, scene: FrameInputs, out: pygame.Surface) -> None:
         # Height shadows lie on the floor. Upright sprites are lit without them, or each would
         # stand in the shadow of its own feet.
         standing, scene.standing = scene.standing, None
@@ -178,19 +184,19 @@ class Canvas(Easel):
         colors = planes.words(self._drawing.color).take(glowing)
         planes.words(out).reshape(-1)[glowing] = self._drawing.ink.plain(colors, 1)
 
-    def _cover_unseen(self, fog: Fog, scene: Scene, out: pygame.Surface) -> None:
+    def _cover_unseen(self, fog: Fog, scene: FrameInputs, out: pygame.Surface) -> None:
         fog.look()
         ink, colors, pixels = self._drawing.ink, planes.words(scene.color), planes.words(out)
         hidden = ~scene.stand(fog.in_sight(scene.ground))
         np.copyto(pixels, ink.plain(colors, fog.memory), where=hidden)
         np.copyto(pixels, ink.darkest, where=~scene.stand(fog.seen(scene.ground)))
 
-    def _look(self) -> Look:
+    def _look(self) -> ShadingSettings:
         if self._last_look is None:
             day = self.daylight
             red, green, blue = (round(night + (255 - night) * day) for night in self.ambient)
             rest = self.bands or None, self.dither, self.overlap, self.specular, self.faces
-            self._last_look = Look((red, green, blue), 1 - day, *rest)
+            self._last_look = ShadingSettings((red, green, blue), 1 - day, *rest)
         return self._last_look
 
     def _changed(self) -> None:
@@ -199,10 +205,10 @@ class Canvas(Easel):
             fog.walls = self.walls
 
 
-def _path(palette: Palette | None, gpu: bool) -> tuple[Ink, Shader]:
-    ink = RgbInk() if palette is None else ink_for(palette)
+def _path(palette: Palette | None, gpu: bool) -> tuple[Encoding, Shader]:
+    ink = RgbEncoding() if palette is None else ink_for(palette)
     if gpu:
-        from retrolight.runtime.gpu import shader_for
+        from retrolight.runtime.shading.gpu import shader_for
 
         return ink, shader_for(ink)
-    return ink, RgbShader() if isinstance(ink, RgbInk) else PaletteShader(ink)
+    return ink, RgbShader() if isinstance(ink, RgbEncoding) else PaletteShader(ink)

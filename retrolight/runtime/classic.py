@@ -12,8 +12,8 @@ from retrolight.arrays import Pixels
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks, planes
 from retrolight.runtime.checks import Point
+from retrolight.runtime.shadows.walls import Wall, line_of_sight
 from retrolight.runtime.target import blit_indexed
-from retrolight.runtime.walls import Wall, line_of_sight
 from retrolight.sprite.sprite import Sprite
 
 # The atan2 lookup. The circle is cut so finely that the sectors of 8, 12 and 16 faces all begin on

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pygame
 
 from retrolight.errors import RetrolightError
-from retrolight.runtime import checks, decal, planes
+from retrolight.runtime import checks, planes
 from retrolight.runtime.checks import FAR, Checked, Point
-from retrolight.runtime.drawing import MARGIN, Drawing
-from retrolight.runtime.level import Level
-from retrolight.runtime.scene import Ink
-from retrolight.runtime.tilemap import TileMap
+from retrolight.runtime.gbuffer import encoded as decal
+from retrolight.runtime.gbuffer.buffer import MARGIN, GBuffer
+from retrolight.runtime.shading.frame import Encoding
+from retrolight.runtime.tiles.level import Level
+from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike, RectLike
 
-Source: TypeAlias = Sprite | pygame.Surface | TileMap | Level
+Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 
 _LONGEST_QUEUE = 30_000
 
@@ -38,10 +39,10 @@ class Easel:
     time = Checked(checks.optional(checks.between(-1e12, 1e12)))
     """Seconds, for flicker and animated tiles. `None` follows pygame's clock."""
 
-    def __init__(self, size: tuple[int, int], ink: Ink) -> None:
-        self._size, self._drawing = size, Drawing(size, ink)
+    def __init__(self, size: tuple[int, int], ink: Encoding) -> None:
+        self._size, self._drawing = size, GBuffer(size, ink)
         self._key, self._queue = ink.key, self._drawing.queue
-        self._surfaces = decal.SurfaceDecals(ink)
+        self._surfaces = decal.EncodedSurfaces(ink)
         self.camera, self.time, self.height_shadows = (0, 0), None, False
 
     def get_size(self) -> tuple[int, int]:
@@ -81,7 +82,7 @@ class Easel:
         special_flags: int = 0,
         lit: bool = True,
     ) -> pygame.Rect:
-        """Paint everything, or a rectangle, in one flat colour."""
+        """LightColor everything, or a rectangle, in one flat colour."""
         rgb, drawing = checks.rgb("color", color), self._drawing
         area = self.get_rect() if rect is None else checks.rect("rect", rect)
         if special_flags:
@@ -98,7 +99,7 @@ class Easel:
 
     def blit(
         self,
-        source: Source,
+        source: Drawable,
         dest: "Point | pygame.Rect" = (0, 0),
         area: "RectLike | None" = None,
         special_flags: int = 0,
@@ -147,7 +148,7 @@ class Easel:
         self.blit(surface, used.move(area.topleft), used, lit=lit)
 
     def _blit_other(
-        self, source: Source, x: int, y: int, area: "RectLike | None", flags: int, lit: bool
+        self, source: Drawable, x: int, y: int, area: "RectLike | None", flags: int, lit: bool
     ) -> pygame.Rect:
         drawing = self._drawing
         if isinstance(source, TileMap | Level):

@@ -13,7 +13,7 @@ from retrolight.arrays import Mask
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Checked, Point
 from retrolight.runtime.planes import cut
-from retrolight.runtime.walls import Sight, Wall, Walls
+from retrolight.runtime.shadows.walls import Sight, Wall, Walls
 
 _PAGE = 256  # pixels across one page of memory, which takes a bit for each
 
@@ -53,7 +53,7 @@ class Fog:
         return bool(self.seen(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
 
     def look(self) -> None:
-        """Look around from `pos`, and remember what is there."""
+        """ShadingSettings around from `pos`, and remember what is there."""
         (x, y), half = self.pos, math.floor(self.radius)
         area = pygame.Rect(x - half, y - half, 2 * half + 1, 2 * half + 1)
         self._walls.update(self.walls)

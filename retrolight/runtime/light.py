@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from retrolight.arrays import Mask
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, Point, Rgb
-from retrolight.runtime.pool import Pool, Sky, falloff
-from retrolight.runtime.visibility import Visible
+from retrolight.runtime.shadows.visibility import Visible
+from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike
@@ -27,10 +27,10 @@ _FLICKER_SIZES = 8  # few enough that each size's table stays cached
 
 
 @dataclass(slots=True)
-class Beam:
+class FrameLight:
     """One light in one frame. Positions are world pixels."""
 
-    pool: Pool | Sky
+    pool: PointSource | DirectionalSource
     color: Rgb
     energy: float
     x: int
@@ -94,7 +94,7 @@ class Light:
         self.bounds = pygame.Rect(0, 0, 0, 0)
         """The pixels it can reach. Kept up to date in place, so a canvas can cull in one call."""
         self._pixel = (0, 0)
-        self._pool: Pool | None = None
+        self._pool: PointSource | None = None
         self.radius, self.height, self.color, self.energy = radius, height, color, energy
         self.direction, self.spread, self.falloff = direction, spread, falloff
         self.flicker, self.seed, self.pos = flicker, seed, pos
@@ -116,17 +116,17 @@ class Light:
         self.bounds.center = self._pixel = checks.pixel("pos", value)
         self._pos = (value[0], value[1])
 
-    def beam(self, area: pygame.Rect, time: float) -> Beam:
+    def beam(self, area: pygame.Rect, time: float) -> FrameLight:
         """Its light on a part of the world, `time` seconds in."""
         pool, bounds = self._pool, self.bounds
         if pool is None:
             shape = falloff(self.falloff), self.direction, self.spread
-            pool = self._pool = Pool(self.radius, self.height, *shape)
+            pool = self._pool = PointSource(self.radius, self.height, *shape)
         if self.flicker:
             radius = pool.radius * (1 - self.flicker * _flame(time, self.seed))
             pool = pool._replace(radius=max(radius, 1e-3))
         x, y = self._pixel
-        return Beam(pool, self.color, self.energy, x, y, bounds, bounds.clip(area))
+        return FrameLight(pool, self.color, self.energy, x, y, bounds, bounds.clip(area))
 
     def _changed(self) -> None:
         self._pool = None
@@ -162,10 +162,10 @@ class Sun:
             energy,
         )
 
-    def beam(self, area: pygame.Rect, time: float) -> Beam:
+    def beam(self, area: pygame.Rect, time: float) -> FrameLight:
         """Its light on a part of the world."""
-        sky = Sky(self.direction, self.elevation)
-        return Beam(sky, self.color, self.energy, area.x, area.y, area, area)
+        sky = DirectionalSource(self.direction, self.elevation)
+        return FrameLight(sky, self.color, self.energy, area.x, area.y, area, area)
 
 
 def _flame(time: float, seed: int) -> float:

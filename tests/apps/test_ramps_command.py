@@ -4,7 +4,7 @@ import pytest
 
 from retrolight import Palette
 from retrolight.apps.cli import main
-from retrolight.formats.builtin import PALETTES
+from retrolight.formats.palette.builtin import PALETTES
 
 
 @pytest.fixture

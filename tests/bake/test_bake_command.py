@@ -11,8 +11,8 @@ from PIL import Image
 
 import retrolight as rl
 from retrolight.apps import cli
-from retrolight.bake.sidecars import encode_maps
-from retrolight.formats.outputs import write_outputs
+from retrolight.assets.sidecars import encode_maps
+from retrolight.files.outputs import write_outputs
 from tests.bake.drawings import assert_same, creature, paving, rgba, save
 from tests.consoles.scenes import make_cart
 from tests.formats.test_atlas import pack
@@ -76,7 +76,7 @@ def test_the_two_maps(bake):
 def test_a_plain_load_takes_the_maps_as_they_were_baked(bake, options, monkeypatch):
     expected = rl.load_sheet(creature(), **options)
     bake("pot.png " + " ".join(f"--{name} {value}" for name, value in options.items()))
-    monkeypatch.setattr("retrolight.bake.picture.bake", None)
+    monkeypatch.setattr("retrolight.assets.picture.bake", None)
     for sprite, wanted in zip(rl.load_sheet("pot.png"), expected, strict=True):
         assert_same(sprite, wanted)
         assert sprite.face_count == wanted.face_count
@@ -324,7 +324,7 @@ def test_a_tiled_maps_tileset_is_cut_as_the_map_says(bake, named, monkeypatch):
     assert "--ragged" in bake("tiles.png --frame 24", fails=True)
     bake(named)
     expected = rl.load(creature())
-    monkeypatch.setattr("retrolight.bake.picture.bake", None)
+    monkeypatch.setattr("retrolight.assets.picture.bake", None)
     assert_same(rl.load_sheet("tiles.png", frame=24, ragged=True)[1], expected)
 
 
@@ -377,5 +377,5 @@ def test_maps_of_an_uncut_sheet_serve_the_frame_size_that_cuts_it_alike(bake, mo
     bake(".")
     alone = rl.load(creature())
     assert_same(rl.load_sheet("hero.png", frame=12)[0], rl.load_sheet(sheet, frame=12)[0])
-    monkeypatch.setattr("retrolight.bake.picture.bake", None)
+    monkeypatch.setattr("retrolight.assets.picture.bake", None)
     assert_same(rl.load_sheet("hero.png", frame=24)[3], alone)

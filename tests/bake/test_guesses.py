@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import retrolight as rl
-from retrolight.bake.cells import find_cells
+from retrolight.bake.guess.grid import find_cells
 from retrolight.formats.cart import p8
 from tests.bake.drawings import assert_same, creature, grey, paving, rgba
 

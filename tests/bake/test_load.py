@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 import retrolight as rl
+from retrolight.assets.picture import open_picture
 from retrolight.bake.methods import METHODS
-from retrolight.bake.picture import open_picture
 from retrolight.formats import settings
 from tests.bake.drawings import assert_same, creature, grey, paving, save
 

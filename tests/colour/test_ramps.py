@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from benchmarks import ramps as evidence
 from retrolight import Palette
 from retrolight.colour.oklab import oklab
-from retrolight.formats.builtin import PALETTES
+from retrolight.formats.palette.builtin import PALETTES
 
 some_colors = arrays(np.uint8, st.tuples(st.integers(1, 40), st.just(3)))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import retrolight as rl
-from retrolight.export import lua
+from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
 from tests.consoles.machines import FRAME, Pico8, Tic80
 from tests.consoles.scenes import dungeon, export, make_cart, reference, stopping_at

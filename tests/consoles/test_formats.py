@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import retrolight as rl
-from retrolight.export import lua
-from retrolight.formats.art import Frame, Layout
+from retrolight.export.cart import lua
+from retrolight.formats.art.base import Frame, Layout
 from retrolight.formats.cart import open_cart, p8code, pxa, read, runs, selection, tic
 from tests.consoles.machines import shrinko, tokens
 from tests.consoles.scenes import blob, export, make_cart, save

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import retrolight as rl
-from retrolight.export import lua
+from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
 from tests.consoles.machines import Pico8, tokens
 from tests.consoles.scenes import around, export, make_cart, reference, save, stopping_at

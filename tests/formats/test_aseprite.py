@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import retrolight as rl
-from retrolight.formats.art import Layout
-from retrolight.formats.readers import read_art
+from retrolight.formats.art.base import Layout
+from retrolight.formats.art.readers import read_art
 from tests.bake.drawings import assert_same, creature, rgba
 
 RED, GREEN, BLUE = (200, 0, 0, 255), (0, 200, 0, 255), (0, 0, 200, 255)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import retrolight as rl
-from retrolight.formats import image, normal_map
+from retrolight.formats.art import image
+from retrolight.formats.maps import normal_map
 from tests.bake.drawings import COLORS, assert_same, creature, grey, raw_png, rgba, save
 
 ART = creature()

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from retrolight import RetrolightError
-from retrolight.formats.image import encode_gif, encode_png
-from retrolight.formats.outputs import is_ours, write_outputs
+from retrolight.files.outputs import is_ours, write_outputs
+from retrolight.formats.art.image import encode_gif, encode_png
 from tests.bake.drawings import creature, rgba
 
 FILES = {

@@ -9,8 +9,8 @@ from scipy.sparse.linalg import spsolve
 import retrolight as rl
 from benchmarks.bake_plain import normals as plain_outline
 from retrolight import faces
-from retrolight.bake.picture import open_picture
-from retrolight.formats import normal_map
+from retrolight.assets.picture import open_picture
+from retrolight.formats.maps import normal_map
 from retrolight.normals import material
 from retrolight.normals.inflate import inflate
 from retrolight.normals.integrate import integrate

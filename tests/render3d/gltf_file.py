@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 
-from retrolight.formats.image import encode_png
+from retrolight.formats.art.image import encode_png
 
 SQUARE = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 SQUARE_UV = [(0, 1), (1, 1), (1, 0), (0, 0)]

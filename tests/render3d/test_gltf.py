@@ -10,7 +10,7 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
 from retrolight import RetrolightError
-from retrolight.formats.image import encode_png
+from retrolight.formats.art.image import encode_png
 from retrolight.render3d import Camera, Model, rasterise
 from tests.render3d.gltf_file import BLUE, GREEN, QUARTERS, RED, SQUARE, SQUARE_UV, Gltf, flag
 
@@ -299,7 +299,7 @@ def _slots(value):
 
 @pytest.mark.filterwarnings("error")
 def test_damaged_files_render_or_get_one_line(tmp_path, monkeypatch):
-    monkeypatch.setattr("retrolight.formats.gltf_buffers.MAX_BYTES", 1 << 20)
+    monkeypatch.setattr("retrolight.formats.model.gltf_buffers.MAX_BYTES", 1 << 20)
     chance, good, refused = random.Random(0), flag(), 0
     junk = [None, -1, 0, 1, 2, 3, 10**9, 1e30, 0.5, "x", "\n", [], {}, [0, 0], True, float("nan")]
     tracemalloc.start()

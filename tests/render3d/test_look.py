@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from retrolight import Palette, RetrolightError
 from retrolight.arrays import brightness
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 from retrolight.render3d import Camera, Look, join, move, pixelate, rasterise, shapes, stylise
 from retrolight.render3d.lines import edges
 from retrolight.render3d.tones import DITHERS

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from retrolight import RetrolightError
-from retrolight.formats.image import encode_png
+from retrolight.formats.art.image import encode_png
 from retrolight.render3d import Camera, Model, rasterise
 from tests.render3d.gltf_file import QUARTERS
 

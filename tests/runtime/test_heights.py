@@ -5,8 +5,8 @@ import pygame
 import pytest
 
 import retrolight as rl
-from retrolight.runtime import heights
 from retrolight.runtime.scratch import Scratch
+from retrolight.runtime.shadows import heights
 
 AREA = pygame.Rect(0, 0, 160, 120)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import retrolight as rl
 from retrolight import faces
 from retrolight.colour.oklab import oklab
-from retrolight.runtime.palette_ink import ink_for
+from retrolight.runtime.shading.palette.encoding import ink_for
 
 PICO8 = rl.Palette.load("pico8")
 GREYS = rl.Palette.load([(n, n, n) for n in range(0, 256, 32)]).edit(ramps=[range(8)])

@@ -1,7 +1,7 @@
 import tracemalloc
 
 import retrolight as rl
-from retrolight.runtime import stamps
+from retrolight.runtime.shading import light_tables as stamps
 
 
 def test_lights_that_keep_changing_do_not_grow_the_caches(kit, monkeypatch):

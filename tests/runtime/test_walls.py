@@ -5,8 +5,8 @@ import pytest
 from pygame import Rect
 
 import retrolight as rl
-from retrolight.runtime import outline
-from retrolight.runtime.walls import Sight, Walls
+from retrolight.runtime.shadows import outline
+from retrolight.runtime.shadows.walls import Sight, Walls
 
 VIEW = Rect(0, 0, 96, 64)
 

@@ -13,7 +13,7 @@ from retrolight.errors import RetrolightError
 @pytest.fixture(scope="session")
 def device():
     pytest.importorskip("moderngl")
-    from retrolight.runtime.gpu.device import device
+    from retrolight.runtime.shading.gpu.device import device
 
     try:
         return device()

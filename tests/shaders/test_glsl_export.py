@@ -10,9 +10,9 @@ from PIL import Image
 
 import retrolight as rl
 from retrolight.apps.cli import cli
-from retrolight.bake.picture import open_picture
+from retrolight.assets.picture import open_picture
 from retrolight.export import glsl
-from retrolight.runtime.pool import Sky
+from retrolight.runtime.sources import DirectionalSource
 
 DIALECTS = ["gl330", "webgl"]
 PLAIN = [rl.Light((20, 15)), rl.Light((70.7, 50.2), radius=41.5, height=9, energy=1)]
@@ -32,7 +32,7 @@ def folder(source):
 
 def lamp(light):
     if isinstance(light, rl.Sun):
-        return *Sky(light.direction, light.elevation).source, -1
+        return *DirectionalSource(light.direction, light.elevation).source, -1
     return *light.pos, light.height, light.radius
 
 

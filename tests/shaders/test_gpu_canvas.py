@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retrolight as rl
-from retrolight.runtime.gpu import beams
-from retrolight.runtime.visibility import Visible
+from retrolight.runtime.shading.gpu import batches as beams
+from retrolight.runtime.shadows.visibility import Visible
 
 SIZE = (157, 101)
 COLORS = [(255, 204, 140), "red", (80, 160, 255), "green"]

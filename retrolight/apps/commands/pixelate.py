@@ -43,9 +43,10 @@ def command(
     **options: Any,
 ) -> None:
     """Turn any picture into pixel art. Only the stages that you name are applied."""
-    from retrolight.formats import image, normal_map
-    from retrolight.formats.art import Layout, check_size
-    from retrolight.formats.outputs import write_outputs
+    from retrolight.files.outputs import write_outputs
+    from retrolight.formats.art import image
+    from retrolight.formats.art.base import Layout, check_size
+    from retrolight.formats.maps import normal_map
     from retrolight.render3d.look import Look
     from retrolight.render3d.picture import pixelate_frames
 

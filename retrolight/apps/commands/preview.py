@@ -9,7 +9,7 @@ import click
 from retrolight.apps.bake_options import bake_options
 from retrolight.apps.output_options import PATH, output_options
 from retrolight.errors import RetrolightError
-from retrolight.formats.readers import MODELS
+from retrolight.formats.art.readers import MODELS
 
 
 @click.command("preview")
@@ -41,8 +41,8 @@ def command(
         window.run(path, settings, view)
     else:
         from retrolight.apps.preview import stills
-        from retrolight.bake.picture import open_picture
-        from retrolight.formats.outputs import write_outputs
+        from retrolight.assets.picture import open_picture
+        from retrolight.files.outputs import write_outputs
 
         picture = open_picture(path, **settings)
         make = stills.orbit if output.suffix.lower() == ".gif" else stills.contact_sheet

@@ -20,7 +20,7 @@ def command(palette: str, output: Path | None, force: bool) -> None:
     from retrolight.colour.palette import Palette
     from retrolight.colour.sources import is_text
     from retrolight.errors import RetrolightError
-    from retrolight.formats.outputs import write_outputs
+    from retrolight.files.outputs import write_outputs
 
     loaded = Palette.load(palette)
     if output:

@@ -50,7 +50,7 @@ def command(path: Path, output: Path | None, listing: bool, force: bool, **optio
     NAME_height.png and NAME.json: cel-shaded, with dark lines, in 24 colours, unless you say
     otherwise.
     """
-    from retrolight.formats.readers import READERS
+    from retrolight.formats.art.readers import READERS
     from retrolight.render3d import Model, render
 
     named = output and output.suffix.lower() in READERS and not os.path.isdir(output)  # noqa: PTH112

@@ -10,17 +10,17 @@ from retrolight.apps.demo.dungeon import Dungeon
 from retrolight.apps.demo.methods import Methods
 from retrolight.apps.demo.room import Room
 from retrolight.apps.demo.settings import HEIGHT, SWITCHES, Settings
-from retrolight.apps.demo.stage import Controls, Scene
+from retrolight.apps.demo.stage import Controls, DemoScene
 from retrolight.arrays import Pixels
 from retrolight.errors import RetrolightError
-from retrolight.formats.image import encode_gif, encode_png
-from retrolight.formats.outputs import write_outputs
+from retrolight.files.outputs import write_outputs
+from retrolight.formats.art.image import encode_gif, encode_png
 
 SIZE = (stage.SIZE[0], stage.SIZE[1] + hud.HEIGHT)
 FRAME = 0.06
 """Seconds between the frames of a recording."""
 
-_SCENES: dict[str, Callable[[], Scene]] = {"room": Room, "dungeon": Dungeon, "methods": Methods}
+_SCENES: dict[str, Callable[[], DemoScene]] = {"room": Room, "dungeon": Dungeon, "methods": Methods}
 _ZOOM = 3
 _LONGEST_STEP = 0.05  # seconds; after a stall, the hero must not jump through a wall
 
@@ -29,7 +29,7 @@ class Demo:
     """The scenes, and the settings under which one of them is showing."""
 
     def __init__(self, settings: Settings) -> None:
-        self._scenes: dict[str, Scene] = {}
+        self._scenes: dict[str, DemoScene] = {}
         self._change(settings)
 
     def handle(self, event: pygame.event.Event) -> None:

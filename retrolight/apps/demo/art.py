@@ -6,7 +6,7 @@ from functools import cache
 from retrolight.apps.demo import grids, lathe, masonry
 from retrolight.apps.demo.inks import Drawing
 from retrolight.apps.demo.settings import PALETTES
-from retrolight.bake.load import load
+from retrolight.assets.load import load
 from retrolight.sprite.sheet import Sheet
 from retrolight.sprite.sprite import Sprite
 

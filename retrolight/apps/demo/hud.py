@@ -7,7 +7,7 @@ import pygame
 
 from retrolight.apps.demo import grids, inks
 from retrolight.apps.demo.settings import SWITCHES, Settings
-from retrolight.apps.demo.stage import Scene
+from retrolight.apps.demo.stage import DemoScene
 
 HEIGHT = 20
 _GAP = 3  # between a key and its name
@@ -25,7 +25,7 @@ def text(words: str, ink: str, palette: str) -> pygame.Surface:
     return pygame.image.frombytes(pixels.tobytes(), (dots.shape[1], len(dots)), "RGBA")
 
 
-def draw(screen: pygame.Surface, settings: Settings, scene: Scene) -> None:
+def draw(screen: pygame.Surface, settings: Settings, scene: DemoScene) -> None:
     """The switches along the bottom, and above them a scene's own keys and captions."""
     palette, bar = settings.palette, screen.get_rect()
     bar.top = bar.bottom - HEIGHT

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import retrolight as rl
-from retrolight.apps.demo.stage import SIZE, Art, Controls
+from retrolight.apps.demo.stage import SIZE, Controls, Sheets
 
 FIRE, ICE = (255, 124, 40), (40, 110, 255)
 
@@ -38,7 +38,7 @@ class Room:
         self.torch = rl.Light(radius=136, energy=1.25)
         self._time = 0.0
 
-    def enter(self, canvas: rl.Canvas, art: Art) -> None:
+    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
         self._canvas, self._art = canvas, art
         self._backdrop = backdrop(art("room"))
         canvas.height_shadows = True
@@ -78,7 +78,9 @@ def backdrop(tiles: rl.Sheet) -> rl.TileMap:
     return rl.TileMap(tiles, np.arange(len(tiles)).reshape(-1, SIZE[0] // tiles[0].size[0]))
 
 
-def burn(canvas: rl.Canvas, art: Art, holder: str, pos: tuple[float, float], time: float) -> None:
+def burn(
+    canvas: rl.Canvas, art: Sheets, holder: str, pos: tuple[float, float], time: float
+) -> None:
     """Draw a flame at a point, and what holds it."""
     (x, y), flames, base = pos, art("flame"), art(holder)[0]
     canvas.blit(base, base.get_rect(midtop=(x, y + 3)))

@@ -12,7 +12,7 @@ import retrolight as rl
 from retrolight import faces
 from retrolight.apps.demo import art, inks
 from retrolight.apps.demo.settings import Settings
-from retrolight.formats import normal_map
+from retrolight.formats.maps import normal_map
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike
@@ -25,7 +25,7 @@ _WAYS = (
     (pygame.K_DOWN, pygame.K_s),
 )
 
-Art = Callable[[str], rl.Sheet]
+Sheets = Callable[[str], rl.Sheet]
 """The frames of each thing, by name."""
 
 
@@ -45,7 +45,7 @@ def walking() -> tuple[float, float]:
     return right - left, down - up
 
 
-class Scene(Protocol):
+class DemoScene(Protocol):
     """Something to look at. It keeps its state when it is given another stage."""
 
     torch: rl.Light
@@ -56,7 +56,7 @@ class Scene(Protocol):
     length: float
     """Seconds in its tour."""
 
-    def enter(self, canvas: rl.Canvas, art: Art) -> None:
+    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
         """Draw on this canvas from now on."""
 
     def play(self, controls: Controls, seconds: float) -> None:
@@ -66,7 +66,7 @@ class Scene(Protocol):
         """What someone showing the scene would do."""
 
 
-def build(settings: Settings) -> tuple[rl.Canvas, Art]:
+def build(settings: Settings) -> tuple[rl.Canvas, Sheets]:
     """The canvas and the art that the settings ask for."""
     mode, view, palette = settings.mode, settings.view, settings.palette
     canvas: rl.Canvas

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pygame
 
-from retrolight.apps.preview.views import BACKDROP, INK, Subject, draw, shown, subjects, torch
+from retrolight.apps.preview.views import BACKDROP, INK, Selection, draw, shown, subjects, torch
 from retrolight.arrays import Pixels
-from retrolight.bake.picture import Picture
-from retrolight.formats.art import Frame
-from retrolight.formats.image import encode_gif, encode_png
+from retrolight.assets.picture import Picture
+from retrolight.formats.art.base import Frame
+from retrolight.formats.art.image import encode_gif, encode_png
 from retrolight.sprite.sprite import Sprite
 
 _ROWS = 12
@@ -52,7 +52,7 @@ def contact_sheet(picture: Picture, view: str) -> bytes:
 
 def orbit(picture: Picture, view: str) -> bytes:
     """A GIF of one circle of the light, over a whole number of plays of the first animation."""
-    subject: Subject = subjects(picture)[0]
+    subject: Selection = subjects(picture)[0]
     length = subject.animation.duration
     seconds = min(length * max(1, round(2.4 / length)), 6)
     steps = round(seconds / _STEP)

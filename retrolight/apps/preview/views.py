@@ -9,10 +9,10 @@ import numpy as np
 import pygame
 
 from retrolight.arrays import Colors
-from retrolight.bake.picture import PLANES, Picture
+from retrolight.assets.picture import PLANES, Picture
 from retrolight.colour.palette import Palette
-from retrolight.formats import normal_map
-from retrolight.formats.art import Frame
+from retrolight.formats.art.base import Frame
+from retrolight.formats.maps import normal_map
 from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
 from retrolight.sprite.sheet import Animation
@@ -27,7 +27,7 @@ _NO_FACE = (112, 112, 128)
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class Selection:
     """One thing to show: some frames in turn or, with none, the whole picture."""
 
     name: str
@@ -51,19 +51,19 @@ class Subject:
         return {}
 
 
-def subjects(picture: Picture) -> list[Subject]:
+def subjects(picture: Picture) -> list[Selection]:
     """The animations, the whole sheet and each drawn frame, with the best to open on first."""
     alphas = [picture.art.pixels[frame.window][..., 3] for frame in picture.frames]
     drawn = tuple(number for number, alpha in enumerate(alphas) if alpha.any()) or (0,)
-    stills = [Subject(f"frame {number}", picture, (number,)) for number in drawn]
+    stills = [Selection(f"frame {number}", picture, (number,)) for number in drawn]
     if len(picture.frames) == 1:
         return stills
-    sheet = Subject("sheet", picture)
+    sheet = Selection("sheet", picture)
     named = sorted(picture.animations.items(), key=lambda item: len(item[1]) == 1)
-    moving = [Subject(name, picture, frames) for name, frames in named]
+    moving = [Selection(name, picture, frames) for name, frames in named]
     if not moving and any(alpha.all() for alpha in alphas):  # a tileset
-        return [sheet, *stills, Subject("every frame", picture, drawn)]
-    return [*(moving or [Subject("every frame", picture, drawn)]), sheet, *stills]
+        return [sheet, *stills, Selection("every frame", picture, drawn)]
+    return [*(moving or [Selection("every frame", picture, drawn)]), sheet, *stills]
 
 
 def shown(picture: Picture, frame: Frame) -> Sprite:

@@ -9,9 +9,9 @@ import pygame
 
 from retrolight.apps.preview.views import BACKDROP, INK, VIEWS, draw, subjects, torch
 from retrolight.apps.watching import changes
+from retrolight.assets.picture import open_picture
+from retrolight.assets.sidecars import profiles
 from retrolight.bake.methods import METHODS
-from retrolight.bake.picture import open_picture
-from retrolight.bake.sidecars import profiles
 from retrolight.errors import RetrolightError
 from retrolight.formats import settings as settings_file
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import UNPAINTED, Art, Frame, Layout
+from retrolight.formats.art.base import UNPAINTED, Art, Frame, Layout
+from retrolight.formats.art.readers import ending
 from retrolight.formats.cart import record, selection
 from retrolight.formats.cart.base import TILE, Cart, join, split
-from retrolight.formats.readers import ending
 
 MODULES = {".p8": "p8", ".p8.png": "p8", ".tic": "tic", ".lua": "tic", ".pyxres": "pyxres"}
 

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from retrolight.arrays import Colors, Indices
-from retrolight.formats.builtin import PALETTES
+from retrolight.formats.palette.builtin import PALETTES
 
 TILE = 8
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from retrolight.arrays import Indices, Pixels
 from retrolight.errors import RetrolightError
+from retrolight.files.atomic import read_bytes
 from retrolight.formats.cart import p8code, p8png
 from retrolight.formats.cart.base import (
     Cart,
@@ -19,7 +20,6 @@ from retrolight.formats.cart.base import (
     to_text,
     unnibble,
 )
-from retrolight.formats.files import read_bytes
 
 MAX_BYTES = 1 << 20
 

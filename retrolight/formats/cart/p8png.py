@@ -8,9 +8,9 @@ import numpy as np
 
 from retrolight.arrays import Indices, Pixels
 from retrolight.errors import RetrolightError
+from retrolight.formats.art.image import encode_png, read_pixels
 from retrolight.formats.cart import pxa
 from retrolight.formats.cart.base import named_colors
-from retrolight.formats.image import encode_png, read_pixels
 
 MAX_CODE = 0x8000 - 0x4300
 """Bytes of compressed code."""

@@ -14,9 +14,9 @@ import numpy as np
 
 from retrolight.arrays import Indices
 from retrolight.errors import RetrolightError
-from retrolight.formats import palette
+from retrolight.files.atomic import read_bytes
 from retrolight.formats.cart.base import Cart, named_colors, to_bytes, to_text
-from retrolight.formats.files import read_bytes
+from retrolight.formats.palette import text as palette_text
 
 MAX_BYTES = 1 << 23
 SIDE = 256
@@ -94,7 +94,7 @@ def read(path: Path) -> PyxelCart:
     colors, code = cart.colors, ""
     if (beside := path.with_suffix(".pyxpal")).is_file():
         text = read_bytes(beside, 1 << 16).decode("utf-8-sig", "replace")
-        colors = palette.decode(palette.lines(str(beside), text))[:256]
+        colors = palette_text.decode(palette_text.lines(str(beside), text))[:256]
     if sheet.max() >= len(colors):
         raise RetrolightError(
             f"{path} uses colour {sheet.max()} of a palette of {len(colors)}; put the whole "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import Frame
+from retrolight.formats.art.base import Frame
 from retrolight.formats.cart.base import TILE
 
 _ITEM = re.compile(r"(?:(all)|(\d{1,5})(?:-(\d{1,5}))?)(?::([1-9]\d?)x([1-9]\d?))?")

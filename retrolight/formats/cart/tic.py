@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from retrolight.errors import RetrolightError
-from retrolight.formats.art import NotArt
+from retrolight.files.atomic import read_bytes
+from retrolight.formats.art.base import NotArt
 from retrolight.formats.cart.base import (
     Cart,
     join,
@@ -21,7 +22,6 @@ from retrolight.formats.cart.base import (
     to_text,
     unnibble,
 )
-from retrolight.formats.files import read_bytes
 
 MAX_BYTES = 1 << 23
 BANK = 1 << 16

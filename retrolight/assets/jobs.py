@@ -1,0 +1,151 @@
+"""From the paths that a user names to jobs: which files are art, and what each one's maps are
+called. No two jobs share an output."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from retrolight.assets import sidecars
+from retrolight.assets.source import saved_settings
+from retrolight.bake.options import check
+from retrolight.errors import RetrolightError
+from retrolight.formats.art.base import NotArt
+from retrolight.formats.art.readers import LEVELS, READERS, ending, reader
+from retrolight.formats.maps.map_file import MapFile
+
+
+class Job(NamedTuple):
+    """One file to bake, or the reason why it cannot be."""
+
+    path: Path
+    name: Path
+    """Its maps are this and _n.png, and so on."""
+    named: bool
+    """Whether the user named the file itself, and not its folder."""
+    fault: str | None = None
+    cut: Mapping[str, Any] = {}
+    """The settings that a Tiled map gives its tileset."""
+
+
+def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) -> list[Job]:
+    """Under `output`, the art of a folder keeps its subfolders."""
+    jobs: dict[Path, Job] = {}
+    cuts: dict[Path, dict[str, Any]] = {}
+    for root in inputs:
+        named = not os.path.isdir(root)  # noqa: PTH112 (Path's raises on long names)
+        paths = [root] if named else list(_walk(root, output))
+        for level in [path for path in paths if ending(path) in LEVELS]:
+            paths.remove(level)
+            try:
+                tilesets = _tilesets(level)
+            except RetrolightError as error:
+                jobs |= {level: Job(level, level, named, str(error))} if named else {}
+                continue
+            cuts = {_identity(picture): cut for picture, cut in tilesets.items()} | cuts
+            paths += list(tilesets) * named  # a folder's bake stays inside the folder
+        for path in paths:
+            picture, atlas, fault = path, None, None
+            try:
+                picture, atlas = sidecars.pair(path)
+            except RetrolightError as error:
+                if isinstance(error, NotArt) and not named:
+                    continue
+                fault = str(error)
+            name = sidecars.stem(picture)
+            if output:
+                folder = output if named else output / path.parent.relative_to(root)
+                name = folder / sidecars.bare(picture)
+            key = _identity(picture)
+            if key not in jobs or (atlas and jobs[key].path == picture):
+                jobs[key] = Job(atlas or picture, name, named, fault)
+    jobs = {key: job._replace(cut=cuts.get(key, {})) for key, job in jobs.items()}
+    guides = set(_guides(jobs, asked))
+    art = {key: job for key, job in jobs.items() if key not in guides and not _is_output(job)}
+    return _apart(art, output is not None)
+
+
+def _identity(file: Path) -> Path:
+    """One name for a file, however its folder was reached."""
+    return Path(os.path.realpath(file.parent), file.name)
+
+
+def _tilesets(level: Path) -> dict[Path, dict[str, Any]]:
+    """The pictures of a Tiled map, each with the settings that `load_map` will give it."""
+    from retrolight.formats import tiled  # slow to import
+
+    found = tiled.read(level)
+    sources = [*found.sources, *(layer.picture for layer in found.layers if layer.picture)]
+    cuts = {}
+    for source in sources:
+        grid = {"frame": source.frame, "margin": source.margin, "spacing": source.spacing}
+        cut = {"key": source.key} | (grid | {"ragged": True} if source.frame else {})
+        cuts[Path(os.path.normpath(source.path))] = check(cut, f"{level}: ")
+    return cuts
+
+
+def _walk(root: Path, output: Path | None) -> Iterator[Path]:
+    skipped = output and output.resolve()
+    for folder, folders, files in os.walk(root):
+        shown = (name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(name for name in shown if Path(folder, name).resolve() != skipped)
+        paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+        known = (path for path in paths if reader(path) or ending(path) in LEVELS)
+        yield from filter(os.path.isfile, known)
+
+
+def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path]:
+    """The files that go with the art, and so are not art themselves."""
+    for picture in jobs:
+        kinds = sidecars.ENDINGS.keys() - {"color"}  # hero_color.png may well be a sprite
+        for name in picture, picture.parent / sidecars.bare(picture):
+            yield from (sidecars.place(name, kind) for kind in kinds)
+        with suppress(RetrolightError):  # the job itself will report it
+            options = saved_settings(picture) | dict(asked)
+            yield from (sidecars.place(sidecars.stem(picture), k) for k in options.get("maps", ()))
+            if options.get("method") == "profiles":
+                yield from sidecars.profiles(picture).values()
+
+
+def _is_output(job: Job) -> bool:
+    if not job.path.name.endswith(tuple(sidecars.ENDINGS.values())):
+        return False
+    with suppress(RetrolightError):
+        return bool(MapFile.read(job.path).stamp)
+    return False
+
+
+def _apart(jobs: Mapping[Path, Job], elsewhere: bool) -> list[Job]:
+    """Settle the names. Of files that differ only in their ending, the first kind in READERS gets
+    the short name, unless it already belongs to the other."""
+    rank = {known: place for place, known in enumerate(READERS)}
+    owners: dict[str, Path] = {}
+    settled = {}
+    for picture in sorted(jobs, key=lambda path: rank.get(ending(path), len(rank))):
+        job = jobs[picture]
+        for name in job.name, job.name.parent / picture.name:
+            # An output folder may be on a disk that does not tell Pot from pot.
+            key = os.path.realpath(name).casefold() if elsewhere else os.path.realpath(name)
+            owner = owners.get(key) or (elsewhere and _owner(name)) or picture
+            if owner == picture or ending(owner) == ending(picture):
+                break
+        if owner == picture:
+            owners[key], settled[picture] = picture, job._replace(name=name)
+        else:
+            fault = (
+                f"{job.path} and {os.path.relpath(owner)} would both write "
+                f"{sidecars.place(name, 'normals')}; rename one, or give each its own -o"
+            )
+            settled[picture] = job._replace(fault=fault)
+    return [settled[picture] for picture in jobs]
+
+
+def _owner(name: Path) -> Path | None:
+    """The art that an earlier bake wrote under this name, if it is still there."""
+    with suppress(RetrolightError):
+        for file in sidecars.find([name], ["normals", "faces"]).values():
+            art = name.parent / str(file.stamp.get("source", ""))
+            if file.baked and art.is_file():
+                return _identity(art)
+    return None

@@ -1,0 +1,137 @@
+"""Find the shapes of a sheet that nobody has cut up, or that a console has cut too small."""
+
+import numpy as np
+
+from retrolight.arrays import Mask, Pixels, inside
+from retrolight.formats.art.base import Art, Frame
+
+_SMALLEST, _LARGEST_TILE = 8, 128  # pixels a side
+_FLOOR = 24 * 16 * 16  # pixels of opaque tiles; fewer could be one object with straight sides
+_SQUARE = 0.35  # of the silhouette on the grid, beyond chance, that proves a tileset
+_SEAMED, _SEAM = 0.14, 1.5  # less will do if colours change this much more between tiles
+_WAIST = 0.45  # of the usual thickness that may be left where two poses touch
+_ALIKE = 0.8  # the least overlap of the poses with their average
+
+
+def find_cells(pixels: Pixels) -> tuple[Frame, ...]:
+    """The cells of a tileset or a sheet of poses; none for a picture that is not clearly either.
+
+    >>> ball = np.hypot(*np.indices((8, 8)) - 3.5) < 3.7
+    >>> [cell.x for cell in find_cells(np.tile(ball[..., None] * np.uint8(255), (1, 3, 4)))]
+    [0, 8, 16]
+    """
+    shape = inside(pixels)
+    if shape.all() or not shape.any():  # an opaque picture is baked as one floor, which suits it
+        return ()
+    return _spaced(shape) or _tiles(pixels, shape) or _poses(shape)
+
+
+def join_quarters(art: Art) -> tuple[Frame, ...]:
+    """The frames, with each four loose tiles that show one figure as one."""
+    if not art.loose:
+        return art.frames
+    shape, loose, joined = inside(art.pixels), set(art.loose), []
+    padded = np.pad(shape, 1)
+    for tile in art.frames:
+        x, y, side = tile.x, tile.y, tile.width
+        if not padded[y + side, x + side]:
+            continue
+        four = {Frame(x + dx, y + dy, side, side) for dx in (0, side) for dy in (0, side)}
+        if four <= loose and _is_figure(padded[y : y + 2 * side + 2, x : x + 2 * side + 2]):
+            loose -= four
+            joined.append(Frame(x, y, 2 * side, 2 * side))
+    return (*joined, *(frame for frame in art.frames if frame in loose or frame not in art.loose))
+
+
+def _is_figure(window: Mask) -> bool:
+    """Whether four tiles, with a pixel around them, are thick in the middle and free outside."""
+    half, within, beyond = len(window) // 2 - 1, 0, 0
+    for rows in window[:, 1:-1], window.T[:, 1:-1]:
+        joins = rows[1:] & rows[:-1]
+        if joins[half].reshape(2, half).sum(axis=1).min() < 3:
+            return False
+        within, beyond = within + joins[half].sum(), beyond + joins[[0, -1]].sum()
+    corners = window[1 : -1 : 2 * half - 1, 1 : -1 : 2 * half - 1]
+    return bool(3 * beyond <= within and corners.sum() <= 2)
+
+
+def _spaced(shape: Mask) -> tuple[Frame, ...]:
+    """Squares of one size with empty lines between them."""
+    (tops, heights), (lefts, widths) = _runs(shape), _runs(shape.T)
+    side = widths[0]
+    if min(len(tops), len(lefts)) < 3 or side < _SMALLEST or {*heights, *widths} != {side}:
+        return ()
+    return tuple(Frame(x, y, side, side) for y in tops for x in lefts)
+
+
+def _tiles(pixels: Pixels, shape: Mask) -> tuple[Frame, ...]:
+    """Squares that touch: the silhouette, and often the colours, break along their grid."""
+    height, width = shape.shape
+    sides = range(_SMALLEST, min(_LARGEST_TILE, height // 3, width // 3) + 1)
+    box = shape.any(axis=0).sum() * shape.any(axis=1).sum()
+    if not (sides and _FLOOR <= shape.sum() < 0.96 * box):
+        return ()
+    words = pixels.view(np.uint32)[..., 0]
+    lines = np.hstack([_lines(words, shape), _lines(words.T, shape.T)])
+    # Enlarged art changes only on some lines, and chance has only those to choose from.
+    place, edges, joins, breaks = lines[:, lines[1] + lines[3] > 0]
+
+    def squareness(side: int) -> float:
+        on = place % side == 0
+        return float(edges[on].sum() / edges.sum() - on.mean())
+
+    side = max(sides, key=squareness)
+    on = place % side == 0
+    seams = breaks[on].sum() * joins[~on].sum() > _SEAM * breaks[~on].sum() * joins[on].sum()
+    floor = _cut(shape, side, side).all(axis=(1, 2)).sum() * side * side
+    square = squareness(side) >= (_SEAMED if seams else _SQUARE)
+    return _grid(shape, side, side) if square and floor >= _FLOOR else ()
+
+
+def _poses(shape: Mask) -> tuple[Frame, ...]:
+    """Three or more shapes that are much alike, and touch only where they are thin."""
+    width, height = _period(shape.T), _period(shape)
+    cells = _cut(shape, width, height)
+    cells = cells[cells.any(axis=(1, 2))]
+    usual = cells.mean(axis=0) >= 0.5
+    alike = (cells & usual).sum() >= _ALIKE * (cells | usual).sum()
+    return _grid(shape, width, height) if len(cells) >= 3 and alike else ()
+
+
+def _runs(shape: Mask) -> tuple[list[int], list[int]]:
+    """The start and length of each run of rows that are not empty."""
+    ends = np.flatnonzero(np.diff(shape.any(axis=1), prepend=False, append=False))
+    return ends[::2].tolist(), (ends[1::2] - ends[::2]).tolist()
+
+
+def _lines(words: np.ndarray, shape: Mask) -> np.ndarray:
+    """For each line between two rows: its place, and how many pixels the silhouette runs along it,
+    the shape crosses it, and the colour changes as it crosses."""
+    joined = shape[1:] & shape[:-1]
+    counts = shape[1:] != shape[:-1], joined, joined & (words[1:] != words[:-1])
+    return np.array([np.arange(1, len(shape)), *(count.sum(axis=1) for count in counts)], float)
+
+
+def _period(shape: Mask) -> int:
+    """The least height of rows between which the shape is thin."""
+    joins = (shape[1:] & shape[:-1]).sum(axis=1)
+    for side in range(_SMALLEST, len(shape) // 2 + 1):
+        if len(shape) % side == 0 and joins[side - 1 :: side].mean() <= _WAIST * joins.mean():
+            return side
+    return len(shape)
+
+
+def _cut(shape: Mask, width: int, height: int) -> Mask:
+    """The whole cells, as (n, height, width)."""
+    down, across = shape.shape[0] // height, shape.shape[1] // width
+    rows = shape[: down * height, : across * width].reshape(down, height, across, width)
+    return rows.swapaxes(1, 2).reshape(-1, height, width)
+
+
+def _grid(shape: Mask, width: int, height: int) -> tuple[Frame, ...]:
+    down, across = shape.shape
+    return tuple(
+        Frame(x, y, min(width, across - x), min(height, down - y))
+        for y in range(0, down, height)
+        for x in range(0, across, width)
+    )

@@ -1,0 +1,1 @@
+"""The steps that the exports to every fantasy console share."""

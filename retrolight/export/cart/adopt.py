@@ -1,0 +1,70 @@
+"""Plan the export of a cart to its own console, with every sprite where it is."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from retrolight.arrays import Faces
+from retrolight.assets.picture import Picture
+from retrolight.errors import RetrolightError
+from retrolight.export.cart.plan import Plan, ramps
+from retrolight.formats import cart as carts
+from retrolight.formats.cart import record, selection
+from retrolight.formats.cart.base import TILE, Cart, join, split
+
+
+def adopt(name: str, cart: Cart, picture: Picture) -> Plan:
+    """A cart that was exported before keeps its faces and ramps, unless others are asked for."""
+    if len(picture.palette) != len(cart.colors):
+        raise RetrolightError(
+            f"{name} has {len(cart.colors)} colours and the --palette has {len(picture.palette)}; "
+            "give one with a colour for each of the cart's, in order"
+        )
+    choice = carts.choose(name, cart, picture.options)
+    frames = [
+        frame
+        for frame in choice.frames
+        if not choice.unused.issuperset(selection.tiles(frame, cart.columns))
+    ]
+    notes = []
+    if skipped := sorted(cart.foreign() & choice.unused):
+        notes.append(
+            f"sprites {skipped[0]}-{skipped[-1]} look like map data and stay unlit; if they are "
+            "art, name them in --sprites"
+        )
+    plan = Plan(
+        sheet=cart.sheet,
+        colors=cart.colors,
+        faces=picture.faces * ~picture.glow,
+        count=picture.face_count,
+        frames=frames,
+        sprites=choice.sprites,
+        transparent=choice.transparent,
+        ramps=ramps(picture.palette, len(cart.colors)),
+        own_ramps=picture.options.palette is not None,
+        notes=notes,
+    )
+    made = record.find(name, cart)
+    if made is None:
+        return plan
+    plan = replace(plan, sheet=made.art(cart))
+    if len(made.ramps) == 2 * np.size(plan.ramps) and not plan.own_ramps:
+        kept = np.frombuffer(bytes.fromhex(made.ramps), np.uint8) % np.int16(len(cart.colors))
+        plan = replace(plan, ramps=kept.reshape(len(plan.ramps), -1).tolist(), own_ramps=True)
+    asked = picture.options.recipe("sprites", "frame", "transparent", "faces")
+    same = len(made.inks) == plan.count and made.transparent in (None, plan.transparent)
+    if same and not asked and not (picture.source and picture.source.painted):
+        plan = replace(plan, faces=_with_kept_faces(name, cart, made, plan))
+    return plan
+
+
+def _with_kept_faces(name: str, cart: Cart, made: record.Record, plan: Plan) -> Faces:
+    """They may have come from a painted map or a 3D model, so bake only what has been redrawn."""
+    named, others = selection.select(name, made.sprites, cart.columns, len(cart.sheet) // TILE)
+    stored, redrawn, faces = made.faces(cart), made.redrawn(cart), split(plan.faces)
+    for frame in {*named, *others}.intersection(plan.frames):
+        tiles = selection.tiles(frame, cart.columns)
+        if redrawn.isdisjoint(tiles) and not stored.keys().isdisjoint(tiles):
+            for tile in tiles:
+                faces[tile] = made.codes(stored[tile], plan.count) if tile in stored else 0
+    return join(faces, cart.columns)

@@ -1,0 +1,1 @@
+"""The steps that the exports to Godot and GLSL share."""

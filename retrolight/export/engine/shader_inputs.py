@@ -1,0 +1,147 @@
+"""A sheet as the textures that the exported shaders read, and the values to light it with."""
+
+import contextlib
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrolight.arrays import Colors
+from retrolight.assets.picture import Picture
+from retrolight.assets.sidecars import face_colors
+from retrolight.colour import dither
+from retrolight.colour.oklab import oklab
+from retrolight.colour.palette import Palette
+from retrolight.colour.shades import HIGHLIGHTS, shades
+from retrolight.errors import RetrolightError
+from retrolight.formats.art.base import Frame
+from retrolight.formats.art.image import encode_indexed_png, encode_png
+from retrolight.formats.maps import normal_map
+from retrolight.runtime.canvas import Canvas
+from retrolight.runtime.light import Light
+from retrolight.runtime.shading.palette import tint
+
+LARGEST = 16384
+"""The longest side of a texture that Godot, or any common graphics card, takes."""
+SUFFIXES = {"art": "", "normals": "_n", "faces": "_faces", "indices": "_index", "ramps": "_ramps"}
+"""What follows the sheet's name in each sampler's file."""
+
+
+@dataclass(frozen=True)
+class Textures:
+    """PNG files by the name of their sampler. Only the art has transparency, so that no engine
+    premultiplies or pads the rest."""
+
+    files: dict[str, bytes]
+    size: tuple[int, int]
+    frames: tuple[Frame, ...]
+    """All upright and whole."""
+    uniforms: dict[str, Any]
+    """What the palette shader must know about them."""
+
+
+@dataclass(frozen=True)
+class LightSettings:
+    """The values that the user tuned on a canvas, or ours."""
+
+    light: Light
+    ambient: tuple[float, ...]
+    uniforms: dict[str, float]
+
+    @property
+    def color(self) -> tuple[float, ...]:
+        """The light's, from 0 to 1."""
+        return tuple(channel / 255 for channel in self.light.color)
+
+
+def lighting(**given: Any) -> LightSettings:
+    """Check `Canvas`'s arguments, and `Light`'s with `light_` before them.
+
+    >>> lighting(dither="bayer4", light_radius=40).uniforms
+    {'bands': 6.0, 'dither': 4.0, 'specular': 0.0}
+    """
+    own = {name: given.pop(name) for name in list(given) if name.startswith("light_")}
+    light = Light(**{name.removeprefix("light_"): value for name, value in own.items()})
+    with contextlib.suppress(KeyError, TypeError, ValueError):
+        given["ambient"] = float(given["ambient"])  # a grey, typed on the command line
+    canvas = Canvas((1, 1), **given)
+    repeat = len(dither.tile(canvas.dither)) if canvas.dither else 0
+    uniforms = {"bands": float(canvas.bands or 0), "dither": float(repeat)}
+    ambient = tuple(channel / 255 for channel in canvas.ambient)
+    return LightSettings(light, ambient, uniforms | {"specular": canvas.specular})
+
+
+def textures(source: Path, picture: Picture) -> Textures:
+    """The file's own layout is kept, unless it is an atlas that turns or trims its frames."""
+    cells = np.dstack([picture.indices, ~picture.glow * np.uint8(255), picture.faces])
+    planes = [picture.pixels, _normal_map(picture), picture.faces, cells]
+    frames = picture.frames
+    if any(frame.turned or frame.trimmed for frame in frames):
+        frames, planes = _unpacked(frames, planes)
+    pixels, normals, faces, cells = planes
+    normals[pixels[..., 3] == 0] = (128, 128, 255)
+    height, width = faces.shape
+    if max(width, height) > LARGEST:
+        raise RetrolightError(
+            f"{source} makes a {width}x{height} texture, and engines stop at {LARGEST}; split it"
+        )
+    table = ramps(picture.palette)
+    files = {
+        "art": encode_png(pixels),
+        "normals": encode_png(normals),
+        "faces": encode_indexed_png(faces, face_colors(picture.face_count), None),
+        "indices": encode_png(cells),
+        "ramps": encode_png(table),
+    }
+    uniforms = {"sectors": float(picture.face_count), "ramps_size": table.shape[1::-1]}
+    return Textures(files, (width, height), frames, uniforms)
+
+
+def ramps(palette: Palette) -> Colors:
+    """Every step that light can take each colour, in the layout that palette.glsl describes.
+
+    >>> ramps(Palette.load(["#333333", "#888888", "#cccccc"]))[1, 322:, 0]
+    array([2, 2, 1, 0, 0], dtype=uint8)
+    """
+    chains = [palette.shadows(index) for index in range(len(palette))]
+    longest = max(map(len, chains))
+    darker = [chain + chain[-1:] * (longest - len(chain)) for chain in chains]
+    same = np.arange(len(palette))[:, None].repeat(5, axis=1)
+    tints = [tint.repainted(palette, code) if code else same for code in range(64)]
+    steps = np.hstack([*tints, shades(palette, HIGHLIGHTS[::-1]), darker])
+    table = np.zeros((len(palette), 2 + steps.shape[1], 3), np.uint8)
+    table[:, 0] = palette.colors
+    table[:, 1, 0] = [len(chain) - 1 for chain in chains]
+    table[:, 1, 1] = np.unique(oklab(palette.colors)[:, 0], return_inverse=True)[1]
+    table[:, 2:, 0] = steps
+    return table
+
+
+def _normal_map(picture: Picture) -> Colors:
+    """The bytes that the picture's normals were read from: encoding them again would move some."""
+    colors = picture.maps.normals[..., :3].copy()
+    if (repainted := picture.faces != picture.maps.faces).any():
+        colors[repainted] = normal_map.encode(picture.normals[repainted])
+    return colors
+
+
+def _unpacked(
+    frames: tuple[Frame, ...], planes: list[NDArray[Any]]
+) -> tuple[tuple[Frame, ...], list[NDArray[Any]]]:
+    """Every frame as it was drawn, on shelves that make a roughly square sheet."""
+    sizes = [frame.cut(planes[0]).shape[1::-1] for frame in frames]
+    width = max(max(sizes)[0], math.isqrt(sum(w * h for w, h in sizes)))
+    placed, x, y, bottom = [], 0, 0, 0
+    for frame, (w, h) in zip(frames, sizes, strict=True):
+        if x + w > width:
+            x, y = 0, bottom
+        placed.append(replace(frame, x=x, y=y, width=w, height=h, turned=False, trimmed=None))
+        x, bottom = x + w, max(bottom, y + h)
+    sheets = [np.zeros((bottom, width, *plane.shape[2:]), plane.dtype) for plane in planes]
+    for sheet, plane in zip(sheets, planes, strict=True):
+        for old, new in zip(frames, placed, strict=True):
+            new.paste(sheet, old.cut(plane))
+    return tuple(placed), sheets

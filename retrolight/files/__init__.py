@@ -1,0 +1,1 @@
+"""Whole files on disk: atomic writes, and the record of what retrolight wrote."""

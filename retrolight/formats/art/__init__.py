@@ -1,0 +1,1 @@
+"""Files of art: pictures, atlases and Aseprite documents."""

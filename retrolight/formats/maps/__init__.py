@@ -1,0 +1,1 @@
+"""Normal maps, normal sprites and height maps as PNG files."""

@@ -1,0 +1,1 @@
+"""Files of 3D models: glTF, OBJ, PLY and STL."""

@@ -1,0 +1,1 @@
+"""The G-buffer: the colour, normal and attributes of each pixel drawn, before any light."""

@@ -1,0 +1,141 @@
+"""A frame's beams as the GPU takes them: a row of numbers each, and a bit for each shaded pixel."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from retrolight.arrays import Plane
+from retrolight.runtime.light import FrameLight
+from retrolight.runtime.planes import Words
+from retrolight.runtime.shadows.visibility import Visible
+from retrolight.runtime.sources import FALLOFFS, SPOT_CORE, DirectionalSource, Falloff
+
+LightColor: TypeAlias = Callable[[FrameLight], tuple[float, float, float, float]]
+"""The four numbers that a path's shader wants for a beam's colour."""
+
+LAYOUT = (
+    "4f 4f 4f 1f 4f 4f/i",
+    "in_window",
+    "in_lamp",
+    "in_cone",
+    "in_curve",
+    "in_color",
+    "in_shadow",
+)
+BATCH_PIXELS = 1 << 28
+"""Of masks, sent at one time: 32 MB, and few enough words for a float to count them exactly."""
+
+_CURVE_STEPS = 1024
+_ALL_ROUND = (0.0, 0.0, -1.0, 0.5)
+
+
+class LightBatch(NamedTuple):
+    """Beams that are drawn in one call."""
+
+    rows: NDArray[np.float32]
+    """One for each beam, in the order of `LAYOUT`."""
+    masks: Words | None
+    curves: Plane | None
+    shaped: bool
+    """Whether any has a cone or a curve."""
+
+
+def batches(
+    beams: list[FrameLight], origin: tuple[int, int], paint: LightColor
+) -> Iterator[LightBatch]:
+    """The beams, measured from `origin`. Only a vast number of shadows takes more than one."""
+    first = pixels = 0
+    for number, beam in enumerate(beams):
+        area = _masked(beam)
+        size = area.w * area.h + 32 if area else 0
+        if pixels + size > BATCH_PIXELS and pixels:
+            yield _batch(beams[first:number], origin, paint)
+            first, pixels = number, 0
+        pixels += size
+    if beams:
+        yield _batch(beams[first:], origin, paint)
+
+
+def bits(shadows: list[Visible]) -> Words:
+    """`np.packbits` of each mask, padded to whole words, without making the masks.
+
+    >>> [bin(word) for word in bits([Visible(pygame.Rect(0, 0, 6, 1), np.array([1, 3, 2]))])]
+    ['0b1110']
+    """
+    # An empty visible run, and the padding, join each list's hidden end to the next one's start.
+    ends = np.cumsum([len(shadow.runs) + 1 for shadow in shadows])
+    gap = np.zeros(1, np.intp)
+    runs = np.concatenate([part for shadow in shadows for part in (shadow.runs, gap)])
+    runs[ends - 2] += [-shadow.area.w * shadow.area.h % 32 for shadow in shadows]
+    edges = np.cumsum(runs)
+    # Fill each word with the state after its last edge, then flip what lies before each edge.
+    states = np.zeros(len(runs), np.uint32)
+    states[1::2] = 0xFFFFFFFF
+    words = states.repeat(np.diff(edges >> 5, prepend=0))
+    inner = edges[edges & 31 > 0]
+    np.bitwise_xor.at(words, inner >> 5, ((1 << (inner & 31)) - 1).astype(np.uint32))
+    return words
+
+
+def _batch(beams: list[FrameLight], origin: tuple[int, int], paint: LightColor) -> LightBatch:
+    left, top = origin
+    # Runs first and masks after, so that each kind is packed in one go. Light has no order.
+    beams = sorted(beams, key=lambda beam: beam.past_heights is not None)
+    rows, runs, masks = [], [], []
+    curves: dict[Falloff, int] = {}
+    shaped, used = False, 0
+    for beam in beams:
+        pool, cone, curve = beam.pool, _ALL_ROUND, -1
+        if isinstance(pool, DirectionalSource):
+            lamp = (*pool.source, -1.0)
+        else:
+            lamp = (beam.x - left, beam.y - top, pool.height, pool.radius)
+            if pool.spread < 360:
+                shaped, cone = True, _cone(pool.direction, pool.spread)
+            if pool.falloff is not FALLOFFS["default"]:
+                shaped = True
+                curve = curves.setdefault(pool.falloff, len(curves) * (_CURVE_STEPS + 1))
+        shadow = (0, 0, 0, 0)
+        if area := _masked(beam):
+            shadow = (area.x - left, area.y - top, area.w, used)
+            used += (area.w * area.h + 31) // 32
+            if beam.past_heights is None and beam.past_walls:
+                runs.append(beam.past_walls)
+            else:
+                packed = np.packbits(np.asarray(beam.mask(np.True_)), bitorder="little")
+                masks.append(np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view("u4"))
+        x, y, width, height = beam.window.move(-left, -top)
+        rows.append((x, y, x + width, y + height, *lamp, *cone, curve, *paint(beam), *shadow))
+    if runs:
+        masks.insert(0, bits(runs))
+    return LightBatch(
+        np.array(rows, np.float32),
+        (masks[0] if len(masks) == 1 else np.concatenate(masks)) if masks else None,
+        np.concatenate([_sampled(curve) for curve in curves]) if curves else None,
+        shaped,
+    )
+
+
+def _masked(beam: FrameLight) -> pygame.Rect | None:
+    """The area that a beam's mask covers, if it has any shadow."""
+    if beam.past_heights is not None:
+        return beam.window
+    return beam.past_walls.area if beam.past_walls else None
+
+
+def _cone(direction: float, spread: float) -> tuple[float, float, float, float]:
+    aim, half = math.radians(direction), math.radians(spread / 2)
+    fade = max(math.cos(half * SPOT_CORE) - math.cos(half), 1e-6)
+    return math.cos(aim), math.sin(aim), math.cos(half), fade
+
+
+@lru_cache(maxsize=64)
+def _sampled(falloff: Falloff) -> Plane:
+    # The last sample stops short of the radius, where a user's curve is cut to 0.
+    places = np.linspace(0, 1, _CURVE_STEPS + 1, dtype=np.float32).clip(0, 0.999999)
+    return np.asarray(falloff(places), np.float32)

@@ -1,0 +1,1 @@
+"""The palette path on the CPU."""

@@ -1,0 +1,110 @@
+"""What the palette path draws, and the table that turns it into pixels.
+
+A colour word is the start of that colour's row in the table of shades. A shape word is four
+weights, one to a byte, that say how much the pixel takes of the light from the right, above, the
+left and below. They always add up to 4:
+
+    flat 1 1 1 1      right 4 0 0 0      up-right 2 2 0 0      between those 3 1 0 0
+"""
+
+from collections.abc import Hashable
+from functools import cache, lru_cache
+
+import numpy as np
+import pygame
+from numpy.typing import ArrayLike
+
+from retrolight import faces
+from retrolight.arrays import Indices, Normals, Pixels
+from retrolight.colour.oklab import oklab
+from retrolight.colour.palette import Palette
+from retrolight.colour.shades import shades
+from retrolight.runtime import planes
+from retrolight.runtime.planes import Words
+from retrolight.runtime.shading.frame import stood_up
+from retrolight.sprite.sprite import Sprite
+
+ROW_BITS = 9
+
+
+class PaletteEncoding:
+    """Rows for a palette's colours, followed by rows for each sprite that brings its own ramps."""
+
+    flat = np.uint32(0x01010101)
+
+    def __init__(self, palette: Palette) -> None:
+        self.key: Hashable = self
+        self.palette = palette
+        self.pixels = planes.pack(palette.colors)
+        self.darkest = self.pixels[oklab(palette.colors)[:, 0].argmin()]
+        self.rows = len(palette)
+        self._guests: dict[bytes, tuple[Palette, int]] = {}
+        """Each set of ramps that a sprite has brought, by content, and its first row."""
+        self._plain: dict[tuple[float, int], Words] = {}
+
+    def shades(self, levels: ArrayLike) -> Indices:
+        """The palette index that each row shows at each level."""
+        own, guests = self.palette, [guest for guest, _ in self._guests.values()]
+        tables = [own.nearest(guest.colors)[shades(guest, levels)] for guest in guests]
+        return np.vstack([shades(own, levels), *tables])
+
+    def colors(self, pixels: Pixels, sprite: Sprite | None) -> Words:
+        if sprite and sprite.own_ramps:
+            if (content := sprite.palette.ramp_file()) not in self._guests:
+                self._guests[content] = sprite.palette, self.rows
+                self.rows += len(sprite.palette)
+            rows = sprite.indices.astype(np.uint32) + np.uint32(self._guests[content][1])
+        elif sprite and np.array_equal(sprite.palette.colors, self.palette.colors):
+            rows = sprite.indices.astype(np.uint32)
+        else:
+            rows = self.palette.nearest(pixels).astype(np.uint32)
+        return rows << np.uint32(ROW_BITS)
+
+    def shapes(self, sprite: Sprite) -> Words:
+        return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
+
+    def blend(
+        self, plane: pygame.Surface, source: pygame.Surface, pos: tuple[int, int], flags: int
+    ) -> None:
+        area = source.get_rect(topleft=pos).clip(plane.get_clip())
+        if not area:
+            return
+        rows = planes.words(plane)[planes.cut(area, plane.get_rect())]
+        before = self.plain(rows, 1)
+        mix = planes.blank(area.size)
+        planes.words(mix)[:] = before
+        mix.blit(source, (pos[0] - area.x, pos[1] - area.y), None, flags)
+        after = planes.words(mix)
+        changed = (after ^ before) << np.uint32(8) != 0  # the rest keep any ramps of their own
+        rows[changed] = self.colors(planes.unpack(after[changed]), None)
+
+    def plain(self, colors: Words, level: float) -> Words:
+        if (level, self.rows) not in self._plain:
+            if len(self._plain) > 8:
+                self._plain.clear()
+            self._plain[level, self.rows] = self.pixels[self.shades([level])[:, 0]]
+        return self._plain[level, self.rows].take(colors >> np.uint32(ROW_BITS))
+
+
+ink_for = lru_cache(maxsize=16)(PaletteEncoding)
+"""One ink for all the canvases on a palette, so that a sprite is encoded once for them all."""
+
+
+@cache
+def _face_weights(count: int, stands: bool) -> Words:
+    normals = faces.directions(count)
+    return weights(stood_up(normals) if stands else normals)
+
+
+def weights(normals: Normals) -> Words:
+    """The shape word for the direction in which each normal leans.
+
+    >>> [f"{word:08x}" for word in weights(faces.directions()[:4])]
+    ['01010101', '04000000', '02020000', '00040000']
+    """
+    x, y = normals[:, 0], normals[:, 1]
+    lean = np.abs(x) + np.abs(y)
+    across = np.rint(4 * np.abs(x) / np.maximum(lean, 1e-6)).astype(np.uint32)
+    along = 4 - across
+    packed = (across << np.where(x > 0, 24, 8)) + (along << np.where(y > 0, 16, 0))
+    return np.asarray(np.where(lean < 0.05, PaletteEncoding.flat, packed), np.uint32)

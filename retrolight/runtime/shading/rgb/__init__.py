@@ -1,0 +1,1 @@
+"""The RGB path on the CPU."""

@@ -1,0 +1,64 @@
+"""What the RGB path draws: plain colours, and each normal as one 64-bit number.
+
+A vector is packed as three signed digits of a number in base 2**21. Long multiplication of
+(x, y, z) by (z, y, x) then leaves their dot product in the top 21 bits: the digits above it fall
+off the end, and those below are too small to matter.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from retrolight.arrays import Pixels, Plane
+from retrolight.runtime import planes
+from retrolight.runtime.planes import Words
+from retrolight.runtime.shading.frame import stood_up
+from retrolight.sprite.sprite import Sprite
+
+NORMAL_UNIT = 512
+
+
+def digits(low: Plane, middle: Plane, high: Plane) -> NDArray[np.int64]:
+    """Three planes, rounded and packed.
+
+    >>> one, two, three = np.array([[1], [2], [-3]], np.float32)
+    >>> (digits(one, two, three) * digits(three, two, one) + 2**41) >> 42
+    array([14])
+    """
+    packed: NDArray[np.int64] = np.rint(high).astype(np.int32).astype(np.int64)
+    for digit in middle, low:
+        packed <<= 21
+        packed += np.rint(digit).astype(np.int32)
+    return packed
+
+
+class RgbEncoding:
+    """Colours are kept as they are."""
+
+    key: Hashable = "rgb"
+    flat = np.uint64(NORMAL_UNIT << 43)
+    darkest = np.uint32(0)
+
+    def colors(self, pixels: Pixels, sprite: Sprite | None) -> Words:
+        return planes.pack(pixels)
+
+    def shapes(self, sprite: Sprite) -> NDArray[np.uint64]:
+        normals = stood_up(sprite.normals) if sprite.stands else sprite.normals
+        x, y, z = np.moveaxis(normals.clip(-1, 1) * np.float32(NORMAL_UNIT), -1, 0)
+        # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
+        return (digits(x, y, z) << 1).view(np.uint64)
+
+    def blend(
+        self, plane: pygame.Surface, source: pygame.Surface, pos: tuple[int, int], flags: int
+    ) -> None:
+        plane.blit(source, pos, None, flags)
+
+    def plain(self, colors: Words, level: float) -> Words:
+        if level == 1:
+            return colors
+        grey = np.full(colors.shape, round(level * 255) * 0x010101, np.uint32)
+        source = planes.lanes(np.ascontiguousarray(colors))
+        planes.lanes(grey).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
+        return grey

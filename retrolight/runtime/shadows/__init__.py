@@ -1,0 +1,1 @@
+"""Which pixels each light reaches, past walls and past the height map."""
