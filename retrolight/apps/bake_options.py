@@ -7,7 +7,7 @@ from typing import Any, overload
 import click
 
 from retrolight.apps.output_options import Command
-from retrolight.bake.options import FLAG, SETTINGS, check
+from retrolight.bake.settings import FLAG, SETTINGS, check
 
 
 @overload

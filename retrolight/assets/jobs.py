@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from retrolight.assets import sidecars
 from retrolight.assets.source import saved_settings
-from retrolight.bake.options import check
+from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import NotArt
 from retrolight.formats.art.readers import LEVELS, READERS, ending, reader

@@ -18,7 +18,8 @@ from retrolight.assets.sidecars import face_colors
 from retrolight.assets.source import Source, digest
 from retrolight.bake.guess.grid import find_cells, join_quarters
 from retrolight.bake.maps import Maps, bake
-from retrolight.bake.options import Options, check
+from retrolight.bake.options import Options
+from retrolight.bake.settings import check
 from retrolight.colour.palette import Palette, of_console
 from retrolight.errors import RetrolightError
 from retrolight.formats.art import image

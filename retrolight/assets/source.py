@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from retrolight.assets import sidecars
-from retrolight.bake.options import Options, check
+from retrolight.bake.options import Options
+from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats import settings

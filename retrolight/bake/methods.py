@@ -1,15 +1,14 @@
 """Each method by name: a function from a batch of frames to their relief."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Plane, brightness
 from retrolight.bake.batch import Batch
+from retrolight.bake.options import Options
 from retrolight.normals.heightmap import from_height
 from retrolight.normals.inflate import inflate
 from retrolight.normals.integrate import integrate
@@ -18,9 +17,6 @@ from retrolight.normals.profiles import SIDES, from_profiles
 from retrolight.normals.relief import Relief, bounds, emboss, gaussian, leaning
 from retrolight.normals.sphere import sphere
 from retrolight.normals.tile import ground, is_paved, stones
-
-if TYPE_CHECKING:
-    from retrolight.bake.options import Options
 
 _Default = TypeVar("_Default")
 

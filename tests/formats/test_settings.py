@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import retrolight as rl
-from retrolight.bake.options import SETTINGS
+from retrolight.bake.settings import SETTINGS
 from retrolight.formats import settings as settings_file
 from tests.bake.drawings import creature, save
 
