@@ -30,6 +30,13 @@ def folder(source):
     return source.parent / "out"
 
 
+@pytest.fixture(scope="module")
+def ramp_sheet(source):
+    """The export and the sprite on a palette whose long ramps show small changes of level."""
+    glsl.export(source, source.parent / "db32", {"palette": "db32"})
+    return source.parent / "db32", open_picture(source, palette="db32").sprite()
+
+
 def lamp(light):
     if isinstance(light, rl.Sun):
         return *DirectionalSource(light.direction, light.elevation).source, -1
@@ -118,6 +125,42 @@ def test_several_lights_match(device, folder, compare, dialect, palette, lights,
     shader = "palette" if palette else "banded"
     picture = draw(device, folder, dialect, shader, **lamps(lights), **uniforms)
     assert compare(picture, lights, palette=palette, **options) >= 0.99
+
+
+def wide(color="white", energy=1.0):
+    """A light that fades slowly across the sheet, so that each level covers many pixels."""
+    return rl.Light((-10, 30), radius=150, height=30, color=color, energy=energy)
+
+
+# Each scene makes one rule of lighting.glsl decide a large share of the pixels.
+RULES = {
+    "highlight steps": ([wide(energy=2), rl.Sun(90, 10, energy=0.8)], {"ambient": 0.9}),
+    "tint takes over": ([wide("red"), rl.Sun(color="red", energy=0.1)], {"ambient": 0.4}),
+    "tints mix": ([wide("blue"), rl.Sun(color="green", energy=0.4)], {"ambient": 0.1}),
+    "pale and warm is white": ([wide((255, 196, 132))], {}),
+    "too orange to be white": ([wide((255, 185, 132))], {}),
+    "too yellow to be white": ([wide((255, 230, 120))], {}),
+    "coloured ambient": ([wide(energy=0.4)], {"ambient": (30, 200, 90)}),
+    "sides saturate": ([wide(energy=4)], {"ambient": 0.2}),
+    "glint": ([wide(), rl.Sun(40, 50, energy=0.5)], {"specular": 1.0}),
+}
+
+
+@pytest.mark.parametrize("palette", [None, "db32"])
+@pytest.mark.parametrize("bands", [None, 12])
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_of_the_lighting_matches(
+    device, ramp_sheet, frame, agreement, rule, bands, palette
+):
+    (folder, sprite), (lights, options) = ramp_sheet, RULES[rule]
+    canvas = rl.Canvas(sprite.size, palette, bands=bands, **options)
+    canvas.lights = lights
+    canvas.blit(sprite)
+    uniforms = {"ambient": tuple(np.divide(canvas.ambient, 255)), "specular": canvas.specular}
+    shader = "palette" if palette else "banded"
+    picture = draw(device, folder, "gl330", shader, **lamps(lights), bands=bands or 0, **uniforms)
+    shown = picture[..., 3] > 0
+    assert agreement(picture[shown], frame(canvas)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
