@@ -47,10 +47,12 @@ def export(
     files[own / _SOURCE] = _claim(own, source, force)
     files[own / "texture.tres"] = _texture(name)
     files[own / "frames.tres"] = _frames(sheet, animations)
+    files[own / "frames.tscn"] = _animated_node(name, next(iter(animations)))
+    # These are the user's to edit, so they hold no fact about the art that could go stale.
     starters = {
         own / "banded.tres": _material(name, "banded", [], lit.uniforms),
-        own / "palette.tres": _palette_material(name, sheet, lit),
-        own / "sprite.tscn": _sprite(name, next(iter(animations)), on_palette),
+        own / "palette.tres": _palette_material(name, lit),
+        own / "sprite.tscn": _sprite(name, on_palette),
         own / "light.tscn": _light(lit),
         own / "ambient.tscn": _ambient(lit),
         own / "example.tscn": _example(sheet, on_palette),
@@ -131,25 +133,35 @@ def _material(name: str, shader: str, samplers: list[str], uniforms: dict[str, A
     return file.resource("ShaderMaterial", {"shader": program, **parameters})
 
 
-def _palette_material(name: str, sheet: Textures, lit: LightSettings) -> bytes:
-    uniforms = lit.uniforms | sheet.uniforms
-    uniforms["ramps_size"] = call("Vector2", *sheet.uniforms["ramps_size"])
-    del uniforms["specular"]
+def _palette_material(name: str, lit: LightSettings) -> bytes:
+    uniforms = {key: number for key, number in lit.uniforms.items() if key != "specular"}
     return _material(name, "palette", ["ramps"], uniforms)
 
 
-def _sprite(name: str, animation: str, on_palette: bool) -> bytes:
+def _animated_node(name: str, animation: str) -> bytes:
+    """The scene that sprite.tscn inherits. It names an animation, so each export refreshes it."""
     file = GodotDocument()
     properties = {
         "texture_filter": 1,
-        "material": file.load("Material", "palette.tres" if on_palette else "banded.tres"),
         "sprite_frames": file.load("SpriteFrames", "frames.tres"),
         "animation": _name(animation),
         "autoplay": animation,
     }
-    file.node(re.sub(r'[.:@/"%]', "_", name), properties, type="AnimatedSprite2D")
+    file.node(_node_name(name), properties, type="AnimatedSprite2D")
+    return file.scene()
+
+
+def _sprite(name: str, on_palette: bool) -> bytes:
+    file = GodotDocument()
+    material = file.load("Material", "palette.tres" if on_palette else "banded.tres")
+    base = file.load("PackedScene", "frames.tscn")
+    file.node(_node_name(name), {"material": material}, instance=base)
     file.node("Lights", {"script": file.load("Script", "../lights.gd")}, type="Node")
     return file.scene()
+
+
+def _node_name(name: str) -> str:
+    return re.sub(r'[.:@/"%]', "_", name)
 
 
 def _light(lit: LightSettings) -> bytes:

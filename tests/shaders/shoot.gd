@@ -39,7 +39,15 @@ func _build(folder: String, scene: Dictionary) -> SubViewport:
 	sprite.frame = 1
 	sprite.position = camera.position
 	sprite.material = load(folder + "/%s.tres" % scene.material).duplicate()
-	view.add_child(_with(sprite, scene.sprite))
+	var parent: Node = view
+	if scene.parent != null:
+		parent = _with(ClassDB.instantiate(scene.parent[0]), scene.parent[1])
+		view.add_child(parent)
+		if parent is CanvasLayer:
+			parent.add_child(load(folder + "/ambient.tscn").instantiate())
+	if scene.twin:  # hidden behind the sprite, with the same material, at another z
+		view.add_child(_with(sprite.duplicate(), {"z_index": "-9", "frame": "1"}))
+	parent.add_child(_with(sprite, scene.sprite))
 	if scene.tile != null:
 		_tile(sprite, load(folder + "/texture.tres"), scene.tile)
 	if scene.wall:

@@ -20,6 +20,7 @@ from retrolight import shaders
 from retrolight.export import godot
 
 NAME = "Zoë's 'big' [rock]; #1 100%"
+SOURCE_NAME = NAME if os.name == "nt" else NAME.replace("'big'", '"big"')  # Windows forbids "
 TAGS = ["idle", 'say "hé" \\ [node name="x"]', "two\nlines\t}]"]
 RENDERERS = {"Compatibility": "gl_compatibility", "Forward+": "forward_plus"}
 MATERIALS = {"banded": None, "palette": "pico8"}
@@ -34,7 +35,8 @@ SEVERAL = [
 COLORED = [rl.Light((20, 15), color="red"), rl.Light((60, 60), color=(80, 160, 255))]
 DITHER = {"material:shader_parameter/dither": "4.0", "material:shader_parameter/bands": "3.0"}
 
-# Each scene as Godot is told it, and as the canvas is: `change` makes the sprite.
+# Each scene as Godot is told it, and as the canvas is: `change` makes the sprite. `node` is set
+# on each of Godot's lights, and `seen` is the lights that the canvas has instead.
 SCENES = {
     "plain": {},
     "several": {"lights": SEVERAL},
@@ -57,12 +59,41 @@ SCENES = {
         "zoom": 3,
     },
     "tile": {"tile": TRANSPOSE | FLIP_V, "change": lambda s: s.rotate(90)},
+    "offset": {
+        "node": {"offset": "Vector2(15, -10)", "rotation_degrees": "90.0"},
+        "seen": [rl.Light((30, 30))],
+        "lights": [rl.Light((20.5, 15.5))],
+    },
+    "editor only": {"node": {"editor_only": "true"}, "seen": []},
+    "below the z range": {"node": {"range_z_min": "5"}, "seen": []},
+    "above the z range": {"node": {"range_z_max": "-1"}, "seen": []},
+    "z from the parent": {
+        "node": {"range_z_min": "5"},
+        "parent": ["Node2D", {"z_index": "3"}],
+        "sprite": {"z_index": "2"},
+    },
+    "absolute z": {
+        "node": {"range_z_min": "5"},
+        "parent": ["Node2D", {"z_index": "3"}],
+        "sprite": {"z_index": "2", "z_as_relative": "false"},
+        "seen": [],
+    },
+    "one material at two zs": {"node": {"range_z_min": "0"}, "twin": True},
+    "a sun has no z range": {"lights": [rl.Sun(-30, 35)], "node": {"range_z_min": "5"}},
+    "outside the layer range": {"node": {"range_layer_min": "1"}, "seen": []},
+    "on another layer": {"parent": ["CanvasLayer", {}], "seen": []},
+    "reaches another layer": {"parent": ["CanvasLayer", {}], "node": {"range_layer_max": "1"}},
 }
 
 UNLIKE_THE_CANVAS = {
     "scaled node": {"sprite": {"scale": "Vector2(2, 2)"}},
     "shadow": {"wall": True, "zoom": 4, "lights": [rl.Light((10, 20))]},
     "own texture": {"own_texture": True},
+    "unlit": {"lights": []},
+    "subtract": {"node": {"blend_mode": "1"}},
+    "negative": {"node": {"energy": str(-ONE[0].energy)}},
+    "mix": {"node": {"blend_mode": "2"}},
+    "dark mix": {"node": {"blend_mode": "2", "color": "Color(0, 0, 0, 1)"}},
 }
 
 
@@ -100,15 +131,21 @@ def shrunk(picture, zoom):
 
 @pytest.fixture(scope="module")
 def source(sheet_file, tmp_path_factory):
-    return sheet_file(
-        tmp_path_factory.mktemp("art") / (NAME.replace("'big'", '"big"') + ".aseprite"), TAGS
-    )
+    return sheet_file(tmp_path_factory.mktemp("art") / f"{SOURCE_NAME}.aseprite", TAGS)
 
 
 @pytest.fixture(scope="module")
-def game(source):
+def game(source, sheet_file):
     """Someone's project, with the folder deep inside it."""
-    godot.export(source, source.parent / "out", {"palette": "pico8"})
+    # The sheet was once exported with another palette, faces and animation, and then tuned.
+    sheet_file(source, ["old"])
+    godot.export(source, source.parent / "out", {"palette": "gameboy", "faces": 12})
+    for name in "palette.tres", "sprite.tscn":
+        tuned = source.parent / "out/retrolight" / NAME / name
+        tuned.write_bytes(tuned.read_bytes() + b"; tuned\n")
+    sheet_file(source, TAGS)
+    godot.export(source, source.parent / "out", {"palette": "pico8", "faces": 8})
+    assert b"; tuned" in tuned.read_bytes()
     game = source.parent / "game"
     shutil.copytree(source.parent / "out/retrolight", game / "art/lit")
     shutil.copy(Path(__file__).with_name("shoot.gd"), game)
@@ -120,8 +157,9 @@ def game(source):
             "centre": "Vector2({}, {})".format(*np.add(scene.get("camera", (0, 0)), 40)),
             "sprite": scene.get("sprite", {}),
             "tile": scene.get("tile"),
-            **{extra: scene.get(extra, False) for extra in ("wall", "own_texture")},
-            "lights": [as_godot(light) for light in scene.get("lights", ONE)],
+            **{extra: scene.get(extra, False) for extra in ("wall", "own_texture", "twin")},
+            "parent": scene.get("parent"),
+            "lights": [as_godot(one) | scene.get("node", {}) for one in scene.get("lights", ONE)],
         }
         for key, scene in (SCENES | UNLIKE_THE_CANVAS).items()
         for material in MATERIALS
@@ -136,7 +174,7 @@ def game(source):
 @pytest.fixture(scope="module", params=RENDERERS)
 def shots(game, request):
     """The project once Godot has drawn each scene."""
-    run_godot(game, "--script", "shoot.gd", "--quit-after", "200", renderer=request.param)
+    run_godot(game, "--script", "shoot.gd", "--quit-after", "400", renderer=request.param)
     return game
 
 
@@ -148,7 +186,8 @@ def test_godot_draws_the_cpus_picture(shots, source, frame, agreement, key, mate
 
     sprite = scene.get("change", lambda s: s)(rl.load_sheet(source, palette="pico8")[1])
     canvas = rl.Canvas((80, 80), MATERIALS[material], **scene.get("options", {}))
-    canvas.camera, canvas.lights = scene.get("camera", (0, 0)), scene.get("lights", ONE)
+    canvas.camera = scene.get("camera", (0, 0))
+    canvas.lights = scene.get("seen", scene.get("lights", ONE))
     canvas.blit(sprite, sprite.get_rect(center=canvas.get_rect().center))
     shown = small[..., 3] > 0
     assert shown.sum() == np.count_nonzero(sprite.pixels[..., 3])
@@ -160,6 +199,24 @@ def test_godot_draws_the_cpus_picture(shots, source, frame, agreement, key, mate
 @pytest.mark.parametrize("material", MATERIALS)
 def test_light_stays_on_the_pixels_of_a_scaled_node(shots, material):
     assert shrunk(np.asarray(Image.open(shots / f"scaled node {material}.png")), 2).any()
+
+
+@pytest.mark.parametrize("material", MATERIALS)
+def test_lights_subtract_and_mix(shots, material):
+    def brightness(key):
+        return np.asarray(Image.open(shots / f"{key} {material}.png"))[..., :3] @ [0.3, 0.59, 0.11]
+
+    unlit, added = brightness("unlit"), brightness("plain")
+    y, x = np.mgrid[:80, :80]
+    outside = np.hypot(x - 20, y - 15) >= ONE[0].radius
+    for key in "subtract", "mix", "dark mix":
+        assert np.array_equal(brightness(key)[outside], unlit[outside])
+    assert np.array_equal(brightness("negative"), brightness("subtract"))
+    for key in "subtract", "dark mix":
+        assert (brightness(key) <= unlit).all()
+        assert (brightness(key) < unlit).sum() > 100
+    # Mix brings its own light, in place of some of the ambient, which may be less than a ramp step.
+    assert unlit.sum() * 1.2 < brightness("mix").sum() <= added.sum()
 
 
 def test_godots_own_shadows_fall_on_whole_pixels(shots, source):

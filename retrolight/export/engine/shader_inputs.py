@@ -89,6 +89,7 @@ def textures(source: Path, picture: Picture) -> Textures:
             f"{source} makes a {width}x{height} texture, and engines stop at {LARGEST}; split it"
         )
     table = ramps(picture.palette)
+    table[:, 1, 2] = picture.face_count  # Godot's shader reads it here, where it cannot go stale
     files = {
         "art": encode_png(pixels),
         "normals": encode_png(normals),

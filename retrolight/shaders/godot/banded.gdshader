@@ -32,17 +32,19 @@ void fragment() {
 }
 
 // Godot reads a light's texture between our pixels, and to 8 bits, and does not say how wide it
-// is. So find the light among the lamps, and work out its falloff from the radius there. A light
+// is. So find the light among the lamps, and work out its ray and falloff from the lamp. A light
 // with a texture of your own, or one that is not listed, keeps the strength of its texture.
-float strength(vec3 place, vec4 color, vec2 pixel, float sampled) {
-    float best = sampled;
+vec4 lamp_ray(vec3 place, vec4 color, vec2 pixel, float sampled) {
+    vec4 textured = vec4(rl_ray(vec4(place, 1.0), pixel).xyz, sampled);
+    vec4 best = textured;
     float least = 0.5;
-    for (int i = 0; i < lamp_count; i++) {
+    for (int i = 0; i < lamp_count + subtract_count; i++) {
         vec4 lamp = lamps[i];
-        float gap = distance(lamp.xyz, place) / lamp.w + distance(lamp_colors[i], color);
+        vec3 moved = place + vec3(lamp_nodes[i].xy, 0.0);
+        float gap = distance(lamp.xyz, moved) / lamp.w + distance(lamp_colors[i], color);
         if (lamp.w > 0.0 && gap < least) {
-            float exact = lamp_pooled[i] > 0.0 ? rl_ray(vec4(place, lamp.w), pixel).w : sampled;
-            gap += 0.01 * abs(exact - sampled); // for lights that differ only in radius
+            vec4 exact = lamp_nodes[i].z > 0.0 ? rl_ray(vec4(moved, lamp.w), pixel) : textured;
+            gap += 0.01 * abs(exact.w - sampled); // for lights that differ only in radius
             best = gap < least ? exact : best;
             least = min(gap, least);
         }
@@ -60,10 +62,11 @@ void light() {
     } else {
         vec2 ground = to_world * (LIGHT_POSITION.xy - screen_origin) + 0.01; // 3.9999 is pixel 4
         vec3 place = vec3(ground, LIGHT_POSITION.z / zoom);
-        ray = rl_ray(vec4(place, 1.0), lit_pixel);
-        ray.w = strength(place, vec4(LIGHT_COLOR.rgb, LIGHT_ENERGY), lit_pixel, LIGHT_COLOR.a);
+        ray = lamp_ray(place, vec4(LIGHT_COLOR.rgb, abs(LIGHT_ENERGY)), lit_pixel, LIGHT_COLOR.a);
     }
     float lit = rl_diffuse(lit_normal, ray, bands, rl_dither(lit_pixel, dither));
     float glint = specular * sign(lit) * rl_specular(lit_normal, ray, bands);
-    LIGHT = vec4(LIGHT_COLOR.rgb * LIGHT_ENERGY * (COLOR.rgb * lit + glint), takes_light);
+    // Godot multiplies by alpha, and a Mix light replaces that share of the light that was there.
+    vec3 full = LIGHT_COLOR.rgb * LIGHT_ENERGY * (COLOR.rgb + glint / max(lit, 1e-4));
+    LIGHT = vec4(full, lit * takes_light);
 }

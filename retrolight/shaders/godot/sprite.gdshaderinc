@@ -14,8 +14,11 @@ group_uniforms scene;
 const int MAX_LAMPS = 32;
 uniform vec4 lamps[MAX_LAMPS];
 uniform vec4 lamp_colors[MAX_LAMPS];
-uniform float lamp_pooled[MAX_LAMPS]; // 1 where the light has our texture
-uniform int lamp_count = 0;
+// xy is how far the lamp is from its node, z is 1 if it has our texture, and w is its blend mode.
+uniform vec4 lamp_nodes[MAX_LAMPS];
+uniform int lamp_count = 0; // the lamps that add or mix come first,
+uniform int subtract_count = 0; // and then those that subtract
+uniform bool all_add = true;
 uniform vec3 ambient = vec3(1.0);
 group_uniforms;
 
