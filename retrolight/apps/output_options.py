@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
+from retrolight.files.atomic import reachable
+
 Command: TypeAlias = Callable[..., Any]
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -17,8 +19,14 @@ def output_options(
 ) -> Callable[[Command], Command]:
     """Add `output` and `force` to a command. `file` and `folder` say what `-o` may name."""
     kind = click.Path(path_type=Path, readable=False, file_okay=file, dir_okay=folder)
-    output = click.option("-o", "--output", type=kind, required=required, help=what)
+    output = click.option(
+        "-o", "--output", type=kind, required=required, help=what, callback=_place
+    )
     force = click.option(
         "--force", is_flag=True, help="Replace files that someone has made or edited, too."
     )
     return lambda command: output(force(command))
+
+
+def _place(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    return path and reachable(path)

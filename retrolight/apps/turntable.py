@@ -14,6 +14,7 @@ from retrolight.arrays import Colors, Pixels, inside
 from retrolight.colour.palette import PaletteLike
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.formats.art.image import encode_gif, encode_png
 from retrolight.formats.maps import normal_map
 from retrolight.render3d import Model, rasterise, stylise
@@ -137,7 +138,9 @@ def run(
         for table.normals in (False, True):
             rows.append(np.hstack([table.frame(45 * n, 0) for n in range(8)]))
         data = encode_png(_framed(np.vstack(rows), 3))
-    write_outputs({output: data}, table.model.files, force)
+    write_outputs(
+        {output: data}, Owner("preview", *table.model.files[:1]), table.model.files, force
+    )
     click.echo(f"wrote {click.format_filename(output)}")
 
 

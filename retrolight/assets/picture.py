@@ -22,6 +22,7 @@ from retrolight.bake.options import Options
 from retrolight.bake.settings import check
 from retrolight.colour.palette import Palette, of_console
 from retrolight.errors import RetrolightError
+from retrolight.files.ownership import Owner
 from retrolight.formats.art import image
 from retrolight.formats.art.base import UNPAINTED, Art, Frame
 from retrolight.formats.art.readers import reader
@@ -61,6 +62,10 @@ class Picture:
         """The files that it was read from, which no output may replace."""
         maps = self.source.maps.values() if self.source else []
         return [*(self.source.inputs if self.source else []), *(file.path for file in maps)]
+
+    def owner(self, command: str) -> Owner:
+        """For `write_outputs`: this art, as the source of what a command writes."""
+        return Owner(command, self.source.picture if self.source else None)
 
     @cached_property
     def palette(self) -> Palette:

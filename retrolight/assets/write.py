@@ -15,7 +15,8 @@ from retrolight.assets.picture import Picture
 from retrolight.assets.source import Source, digest
 from retrolight.bake.batch import Batch, each_batch
 from retrolight.errors import RetrolightError
-from retrolight.files.outputs import write_outputs
+from retrolight.files.outputs import Output, write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.formats.maps import map_file, normal_map
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.normals import material
@@ -75,8 +76,11 @@ def bake_file(
                 raise RetrolightError(f"{file.path} is an input, or art in itself; rename it")
         picture = picture or Picture(source.art, source.options, source, reuse=False)
         cut = {"cut": picture.cut}
-        files = {sidecars.place(name, k): _ENCODERS[k](picture, stamps[k] | cut) for k in due}
-        write_outputs(files, source.inputs, force)
+        files = {
+            sidecars.place(name, k): Output(_ENCODERS[k](picture, stamps[k] | cut), shared=True)
+            for k in due
+        }
+        write_outputs(files, Owner("bake", source.picture), source.inputs, force)
     snapped = picture.snapped if picture and source.options.palette is not None else None
     return Baked([sidecars.place(name, kind) for kind in due], list(kept.values()), snapped)
 

@@ -15,7 +15,7 @@ from retrolight.export.engine.shader_inputs import (
     lighting,
     textures,
 )
-from retrolight.files.outputs import write_outputs
+from retrolight.files.outputs import Output, write_outputs
 from retrolight.runtime.sources import DirectionalSource
 
 VERSION = 1
@@ -46,11 +46,13 @@ def export(
     }
     rows = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
     texts = {f"{name}_uniforms.json": f"{{\n{rows}\n}}\n", f"{name}.html": _page(sheet, uniforms)}
+    files = {output / names[sampler]: Output(data) for sampler, data in sheet.files.items()}
+    files |= {output / path: Output(text.encode()) for path, text in texts.items()}
     for dialect in gl330, webgl:
-        texts |= {f"{dialect.__name__}/{shader}": dialect(shader) for shader in SHADERS}
-    files = {output / names[sampler]: data for sampler, data in sheet.files.items()}
-    files |= {output / path: text.encode() for path, text in texts.items()}
-    write_outputs(files, picture.inputs, force)
+        for shader in SHADERS:
+            code = dialect(shader).encode()
+            files[output / dialect.__name__ / shader] = Output(code, shared=True)
+    write_outputs(files, picture.owner("export --to glsl"), picture.inputs, force)
     return [f"wrote {len(files)} files in {output}", f"try them: open {output / name}.html"]
 
 

@@ -1,6 +1,5 @@
 """A Godot 4 project around one folder, retrolight/, which also drops into any other project."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,6 @@ import numpy as np
 
 from retrolight import shaders
 from retrolight.assets.picture import open_picture
-from retrolight.errors import RetrolightError
 from retrolight.export.engine.godot_text import GodotDocument, Raw, call, config, value
 from retrolight.export.engine.shader_inputs import (
     SUFFIXES,
@@ -18,14 +16,14 @@ from retrolight.export.engine.shader_inputs import (
     lighting,
     textures,
 )
-from retrolight.files.atomic import read_bytes
-from retrolight.files.outputs import is_ours, write_outputs
+from retrolight.files.atomic import reachable
+from retrolight.files.outputs import Output, write_outputs
+from retrolight.files.ownership import is_ours
 from retrolight.runtime.sources import FALLOFFS
 
 FOLDER = "retrolight"
 SHARED = ("banded.gdshader", "palette.gdshader", "lights.gd", "example.gd")
 
-_SOURCE = ".source"  # in a sheet's folder: the way from there to its art
 _SAMPLERS = ("art", "normals", "indices", "ramps")
 _POOL, _POOL_TEXTURE = 64, 160  # a radius, and room around it for the pixels on its rim
 
@@ -38,13 +36,16 @@ def export(
     sheet = textures(source, picture)
     # Godot cannot import a file with one of these in its name, and skips a folder with a dot first.
     name = re.sub(r"[\\:\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$", "_", source.stem).replace('"', "'")
+    output = reachable(output)
     shared, own = output / FOLDER, output / FOLDER / name
     animations = picture.animations or {"default": tuple(range(len(sheet.frames)))}
     on_palette = picture.options.palette is not None
 
-    files = {shared / file: shaders.source(f"godot/{file}").encode() for file in SHARED}
+    files: dict[Path, bytes | Output] = {
+        shared / file: Output(shaders.source(f"godot/{file}").encode(), shared=True)
+        for file in SHARED
+    }
     files |= {own / _png(name, sampler): sheet.files[sampler] for sampler in _SAMPLERS}
-    files[own / _SOURCE] = _claim(own, source, force)
     files[own / "texture.tres"] = _texture(name)
     files[own / "frames.tres"] = _frames(sheet, animations)
     files[own / "frames.tscn"] = _animated_node(name, next(iter(animations)))
@@ -57,35 +58,20 @@ def export(
         own / "ambient.tscn": _ambient(lit),
         own / "example.tscn": _example(sheet, on_palette),
     }
-    kept = [path for path in starters if path.exists() and not force and not is_ours(path)]
-    files |= {path: data for path, data in starters.items() if path not in kept}
+    files |= {path: Output(data, starter=True) for path, data in starters.items()}
 
     # A project.godot inside a project would make Godot ignore the folder. Nor is one ever replaced.
     project = output / "project.godot"
     inside = any((folder / project.name).exists() for folder in output.resolve().parents)
     if not inside and (not project.exists() or is_ours(project)):
-        files[project] = _project(name, sheet)
-    write_outputs(files, picture.inputs, force)
+        files[project] = Output(_project(name, sheet), shared=True)
+    written = write_outputs(files, picture.owner("export --to godot"), picture.inputs, force)
 
-    lines = [f"kept {path}, which has been edited; --force replaces it" for path in kept]
-    lines.append(f"wrote {len(files)} files in {output}")
+    lines = [f"kept {path}, which has been edited; --force replaces it" for path in written.kept]
+    lines.append(f"wrote {len(written.paths)} files in {output}")
     if project in files:
         return [*lines, f"open {project} in Godot 4, or copy {shared} into your own project"]
     return [*lines, f"in Godot, try {own / 'example.tscn'}"]
-
-
-def _claim(folder: Path, source: Path, force: bool) -> bytes:
-    """Note whose folder this is, so that enemy/idle.png does not take that of hero/idle.png."""
-    folder, source = folder.resolve(), source.resolve()
-    if (note := folder / _SOURCE).is_file() and not force:
-        owner = os.path.normpath(folder / os.fsdecode(read_bytes(note, 1 << 16)))
-        if os.path.isfile(owner) and not source.samefile(owner):  # noqa: PTH113 (it may be junk)
-            raise RetrolightError(
-                f"{folder} holds the export of {owner}; rename {source.name}, choose another "
-                "place with -o, or replace it with --force"
-            )
-    way = os.path.relpath(source, folder) if source.drive == folder.drive else source
-    return os.fsencode(Path(way).as_posix())
 
 
 def _png(name: str, sampler: str) -> str:

@@ -64,5 +64,5 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
     ramps = output.with_suffix(".ramps")
     if ramps.exists() and any(map(ramps.samefile, picture.inputs)):
         del files[ramps]  # the artist edited it and gave it back as the palette
-    write_outputs(files, picture.inputs, force)
+    write_outputs(files, picture.owner("export --to sheet"), picture.inputs, force)
     return [f"wrote {path}" for path in files]

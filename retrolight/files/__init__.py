@@ -1,1 +1,1 @@
-"""Whole files on disk: atomic writes, and the record of what retrolight wrote."""
+"""Whole files on disk: the one writer (`outputs`) and its record of what it wrote (`record`)."""

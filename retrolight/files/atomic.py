@@ -2,6 +2,9 @@
 
 import os
 import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from retrolight.errors import RetrolightError
@@ -20,19 +23,48 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
+def real(path: Path) -> Path:
+    """The absolute path of the file that a path leads to, whether or not it exists yet."""
+    return Path(os.path.realpath(path))
+
+
+def reachable(path: Path) -> Path:
+    """The path as it was typed, unless it goes through a folder that is not there.
+
+    With no build/, `build/../art` does not exist until something makes that folder. A check on it
+    would find nothing, and the write that follows would land in art/.
+    """
+    return real(path) if ".." in path.parts and not os.path.lexists(path) else path
+
+
 def write_bytes(path: Path, data: bytes) -> None:
-    """Write a file whole or not at all, making its folder if need be."""
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    """Replace a file whole or not at all. It asks nobody: commands use `write_outputs` instead."""
+    target = real(path)
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    with writing(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            write_draft(draft, data, target)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_draft(draft: Path, data: bytes, target: Path) -> None:
+    """Put data safely on disk, with the permissions of the file that it is going to replace."""
+    with draft.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    with suppress(OSError):  # there is no such file yet, or the disk has no permissions
+        shutil.copymode(target, draft)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure of the system into an error that names the file."""
+    try:
+        yield
     except OSError as error:
         raise RetrolightError(
             f"cannot write {path}: {error.strerror}; choose another place with -o"

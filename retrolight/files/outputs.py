@@ -1,98 +1,213 @@
-"""Write files without ever replacing someone's work.
+"""The one writer. Every command hands it the files of a job, and it destroys nobody's work."""
 
-Every file that retrolight writes is sealed with a digest of its content, so it can tell its own
-untouched output from a file that an artist made or edited. A PNG or GIF carries the seal inside;
-other files are listed in a hidden ledger in their folder.
-"""
-
-import hashlib
+import logging
 import os
-import zlib
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from retrolight.errors import RetrolightError
-from retrolight.files.atomic import read_bytes, write_bytes
+from retrolight.files import record
+from retrolight.files.atomic import real, write_draft, writing
+from retrolight.files.content import PNG, content_digest, digest
+from retrolight.files.lock import locked
+from retrolight.files.ownership import Existing, Owner, is_same_file
+from retrolight.files.record import Record
 
-MAX_BYTES = 1 << 28
-LEDGER = ".retrolight-written"
+_log = logging.getLogger("retrolight")
 
-_LABEL = b"retrolight seal 1\0"
+
+class ChangedMeanwhile(RetrolightError):
+    """A file was saved between the time that a job read it and the time that it came to write."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to write that needs more than its bytes."""
+
+    data: bytes
+    shared: bool = False
+    """It belongs to the command and not to one source, as a shader that every sheet uses."""
+    starter: bool = False
+    """It is there for the user to edit. Once edited it is left alone, and the job goes on."""
+    based_on: bytes | None = None
+    """The bytes that the job read at this path. Any edits in them are carried into `data`, so
+    the file may be replaced although it was edited, provided that it still holds these bytes."""
+    keep_copy: bool = False
+    """Keep a copy of an edited file even so."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """For the file's record: JSON values that a later run needs."""
+
+
+class Written(NamedTuple):
+    """What became of a job's files."""
+
+    paths: list[Path]
+    kept: list[Path]
+    """Starters that were left as the user edited them."""
+    copies: dict[Path, Path]
+    """For each file of someone's that was replaced, where its copy is."""
+
+
+class _Step(NamedTuple):
+    path: Path
+    output: Output
+    old: Existing | None
+    needs_copy: bool
 
 
 def write_outputs(
-    files: Mapping[Path, bytes], inputs: Iterable[Path] = (), force: bool = False
-) -> None:
-    """Write each file whole, or none if one is an input or (without `force`) someone's work."""
-    check_apart(files, inputs)
-    for path in filter(os.path.exists, files):
-        if not force and not is_ours(path):
-            raise RetrolightError(
-                f"{path} was not written by retrolight, or has been edited since; choose another "
-                "place with -o, or replace it with --force"
-            )
-    for path, data in files.items():
-        if _trailer(data):
-            write_bytes(path, seal(data))
-        else:
-            # The ledger first, and keeping the old entry: an interruption leaves either file ours.
-            old = [_entry(path, read_bytes(path, MAX_BYTES))] if is_ours(path) else []
-            name = _entry(path, data).partition(b" ")[2]
-            others = [line for line in _ledger(path) if line.partition(b" ")[2] != name]
-            lines = dict.fromkeys([*others, *old, _entry(path, data)])
-            write_bytes(path.with_name(LEDGER), b"\n".join(lines) + b"\n")
-            write_bytes(path, data)
+    files: Mapping[Path, bytes | Output],
+    owner: Owner,
+    inputs: Iterable[Path] = (),
+    force: bool = False,
+) -> Written:
+    """Write all the files of a job, or none if any of them may not be replaced.
+
+    A file may be replaced if the same owner wrote it and its content has not been edited. With
+    `force` so may any other, but what retrolight did not write is first moved to
+    .retrolight/replaced/, and the log says where. One of the `inputs` is never replaced.
+
+    Links are written through, and files keep their permissions. A job that is interrupted, or that
+    runs beside another, leaves every file whole and can be run again.
+    """
+    outputs = {p: each if isinstance(each, Output) else Output(each) for p, each in files.items()}
+    check_apart(outputs, inputs)
+    _plan(outputs, owner, force)  # so that a job which is refused makes no folders
+    with _drafting(outputs):
+        steps = _plan(outputs, owner, force)
+        copies = _carry_out(steps, owner)
+    paths = [step.path for step in steps]
+    return Written(paths, [path for path in outputs if path not in paths], copies)
 
 
 def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input, under whatever name."""
-    sources = list(filter(os.path.exists, inputs))
-    for path in filter(os.path.exists, outputs):
-        if any(map(path.samefile, sources)):
+    sources = list(inputs)
+    for path in outputs:
+        if any(is_same_file(path, source) for source in sources):
             raise RetrolightError(f"{path} is an input; choose another place with -o")
 
 
-def is_ours(path: Path) -> bool:
-    """Whether retrolight wrote this file, and nothing has changed it since."""
-    if not path.is_file():
-        return False
-    data = read_bytes(path, MAX_BYTES)
-    return is_sealed(data) or _entry(path, data) in _ledger(path)
+def _plan(outputs: Mapping[Path, Output], owner: Owner, force: bool) -> list[_Step]:
+    steps = []
+    for path, output in outputs.items():
+        old = Existing.read(path)
+        if old is None:
+            if os.path.lexists(real(path)):
+                raise RetrolightError(f"cannot write {path}: it is not a plain file")
+            steps.append(_Step(path, output, None, False))
+            continue
+        carried = output.based_on == old.data
+        if output.based_on is not None and not carried and not _holds(old, output):
+            raise ChangedMeanwhile(f"{path} changed while retrolight was working; run it again")
+        at_risk = not (carried or old.replaceable or _holds(old, output))
+        if not force:
+            if at_risk and output.starter:
+                continue
+            if reason := _objection(old, output, owner, at_risk):
+                raise RetrolightError(
+                    f"{path} {reason}; choose another place with -o, or replace it with --force"
+                )
+        steps.append(_Step(path, output, old, at_risk or (output.keep_copy and old.edited)))
+    return steps
 
 
-def seal(data: bytes) -> bytes:
-    """A PNG or GIF file with a digest of itself as its last block, which viewers ignore."""
-    end = len(data) - _trailer(data)
-    return data[:end] + _block(data[:end]) + data[end:]
+def _holds(old: Existing, output: Output) -> bool:
+    """Whether the file is ours and already has this content, as when a twin job got there first."""
+    return not old.edited and old.content == content_digest(output.data)
 
 
-def is_sealed(data: bytes) -> bool:
-    """Whether this is a PNG or GIF file just as `seal` made it."""
-    end = len(data) - _trailer(data)
-    start = end - len(_block(data[:4]))
-    return end < len(data) and data[start:end] == _block(data[:start])
+def _objection(old: Existing, output: Output, owner: Owner, at_risk: bool) -> str | None:
+    if old.record and old.record.command not in ("", owner.command):
+        return f"was written by retrolight {old.record.command}"
+    if not (output.shared or owner.made(old)):
+        return f"was made from {old.source}"
+    if at_risk:
+        return "has been edited" if old.record else "was not written by retrolight"
+    return None
 
 
-def _trailer(data: bytes) -> int:
-    """The length of the block that must come last; 0 for files that cannot carry a seal."""
-    return {b"\x89PNG": 12, b"GIF8": 1}.get(data[:4], 0)
+@contextmanager
+def _drafting(paths: Iterable[Path]) -> Iterator[None]:
+    """Hold the lock of every folder that is written to, and give each an empty folder for drafts.
+
+    The system frees the lock of a job that is killed, and the next job clears away its drafts.
+    """
+    with ExitStack() as stack:
+        # In one order for every job, so that no two can wait for each other.
+        for folder, path in sorted({real(path).parent: path for path in paths}.items()):
+            with writing(path):
+                (folder / record.FOLDER).mkdir(parents=True, exist_ok=True)
+                stack.enter_context(locked(folder / record.FOLDER / "lock"))
+                shutil.rmtree(_drafts(folder), ignore_errors=True)
+                _drafts(folder).mkdir()
+                stack.callback(shutil.rmtree, _drafts(folder), ignore_errors=True)
+        yield
 
 
-def _block(body: bytes) -> bytes:
-    text = _LABEL + _digest(body)
-    if body.startswith(b"GIF8"):
-        return b"\x21\xfe" + bytes([len(text)]) + text + b"\0"  # a comment extension
-    return len(text).to_bytes(4) + b"tEXt" + text + zlib.crc32(b"tEXt" + text).to_bytes(4)
+def _drafts(folder: Path) -> Path:
+    return folder / record.FOLDER / "drafts"
 
 
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest()[:32].encode()
+def _carry_out(steps: list[_Step], owner: Owner) -> dict[Path, Path]:
+    """Draft everything before replacing anything, so that a full disk changes nothing."""
+    records: list[tuple[Path, Path, Path]] = []
+    contents: list[tuple[Path, Path, Path]] = []
+    for number, step in enumerate(steps):
+        target = real(step.path)
+        data, known = _recorded(step, owner)
+        changes = []
+        if step.old is None or step.needs_copy or step.old.data != data:
+            changes.append((contents, target, data))
+        if changes or record.stored(target) != known:
+            changes.append((records, record.place(target), known.encode()))
+        for place, (moves, file, text) in enumerate(changes):
+            draft = _drafts(target.parent) / f"{number}-{place}"
+            with writing(step.path):
+                write_draft(draft, text, file)
+            moves.append((step.path, draft, file))
+    copies = {step.path: _keep_copy(step.old) for step in steps if step.old and step.needs_copy}
+    # Records go first. Each names the old content too, so either version of a file is known.
+    for path, draft, file in records + contents:
+        with writing(path):
+            draft.replace(file)
+    return copies
 
 
-def _entry(path: Path, data: bytes) -> bytes:
-    return _digest(data) + b" " + os.fsencode(path.name)
+def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
+    """The bytes to write, and their record."""
+    output, old = step.output, None if step.needs_copy else step.old
+    before = old.record if old else None
+    known = Record(
+        command=owner.command,
+        content=content_digest(output.data),
+        merged=bool(old and not old.replaceable),
+        details=output.details,
+    )
+    if before and before.source and owner.source and is_same_file(owner.source, step.path):
+        known = replace(known, source=before.source, source_digest=before.source_digest)
+    elif not output.shared:
+        way = owner.way_from(real(step.path).parent)
+        known = replace(known, source=way, source_digest=owner.source_digest)
+    data = output.data
+    if output.details and data.startswith(PNG):
+        data = record.embed(data, known)
+    previous = old.content if old and old.content != known.content else ""
+    if before and before.content == known.content and not previous:
+        previous = before.previous  # a run that changes nothing leaves the record as it is
+    return data, replace(known, exact=digest([data]), previous=previous)
 
 
-def _ledger(path: Path) -> list[bytes]:
-    ledger = path.with_name(LEDGER)
-    return read_bytes(ledger, MAX_BYTES).splitlines() if ledger.is_file() else []
+def _keep_copy(file: Existing) -> Path:
+    """Move a file to where neither a folder bake nor a game engine will come across it."""
+    target = real(file.path)
+    copy = target.parent / record.FOLDER / "replaced" / digest([file.data])[:8] / target.name
+    with writing(file.path):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        target.replace(copy)
+    _log.warning("the old %s is kept as %s", file.path, copy)
+    return copy

@@ -10,6 +10,7 @@ from retrolight.assets.sidecars import encode_maps
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_png
 from retrolight.render3d.camera import Camera
@@ -57,7 +58,7 @@ class Rendering:
             **encode_maps(path.with_suffix(""), *planes, self.face_count),
             path.with_suffix(".json"): json.dumps(self._atlas(path), indent=1).encode(),
         }
-        write_outputs(files, self.inputs, force)
+        write_outputs(files, Owner("render", *self.inputs[:1]), self.inputs, force)
         return list(files)
 
     def _atlas(self, path: Path) -> dict[str, object]:

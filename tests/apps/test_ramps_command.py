@@ -40,7 +40,9 @@ def test_the_help_names_every_built_in(ramps):
 
 def test_an_edited_file_is_used_and_never_overwritten(ramps, tmp_path):
     file = tmp_path / "game.ramps"
-    assert ramps("db16", "-o", "game.ramps")[0] == ramps("pico8", "-o", "game.ramps")[0] == 0
+    assert ramps("db16", "-o", "game.ramps")[0] == 0
+    assert "was made from" in ramps("pico8", "-o", "game.ramps")[0]
+    assert ramps("pico8", "-o", "game.ramps", "--force")[0] == 0
     file.write_text(edited := file.read_text().replace("; 0\n", "locked\n"))
     assert Palette.load(file).lighter[0] == 0
     assert ramps("game.ramps")[1].splitlines()[1].endswith("locked")

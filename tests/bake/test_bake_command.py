@@ -13,6 +13,7 @@ import retrolight as rl
 from retrolight.apps import cli
 from retrolight.assets.sidecars import encode_maps
 from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
 from tests.bake.drawings import assert_same, creature, paving, rgba, save
 from tests.consoles.scenes import make_cart
 from tests.formats.test_atlas import pack
@@ -40,7 +41,11 @@ def bake(tmp_path, monkeypatch, capsys):
 
 
 def files(folder="."):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    found = (
+        path
+        for path in Path(folder).rglob("*")
+        if path.is_file() and ".retrolight" not in path.parts
+    )
     return {path.as_posix(): (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
 
 
@@ -177,7 +182,10 @@ def test_faces_survive_a_reordered_palette(bake, count):
 
 def test_rendered_maps_outlive_a_retouch(bake):
     ball = rl.load(creature(), method="sphere")
-    write_outputs(encode_maps(Path("pot"), ball.pixels, ball.normals, ball.faces, ball.height))
+    write_outputs(
+        encode_maps(Path("pot"), ball.pixels, ball.normals, ball.faces, ball.height),
+        Owner("render"),
+    )
     paint("pot.png", (255, 255, 255, 255))
     before = files()
     assert bake(".").count("kept") == 2

@@ -44,6 +44,7 @@ def command(
 ) -> None:
     """Turn any picture into pixel art. Only the stages that you name are applied."""
     from retrolight.files.outputs import write_outputs
+    from retrolight.files.ownership import Owner
     from retrolight.formats.art import image
     from retrolight.formats.art.base import Layout, check_size
     from retrolight.formats.maps import normal_map
@@ -81,5 +82,6 @@ def command(
         data = image.encode_gif(frames, [frame.duration for frame in art.frames])
     else:
         data = image.encode_png(frames[0])
-    write_outputs({output: data}, [*filter(None, (path, depth, normals)), *look.files], force)
+    inputs = [*filter(None, (path, depth, normals)), *look.files]
+    write_outputs({output: data}, Owner("pixelate", path), inputs, force)
     click.echo(f"{width}x{height} -> {click.format_filename(output)}")

@@ -46,5 +46,7 @@ def command(
 
         picture = open_picture(path, **settings)
         make = stills.orbit if output.suffix.lower() == ".gif" else stills.contact_sheet
-        write_outputs({output: make(picture, view)}, picture.inputs, force)
+        write_outputs(
+            {output: make(picture, view)}, picture.owner("preview"), picture.inputs, force
+        )
         click.echo(f"wrote {output}")

@@ -21,12 +21,14 @@ def command(palette: str, output: Path | None, force: bool) -> None:
     from retrolight.colour.sources import is_text
     from retrolight.errors import RetrolightError
     from retrolight.files.outputs import write_outputs
+    from retrolight.files.ownership import Owner
 
     loaded = Palette.load(palette)
     if output:
         if not is_text(output):
             raise RetrolightError(f"{output} is a name for art; end a ramp file's name in .ramps")
-        write_outputs({output: loaded.ramp_file()}, [Path(palette)], force)
+        source = Path(palette)
+        write_outputs({output: loaded.ramp_file()}, Owner("ramps", source), [source], force)
     ramp_chart.show(loaded)
     if output:
         click.echo(f"wrote {output}; edit it, and give it wherever a palette is asked for")

@@ -14,6 +14,7 @@ from retrolight.apps.demo.stage import Controls, DemoScene
 from retrolight.arrays import Pixels
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.formats.art.image import encode_gif, encode_png
 
 SIZE = (stage.SIZE[0], stage.SIZE[1] + hud.HEIGHT)
@@ -95,7 +96,7 @@ def save(settings: Settings, path: Path, force: bool = False) -> None:
             data = encode_gif(list(frames), FRAME)
         case _:
             raise RetrolightError(f"cannot write {path}; end its name in .png or .gif")
-    write_outputs({path: data}, force=force)
+    write_outputs({path: data}, Owner("demo"), force=force)
 
 
 def enlarged(frame: Pixels) -> Pixels:

@@ -117,7 +117,9 @@ class Console(ABC):
             )
             ours, notes = self.runtime(job)
             report = self.measure(job, ours)
-            write_outputs({output: to_bytes(ours)}, picture.inputs, force)
+            write_outputs(
+                {output: to_bytes(ours)}, picture.owner("export --include"), picture.inputs, force
+            )
             return [*_summary(job, 0), *plan.notes, *report, *notes]
 
         # Only a cart that has our block may be exported onto itself.

@@ -15,7 +15,7 @@ from PIL.PngImagePlugin import PngInfo
 from retrolight.arrays import Colors, Indices, Pixels, Plane
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
-from retrolight.files.outputs import is_sealed
+from retrolight.files.ownership import Existing
 from retrolight.formats.art import image
 
 VERSION = 1
@@ -55,7 +55,7 @@ class MapFile:
     @cached_property
     def baked(self) -> bool:
         """Whether `bake` wrote it and nobody has touched it. Any other map is the artist's."""
-        return is_sealed(self.data) and "art" in self.stamp
+        return "art" in self.stamp and not Existing(self.path, self.data).edited
 
     @property
     def indices(self) -> Indices:
