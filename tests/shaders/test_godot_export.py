@@ -295,7 +295,7 @@ def test_two_sheets_of_one_name_do_not_share_a_folder_but_a_sheet_may_move(tmp_p
         Image.new("RGB", (8, 8), color).save(path)
     godot.export(hero, tmp_path / "game", {})
     art = tmp_path / "game/retrolight/idle/idle.png"
-    with pytest.raises(rl.RetrolightError, match=r"holds the export of .*hero.idle\.png"):
+    with pytest.raises(rl.RetrolightError, match=r"was made from .*hero.idle\.png"):
         godot.export(enemy, tmp_path / "game", {})
     assert Image.open(art).getpixel((0, 0))[:3] == (0, 0, 255)
     hero.unlink()
