@@ -16,7 +16,7 @@ from retrolight.colour.oklab import oklab
 PICO8_DARKER = "0,0,1,1,2,1,5 13,6 13,2 4,4,9,3,1 13,1 5,2 4 8 13,4 5 9 10 13 14"
 PICO8_LIGHTER = "1 5,13,4 8 14 15,11,9,6,7,7,14,10,7,7 10,7 10,6 7 12,7 15,7"
 
-LISTED_IN_RAMPS = [
+FITTED_TO = [
     "hex/resurrect-64.hex",
     "jasc/endesga-32.pal",
     "png/endesga-64-1x.png",
@@ -26,6 +26,7 @@ LISTED_IN_RAMPS = [
     "gpl/db32.gpl",
     "hex/eroge-copper.hex",
 ]
+HELD_OUT = ["jasc/aurora.pal", "gpl/nes.gpl", "png/nintendo-entertainment-system-1x.png"]
 
 
 def pico8_steps():
@@ -85,7 +86,7 @@ def agreement(tables, chosen):
 
 def main(paths=()):
     if not paths and (corpus := os.environ.get("RETROLIGHT_CORPUS")):
-        paths = [Path(corpus, "palettes", name) for name in LISTED_IN_RAMPS]
+        paths = [Path(corpus, "palettes", name) for name in FITTED_TO + HELD_OUT]
 
     def row(name, colors, chosen):
         scores = (agreement(rule(colors), chosen) for rule in (nearest_step, shuffled, as_listed))

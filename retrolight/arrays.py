@@ -55,3 +55,14 @@ def linear_light(srgb: NDArray[Any]) -> NDArray[Any]:
     array([0. , 0.5, 1. ])
     """
     return np.asarray(np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4))
+
+
+def srgb_bytes(light: NDArray[Any]) -> NDArray[np.uint8]:
+    """Linear light in 0..1 as sRGB in 0..255.
+
+    >>> srgb_bytes(np.array([0, 0.5, 1]))
+    array([  0, 188, 255], dtype=uint8)
+    """
+    light = light.clip(0, 1)
+    value = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(value * 255 + 0.5, np.uint8)

@@ -80,12 +80,16 @@ class Picture:
     @cached_property
     def indices(self) -> Indices:
         art = self.art
+        named = self.options.palette is not None
         if art.indices is None or art.colors is None:
-            return self.palette.nearest(art.pixels)
+            return self.palette.match(art.pixels) if named else self.palette.nearest(art.pixels)
         # An index keeps its place if it has the same colour there, even one that comes twice.
         table, shared = self.palette.nearest(art.colors), min(len(art.colors), len(self.palette))
         same = np.flatnonzero((art.colors[:shared] == self.palette.colors[:shared]).all(axis=1))
         table[same] = same
+        if named and not np.array_equal(self.palette.colors[table], art.colors):
+            drawn = (art.pixels[..., 3] > 0) & ~np.isin(art.indices, same)
+            table[art.indices[drawn]] = self.palette.match(art.pixels)[drawn]
         return table.take(art.indices)
 
     @cached_property

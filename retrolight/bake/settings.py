@@ -9,10 +9,9 @@ from collections.abc import Callable, Collection, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from PIL import ImageColor
-
 from retrolight import faces as face_codes
 from retrolight.bake.methods import METHODS
+from retrolight.colour.parse import rgb
 from retrolight.errors import RetrolightError
 from retrolight.normals.heightmap import FILTERS
 
@@ -56,9 +55,9 @@ def _size(value: Any) -> tuple[int, int]:
 def _color(value: Any) -> str:
     if isinstance(value, str) and value.lower() == "none":
         return "none"
-    rgb = ImageColor.getrgb(value) if isinstance(value, str) else tuple(value)
-    red, green, blue = rgb[:3]
-    return "#" + bytes([red, green, blue]).hex()
+    if isinstance(value, Integral):  # most likely a palette index, which `transparent` takes
+        raise ValueError
+    return "#" + bytes(rgb(value)).hex()
 
 
 def _maps(value: Any) -> tuple[str, ...]:

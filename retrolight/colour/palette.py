@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,8 +15,9 @@ from PIL import Image
 
 from retrolight.arrays import Colors, Indices, Mask, Pixels
 from retrolight.colour import sources
+from retrolight.colour.match import match
 from retrolight.colour.nearest import nearest
-from retrolight.colour.sources import Color
+from retrolight.colour.parse import ColorLike, rgb
 from retrolight.colour.steps import check, walk
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.readers import reader
@@ -24,7 +25,7 @@ from retrolight.formats.palette import ramps as ramp_file
 from retrolight.formats.palette.builtin import PALETTES
 
 PaletteLike: TypeAlias = (
-    "Palette | str | os.PathLike[str] | Sequence[Color] | NDArray[Any] | Image.Image"
+    "Palette | str | os.PathLike[str] | Sequence[ColorLike] | NDArray[Any] | Image.Image"
 )
 
 # Steps of the built-in palettes that replace the derived ones, as arguments to `edit`.
@@ -41,6 +42,14 @@ _RETOUCHED: dict[str, dict[str, Any]] = {
 class Palette:
     """Up to 256 colours. Colour `c` in the light is `lighter[c]`, and in shadow `darker[c]`.
 
+    A palette never changes. Make one with `load`, `from_colors` or `from_pixels`.
+
+    Attributes:
+        colors: (n, 3) uint8, in the palette's order.
+        lighter: (n,) indices. A locked colour and the top of a ramp point at themselves.
+        darker: (n,) indices. A locked colour and the bottom of a ramp point at themselves.
+        locked: (n,) bool, true for the colours that no light changes.
+
     >>> int(Palette.load("pico8").lighter[3])
     11
     """
@@ -49,7 +58,6 @@ class Palette:
     _steps: Indices
     """(2, n): lighter and darker, before locks."""
     locked: Mask
-    """The colours that no light changes."""
     lighter: Indices = field(init=False)
     darker: Indices = field(init=False)
 
@@ -63,6 +71,10 @@ class Palette:
     @classmethod
     def load(cls, source: PaletteLike) -> "Palette":
         """A palette from a built-in name, a palette or ramp file, a picture or a list of colours.
+
+        Args:
+            source: A name such as `"pico8"`, a path, a Pillow image, an array or a list of
+                colours. A `Palette` is returned as it is.
 
         >>> Palette.load(["black", "#ff004d", (255, 204, 170)]).darker
         array([0, 0, 1], dtype=uint8)
@@ -81,14 +93,28 @@ class Palette:
         return cls.from_colors(source)
 
     @classmethod
-    def from_colors(cls, colors: Iterable[Color]) -> "Palette":
-        """These colours, in this order, with derived ramps."""
+    def from_colors(cls, colors: Iterable[ColorLike]) -> "Palette":
+        """These colours, in this order, with derived ramps.
+
+        Args:
+            colors: From 1 to 256 names, hex strings, (r, g, b) tuples or `pygame.Color`s.
+
+        >>> Palette.from_colors(["black", "green"]).colors.tolist()
+        [[0, 0, 0], [0, 255, 0]]
+        """
         return cls(*sources.from_colors(colors))
 
     @classmethod
     def from_pixels(cls, pixels: Pixels, table: Colors | None = None) -> "Palette":
-        """An RGBA picture's own colours; of more than 256, those that stand best for the rest.
-        For indexed art, give its colour `table` to keep every index."""
+        """A picture's own colours. A picture with more than 256 is quantised to 256.
+
+        Args:
+            pixels: (height, width, 4) uint8 RGBA. Transparent pixels do not count.
+            table: For indexed art, its colour table, so that every colour keeps its index.
+
+        >>> Palette.from_pixels(np.uint8([[[9, 0, 0, 255], [7, 7, 7, 0]]])).colors.tolist()
+        [[9, 0, 0]]
+        """
         return cls(*sources.from_art(pixels, table))
 
     def __len__(self) -> int:
@@ -118,30 +144,69 @@ class Palette:
     def nearest(self, colors: Colors) -> Indices:
         """The index of the closest palette colour to each RGB or RGBA colour, in OKLab.
 
+        Args:
+            colors: An array of any shape whose last axis is RGB or RGBA. Alpha is ignored.
+
         >>> Palette.load("pico8").nearest(np.array([[250, 10, 70], [9, 9, 9]], np.uint8))
         array([8, 0], dtype=uint8)
         """
         return nearest(self.colors, np.asarray(colors, np.uint8))
 
+    def match(self, pixels: Pixels) -> Indices:
+        """The index for each pixel of a whole picture.
+
+        This is `nearest`, except when the palette is a single ramp, such as `gameboy`, and the
+        picture has no more colours than it. Then each colour gets its own shade, in order.
+
+        Args:
+            pixels: (height, width, 4) uint8 RGBA. Transparent pixels get some index too.
+
+        >>> greys = np.uint8([[[value] * 3 + [255] for value in (255, 170, 85, 0)]])
+        >>> Palette.load("gameboy").match(greys)
+        array([[0, 1, 2, 3]], dtype=uint8)
+        """
+        return match(self.colors, np.asarray(pixels, np.uint8))
+
     def shadows(self, index: int) -> list[int]:
         """A colour and every step below it. Unlike `darker` taken again and again, this passes
         through a locked colour, so that locking red does not leave pink red in the dark.
+
+        Args:
+            index: The colour's place in the palette.
 
         >>> Palette.load(["black", "red", "pink"]).edit(lock=["red"]).shadows(2)
         [2, 1, 0]
         """
         return [index] if self.locked[index] else walk(self._steps[1], index)
 
+    @cached_property
+    def shadow_table(self) -> Indices:
+        """`shadows` of every colour as the rows of a table. A short row repeats its last step.
+
+        >>> Palette.load(["black", "red", "pink"]).shadow_table.tolist()
+        [[0, 0, 0], [1, 0, 0], [2, 1, 0]]
+        """
+        chains = [self.shadows(index) for index in range(len(self))]
+        longest = max(map(len, chains))
+        table = np.array([row + row[-1:] * (longest - len(row)) for row in chains], np.uint8)
+        table.flags.writeable = False
+        return table
+
     def edit(
         self,
         *,
-        ramps: Iterable[Sequence[int | Color]] = (),
-        lighter: Mapping[Any, int | Color] | None = None,
-        darker: Mapping[Any, int | Color] | None = None,
-        lock: Iterable[int | Color] = (),
+        ramps: Iterable[Sequence[ColorLike]] = (),
+        lighter: Mapping[Any, ColorLike] | None = None,
+        darker: Mapping[Any, ColorLike] | None = None,
+        lock: Iterable[ColorLike] = (),
     ) -> "Palette":
-        """A copy with other steps: whole `ramps` from dark to light, then single steps as
-        `{from: to}`, and colours to `lock`. Give each colour as an index or as itself.
+        """A copy with other steps. Give each colour as an index or as itself.
+
+        Args:
+            ramps: Whole ramps, each from dark to light.
+            lighter: Single steps up, as `{from: to}`. They override `ramps`.
+            darker: Single steps down, likewise.
+            lock: Colours that no light changes.
 
         >>> steel = Palette.load("pico8").edit(ramps=[[1, 13, 12, 7]], lock=["black"])
         >>> steel.shadows(7), int(steel.lighter[0])
@@ -159,18 +224,22 @@ class Palette:
         return Palette(self.colors, steps, locked)
 
     def ramp_file(self) -> bytes:
-        """The content of a ramp file from which `load` makes this palette again."""
-        rgb = [color.tobytes() for color in self.colors]
+        """The content of a ramp file from which `load` makes this palette again.
+
+        >>> Palette.load(["black", "red"]).ramp_file().splitlines()[-1]
+        b'#ff0000  #000000  #ff0000  ; 1'
+        """
+        entries = [color.tobytes() for color in self.colors]
         return ramp_file.encode(
-            ramp_file.Row(color, rgb[down], rgb[up], bool(locked))
-            for color, up, down, locked in zip(rgb, *self._steps, self.locked, strict=True)
+            ramp_file.Row(color, entries[down], entries[up], bool(locked))
+            for color, up, down, locked in zip(entries, *self._steps, self.locked, strict=True)
         )
 
-    def _places(self, color: int | Color) -> list[int]:
+    def _places(self, color: ColorLike) -> list[int]:
         if isinstance(color, int | np.integer):
             places = [int(color)] if 0 <= color < len(self) else []
         else:
-            places = np.flatnonzero((self.colors == list(sources.rgb(color))).all(axis=1)).tolist()
+            places = np.flatnonzero((self.colors == list(rgb(color))).all(axis=1)).tolist()
         if not places:
             raise RetrolightError(
                 f"{color!r} is not in the palette; give one of its colours or an index from 0 to "

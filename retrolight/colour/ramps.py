@@ -15,17 +15,17 @@ Costs = NDArray[np.float64]
 """(n, n): the cost of a step from the row's colour to the column's, infinite if there is none."""
 
 _STEP = 0.15  # the ideal step in lightness among 16 colours...
-_FINER = 0.2  # ...which shrinks by this power of the size of a larger palette
-_CLASH = 3.0  # the weight of a change of hue, squared: a nudge is free and a leap is not
-_SUNWARD = -0.2, 0.25  # (a, b): the reward for turning toward lemon in light, violet in shadow
-_STAIN = 0.5  # the extra cost of a white or grey that gains colour in shadow...
+_STEP_FALLOFF = 0.2  # ...which shrinks by this power of the size of a larger palette
+_HUE_WEIGHT = 3.0  # the weight of the squared change of hue, so small turns are cheap
+_WARM_TURN = -0.2, 0.25  # (a, b): the reward for turning toward lemon in light, violet in shadow
+_GREY_PENALTY = 0.5  # the extra cost of a white or grey that gains colour in shadow...
 _GREY = 0.05  # ...and the chroma under which a colour counts as one
 MUTUAL_DISCOUNT = 0.7  # favours pairs of colours that are each other's best step
-_LONELY = 0.15  # past this cost a colour has no partner, and being lonelier earns nothing
-_LISTED = 0.05  # the reward for stepping to the next colour of a palette that is listed in ramps
-_INK = 0.2, 0.42  # outlines are the darkest colours: all under 0.2, and none over 0.42
-_FLASH = 0.4  # the most lightness that ink gains in one step...
-_FADE = 0.22  # ...and in two, among a picture's own colours
+_MAX_PARTNER_COST = 0.15  # a colour whose best step costs more than this has no natural partner
+_ORDER_BONUS = 0.05  # for a step to the next colour of a palette that is listed in ramps
+_OUTLINE = 0.2, 0.42  # outlines are the darkest colours: all under 0.2, and none over 0.42
+_MAX_OUTLINE_STEP = 0.4  # the most lightness that an outline colour gains in one step...
+_MAX_OUTLINE_RISE = 0.22  # ...and in two, among a picture's own colours
 
 
 def derive(colors: Colors) -> tuple[Indices, Indices]:
@@ -35,16 +35,16 @@ def derive(colors: Colors) -> tuple[Indices, Indices]:
     (array([1, 2, 2], dtype=uint8), array([0, 0, 1], dtype=uint8))
     """
     pairs = _Pairs(colors)
-    costs = pairs.costs - _LISTED * _listed(pairs.costs)
-    stays = pairs.recolours(0.1) | (pairs.ink[:, None] & (pairs.rise > _FLASH))
+    costs = pairs.costs - _ORDER_BONUS * _listed(pairs.costs)
+    stays = pairs.recolours(0.1) | (pairs.outline[:, None] & (pairs.rise > _MAX_OUTLINE_STEP))
     return _choose(np.where(stays, np.inf, costs)), _choose(costs.T)
 
 
 def derive_for_art(colors: Colors, areas: NDArray[np.intp]) -> tuple[Indices, Indices]:
     """The same for the colours of one picture, which cover `areas` pixels each.
 
-    Nobody chose these to shade one another, so a colour sooner stays as it is than takes a poor
-    step, and a body does not turn into the colour of its eyes.
+    Nobody chose these to shade one another, so a colour with no good step stays as it is, and a
+    large area avoids small accents of another hue: a body must not take the colour of its eyes.
 
     >>> ghost = np.array([[0, 0, 0], [255, 0, 0], [255, 255, 255]], np.uint8)
     >>> derive_for_art(ghost, np.array([40, 4, 120]))
@@ -52,11 +52,15 @@ def derive_for_art(colors: Colors, areas: NDArray[np.intp]) -> tuple[Indices, In
     """
     pairs = _Pairs(colors)
     accent = pairs.shift * np.clip(np.log(areas[:, None] / areas) / 2, 0, 1.5)
-    shaded = pairs.costs.min(axis=0) < _LONELY  # its own shadow already gives it form
-    stays = pairs.recolours(0.04) | (shaded[:, None] & (pairs.costs + accent > 2 * _LONELY))
+    shaded = pairs.costs.min(axis=0) < _MAX_PARTNER_COST  # its own shadow already gives it form
+    stays = pairs.recolours(0.04) | (
+        shaded[:, None] & (pairs.costs + accent > 2 * _MAX_PARTNER_COST)
+    )
     lighter = _choose(np.where(stays, np.inf, pairs.costs))
     # Strong light takes two steps, and must not wash the outline out.
-    fades = pairs.ink & (pairs.lightness[lighter[lighter]] - pairs.lightness > _FADE)
+    fades = pairs.outline & (
+        pairs.lightness[lighter[lighter]] - pairs.lightness > _MAX_OUTLINE_RISE
+    )
     lighter[fades] = np.flatnonzero(fades)
     return lighter, _choose(pairs.costs.T + accent)
 
@@ -74,17 +78,17 @@ class _Pairs:
         # The part of the shift that is hue. It is small beside a grey, which has none to lose.
         turn = (hue - hue[:, None]) * np.sqrt(chroma * chroma[:, None])
         self.turn = np.abs(turn)
-        step = _STEP * (16 / max(len(colors), 16)) ** _FINER
+        step = _STEP * (16 / max(len(colors), 16)) ** _STEP_FALLOFF
         ratio = np.maximum(self.rise / step, 1e-6)
         size = step * (ratio - 1 - np.log(ratio))  # 0 if ideal; steep if too small to see
-        sunward = _SUNWARD[0] * turn.real + _SUNWARD[1] * turn.imag
+        sunward = _WARM_TURN[0] * turn.real + _WARM_TURN[1] * turn.imag
         stain = np.maximum(chroma[:, None] - chroma, 0) * (chroma < _GREY)
-        costs = size + self.shift + _CLASH * self.turn**2 - sunward + _STAIN * stain
+        costs = size + self.shift + _HUE_WEIGHT * self.turn**2 - sunward + _GREY_PENALTY * stain
         # Where luma and OKLab disagree about which is lighter, the step is a last resort.
         luma = brightness(colors)
         self.doubtful = luma < luma[:, None]
         self.costs: Costs = np.where(self.rise > 1e-9, costs + 9 * self.doubtful, np.inf)
-        self.ink = self.lightness < np.clip(self.lightness.min() + 0.06, *_INK)
+        self.outline = self.lightness < np.clip(self.lightness.min() + 0.06, *_OUTLINE)
 
     def recolours(self, allowance: float) -> NDArray[np.bool_]:
         """The steps that read as another colour, not as more light."""
@@ -95,13 +99,13 @@ def _listed(costs: Costs) -> NDArray[np.bool_]:
     """The good steps between colours that stand side by side, if most colours have one."""
     places = np.arange(len(costs))
     beside = np.abs(places - places[:, None]) == 1
-    good = beside & (costs < costs.min(axis=1, keepdims=True) + _LISTED)
+    good = beside & (costs < costs.min(axis=1, keepdims=True) + _ORDER_BONUS)
     return np.asarray(good & (good.sum() > 0.6 * len(costs)))
 
 
 def _choose(costs: Costs) -> Indices:
-    # Artists give most colours one neighbour each way, so a colour that plainly belongs to
-    # another ramp is a worse choice than one that is waiting for this one.
-    loyal = costs - MUTUAL_DISCOUNT * np.minimum(costs.min(axis=0), _LONELY)
+    # Artists give most colours one neighbour each way. So discount each target by the cost of its
+    # own best step, which favours targets that no other ramp suits better.
+    discounted = costs - MUTUAL_DISCOUNT * np.minimum(costs.min(axis=0), _MAX_PARTNER_COST)
     ends = np.isinf(costs).all(axis=1)
-    return np.where(ends, np.arange(len(costs)), loyal.argmin(axis=1)).astype(np.uint8)
+    return np.where(ends, np.arange(len(costs)), discounted.argmin(axis=1)).astype(np.uint8)

@@ -1,7 +1,5 @@
 """From a level of light to a palette colour, by walking the ramps."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -27,18 +25,10 @@ def shades(palette: Palette, levels: ArrayLike) -> Indices:
            [0, 1, 2, 2]], dtype=uint8)
     """
     level = np.asarray(levels, np.float64)
-    chains = _chains(palette)
+    chains = palette.shadow_table
     length = (chains[:, 1:] != chains[:, :-1]).sum(axis=1)
     down = np.floor(length[:, None] * (1 - level.clip(0, 1) ** GAMMA) + 0.499).astype(np.intp)
     table: Indices = np.take_along_axis(chains, down, axis=1)
     for threshold in HIGHLIGHTS:
         table = np.where(level >= threshold, palette.lighter[table], table)
     return table
-
-
-@lru_cache(maxsize=32)
-def _chains(palette: Palette) -> Indices:
-    """Each colour's darker ramp as a row, with its last step repeated to fill the row."""
-    chains = [palette.shadows(index) for index in range(len(palette))]
-    longest = max(map(len, chains))
-    return np.array([chain + chain[-1:] * (longest - len(chain)) for chain in chains], np.uint8)

@@ -1,29 +1,27 @@
 """The colours, steps and locks of a palette, from each thing that can describe one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import ImageColor
 
 from retrolight.arrays import Colors, Indices, Mask, Pixels
 from retrolight.colour import census, ramps
 from retrolight.colour.nearest import nearest
+from retrolight.colour.parse import ColorLike, rgb
 from retrolight.colour.steps import check
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.art.base import Layout
 from retrolight.formats.art.readers import read_art, reader
+from retrolight.formats.palette import adobe
 from retrolight.formats.palette import ramps as ramp_file
 from retrolight.formats.palette import text as palette_file
 
 MAX_COLORS = 256
 MAX_TEXT_BYTES = 1 << 18
-
-Color: TypeAlias = str | Sequence[int] | NDArray[Any]
-"""`"#ff004d"`, `"red"` or `(255, 0, 77)`."""
 
 
 class Parts(NamedTuple):
@@ -35,28 +33,11 @@ class Parts(NamedTuple):
     locked: Mask
 
 
-def rgb(color: Color) -> bytes:
-    """One colour's red, green and blue.
-
-    >>> list(rgb("teal"))
-    [0, 128, 128]
-    """
-    try:
-        if isinstance(color, str):
-            return palette_file.hex_color(color) or bytes(ImageColor.getrgb(color)[:3])
-        red, green, blue, *_ = color
-        return bytes([red, green, blue])
-    except (TypeError, ValueError):
-        raise RetrolightError(
-            f"{color!r} is not a colour; write '#ff004d' or whole numbers, as (255, 0, 77)"
-        ) from None
-
-
-def from_colors(colors: Iterable[Color], name: str = "the palette") -> Parts:
+def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> Parts:
     """These colours, in this order."""
     if not np.iterable(colors):
         raise RetrolightError(f"palette must be a name, a path or some colours, not {colors!r}")
-    array = np.frombuffer(b"".join(map(rgb, colors)), np.uint8).reshape(-1, 3)
+    array = np.frombuffer(b"".join(map(_entry, colors)), np.uint8).reshape(-1, 3)
     if not 1 <= len(array) <= MAX_COLORS:
         raise RetrolightError(f"{name} has {len(array)} colours; give it from 1 to {MAX_COLORS}")
     return Parts(array, np.stack(ramps.derive(array)), np.zeros(len(array), bool))
@@ -93,12 +74,26 @@ def from_picture(pixels: Pixels) -> Parts:
 
 def is_text(path: Path) -> bool:
     """Whether a palette of this name is read as text, not as art."""
-    return reader(path) in (None, "art.atlas")
+    return reader(path) in (None, "art.atlas") and path.suffix.lower() != ".act"
 
 
 def from_file(path: Path) -> Parts:
     """A palette file, a ramp file, a picture or a cart."""
+    if (colors := adobe.read(path)) is not None:
+        return from_colors(colors, str(path))
     return _from_text(path) if is_text(path) else _from_art_file(path)
+
+
+def _entry(color: ColorLike) -> bytes:
+    """One colour of a list. pygame would read a bare number, or (1, 0.5, 0.2), as nearly black."""
+    parsed = rgb(color, "each colour of a palette")
+    parts = np.asarray(color)
+    fractions = max(parsed) <= 1 and parts.dtype.kind == "f" and (parts % 1).any()
+    if isinstance(color, Integral) or fractions:
+        raise RetrolightError(
+            f"{color!r} is not a colour; write '#ff004d' or numbers up to 255, as (255, 0, 77)"
+        )
+    return bytes(parsed)
 
 
 def _from_art_file(path: Path) -> Parts:

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Mask, Normals, Pixels, Plane, inside
-from retrolight.formats.model.scene import Floats, Ints, Mesh, Texture, linear, srgb
+from retrolight.arrays import Mask, Normals, Pixels, Plane, inside, srgb_bytes
+from retrolight.formats.model.scene import Floats, Ints, Mesh, Texture, linear
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import cross, unit
 from retrolight.render3d.scan import scan
 
 _TEXEL = np.stack([*[linear(np.arange(256))] * 3, np.linspace(0, 1, 256, dtype=np.float32)], 1)
 _BATCH = 1 << 16  # pixels at a time
+
+_OPAQUE = np.array([0, 0, 0, 255], np.uint8)
 
 
 class Layers(NamedTuple):
@@ -61,7 +63,7 @@ def rasterise(mesh: Mesh, camera: Camera, thin: bool = True) -> Layers:
         where = seen[start : start + _BATCH]
         triangle = drawn.take(hits.triangle.take(where))
         surface = _Surface(mesh, points, triangle, hits.x.take(where), hits.y.take(where))
-        pixels.reshape(-1, 4)[where] = srgb(surface.color()) | np.array([0, 0, 0, 255], np.uint8)
+        pixels.reshape(-1, 4)[where] = srgb_bytes(surface.color()) | _OPAQUE
         normals.reshape(-1, 3)[where] = surface.normal(camera.rotation)
         depth.reshape(-1)[where] = surface.depth()
     return Layers(pixels, normals, depth)

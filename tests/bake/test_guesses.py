@@ -88,14 +88,7 @@ def test_a_black_shadow_does_not_bend_the_outline():
 def test_black_that_is_part_of_the_sprite_keeps_its_shape(rows):
     art = outlined()
     art[rows, :, :3] = 0
-    assert_same(rl.load(art), rl.load(art, method=default_method()))
-
-
-def default_method():
-    """The one that `auto` takes for a rounded shape."""
-    auto = rl.load(outlined()).normals
-    methods = "learned", "inflate"
-    return next(m for m in methods if np.array_equal(rl.load(outlined(), method=m).normals, auto))
+    assert_same(rl.load(art), rl.load(art, method="learned"))
 
 
 def test_a_tightly_cropped_crate_is_no_tile():

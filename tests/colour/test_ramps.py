@@ -103,16 +103,26 @@ def test_corpus_palettes_get_sound_ramps(corpus):
         assert_sound(Palette.load(path))
 
 
-def test_ramps_agree_with_artists_on_other_palettes(corpus):
-    steps = blind = listed = 0
-    for name in evidence.LISTED_IN_RAMPS:
+def test_ramps_agree_with_artists_on_palettes_that_the_weights_were_not_fitted_to(corpus):
+    assert not set(evidence.HELD_OUT) & set(evidence.FITTED_TO)
+    steps = baseline = blind = listed = 0
+    for name in evidence.HELD_OUT:
         colors = Palette.load(corpus / "palettes" / name).colors
         chosen = evidence.listed_steps(colors)
         steps += sum(map(len, chosen))
+        baseline += evidence.agreement(evidence.nearest_step(colors), chosen)
         blind += evidence.agreement(evidence.shuffled(colors), chosen)
         listed += evidence.agreement(evidence.as_listed(colors), chosen)
-    assert blind / steps > 0.8
-    assert listed / steps > 29 / 32
+    assert blind > 1.5 * baseline
+    assert listed / steps > 0.8
+
+
+def test_ramps_still_fit_the_palettes_that_the_weights_came_from(corpus):
+    palettes = [Palette.load(corpus / "palettes" / name).colors for name in evidence.FITTED_TO]
+    chosen = list(map(evidence.listed_steps, palettes))
+    steps = sum(len(way) for each in chosen for way in each)
+    for rule, share in (evidence.shuffled, 0.8), (evidence.as_listed, 29 / 32):
+        assert sum(map(evidence.agreement, map(rule, palettes), chosen)) / steps > share
 
 
 def test_gold_darkens_through_orange_and_white_through_greys():

@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -113,3 +115,47 @@ def test_a_damaged_file_loads_or_gets_one_line(load, text, data):
         assert "fuzz.txt" in str(error) and "\n" not in str(error)
     else:
         assert load("again.ramps", palette.ramp_file()).ramp_file() == palette.ramp_file()
+
+
+def test_real_repeats_at_the_end_are_kept(load):
+    vga = "".join(f"{n} 9 9\n" for n in range(248)) + "0 0 0\n" * 8
+    assert len(load("vga.pal", "JASC-PAL\n0100\n256\n" + vga)) == 256
+
+
+def swatch_file(*swatches):
+    blocks = [struct.pack(">HIH", 0xC001, 4, 1) + b"\0\0"]
+    for model, *values in swatches:
+        body = struct.pack(f">H4s4s{len(values)}fH", 2, b"\0a\0\0", model, *values, 2)
+        blocks.append(struct.pack(">HI", 1, len(body)) + body)
+    blocks.append(struct.pack(">HI", 0xC002, 0))
+    return b"ASEF" + struct.pack(">HHI", 1, 0, len(blocks)) + b"".join(blocks)
+
+
+TABLE = bytes(np.ravel(COLORS).tolist()).ljust(768, b"\0")
+SWATCHES = swatch_file(
+    (b"RGB ", 1, 0, 77 / 255),
+    (b"Gray", 0.2),
+    (b"CMYK", 0, 1, 1, 0),
+    (b"LAB ", 0.5429, 80.81, 69.89),
+)
+
+
+def test_adobe_palettes_load(load):
+    assert load("padded.act", TABLE).colors.tolist() == COLORS
+    assert load("counted.ACT", TABLE + b"\0\2\xff\xff").colors.tolist() == COLORS[:2]
+    expected = [[255, 0, 77], [51, 51, 51], [255, 0, 0], [255, 0, 0]]
+    assert load("kuler.ase", SWATCHES).colors.tolist() == expected
+
+
+@given(st.sampled_from([("fuzz.act", TABLE), ("fuzz.ase", SWATCHES)]), st.data())
+def test_a_damaged_adobe_palette_loads_or_is_refused_by_name(load, file, data):
+    name, content = file
+    start, lost = data.draw(st.integers(0, len(content))), data.draw(st.integers(0, 4))
+    try:
+        palette = load(
+            name, content[:start] + data.draw(st.binary(max_size=4)) + content[start + lost :]
+        )
+    except RetrolightError as error:
+        assert name in str(error)
+    else:
+        assert 1 <= len(palette) <= 256

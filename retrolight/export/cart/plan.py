@@ -85,8 +85,7 @@ def ramps(palette: Palette, size: int, first: int = 0) -> Ramps:
     >>> ramps(Palette.load(["black", "white"]), 4, first=1)[1]
     [0, 1, 1, 3]
     """
-    walks = [palette.shadows(index) for index in range(len(palette))]
-    dims = [[walk[min(n + 1, len(walk) - 1)] for walk in walks] for n in range(_DIM_STEPS)]
+    dims = palette.shadow_table.take(np.arange(1, _DIM_STEPS + 1), axis=1, mode="clip").T
     tables = np.tile(np.arange(size), (2 + _DIM_STEPS, 1))
     tables[:, first : first + len(palette)] = np.array([palette.lighter, palette.darker, *dims])
     tables[:, first : first + len(palette)] += first

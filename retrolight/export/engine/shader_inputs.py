@@ -107,15 +107,13 @@ def ramps(palette: Palette) -> Colors:
     >>> ramps(Palette.load(["#333333", "#888888", "#cccccc"]))[1, 322:, 0]
     array([2, 2, 1, 0, 0], dtype=uint8)
     """
-    chains = [palette.shadows(index) for index in range(len(palette))]
-    longest = max(map(len, chains))
-    darker = [chain + chain[-1:] * (longest - len(chain)) for chain in chains]
+    darker = palette.shadow_table
     same = np.arange(len(palette))[:, None].repeat(5, axis=1)
     tints = [tint.repainted(palette, code) if code else same for code in range(64)]
     steps = np.hstack([*tints, shades(palette, HIGHLIGHTS[::-1]), darker])
     table = np.zeros((len(palette), 2 + steps.shape[1], 3), np.uint8)
     table[:, 0] = palette.colors
-    table[:, 1, 0] = [len(chain) - 1 for chain in chains]
+    table[:, 1, 0] = (darker[:, 1:] != darker[:, :-1]).sum(axis=1)
     table[:, 1, 1] = np.unique(oklab(palette.colors)[:, 0], return_inverse=True)[1]
     table[:, 2:, 0] = steps
     return table

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageColor, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence
 
 from retrolight.arrays import Colors, Indices, Pixels
 from retrolight.errors import RetrolightError
@@ -62,7 +62,7 @@ def from_image(name: str, image: Image.Image, layout: Layout) -> Art:
         pixels = lay_out([page for page, _ in shown])
         durations = [(milliseconds or 100) / 1000 for _, milliseconds in shown]
     if image.format == "BMP" and layout.key is None:
-        layout = replace(layout, key="magenta")
+        layout = replace(layout, key="#ff00ff")
     pixels, colors = clear(pixels, colors, indices, layout)
     return Art(pixels, *paged(name, image.size, durations, {}, layout), colors, indices)
 
@@ -75,7 +75,7 @@ def clear(
     if layout.transparent is not None and indices is not None:
         words[indices == layout.transparent] = 0
     elif layout.key not in (None, "none"):
-        words[words == _word(ImageColor.getrgb(str(layout.key)))] = 0
+        words[words == _word(bytes.fromhex(str(layout.key).removeprefix("#")))] = 0
     elif layout.key is None and words.min() >> 24 == 255:
         # A picture with no transparency that has magenta at its edge is standing on it.
         edge = np.concatenate([words[0], words[-1], words[:, 0], words[:, -1]])

@@ -149,13 +149,6 @@ def linear(srgb: ArrayLike) -> Floats:
     return linear_light(np.asarray(srgb, np.float32) / 255)
 
 
-def srgb(light: Floats) -> NDArray[np.uint8]:
-    """The inverse of `linear`."""
-    light = light.clip(0, 1)
-    value = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.asarray(value * 255 + 0.5, np.uint8)
-
-
 def make_mesh(
     positions: ArrayLike,
     triangles: ArrayLike,

@@ -13,7 +13,8 @@ _HEX = re.compile(r"(?:#|0x)?([0-9a-f]{6})", re.IGNORECASE)
 _HEX_WORD = re.compile(r"(?:#|0x)?([0-9a-f]{6}|[0-9a-f]{8})")
 _COMMENT = re.compile(r";|//|#(?![0-9a-f]\w{2,8}$)")  # but `#ff004` is a slip, not a comment
 _DECIMAL_ROW = re.compile(r"(\d{1,3})\s+(\d{1,3})\s+(\d{1,3})(?!\S)")
-_PADDED_SIZES = (96, 256)  # Paint.NET and JASC writers fill up to these with one colour
+_PADDED_SIZES = (96, 256)  # Paint.NET, JASC and Adobe files are filled up to these with one colour
+_REAL_REPEATS = 16  # a run no longer than this is part of the palette: VGA ends in 8 blacks
 
 
 class Line(NamedTuple):
@@ -51,12 +52,18 @@ def decode(rows: list[Line]) -> Colors:
     [[255, 163, 0]]
     """
     reader = _READERS.get(rows[0].text.lower(), _hex_list) if rows else _hex_list
-    colors = list(reader(rows))
-    if len(colors) in _PADDED_SIZES and colors[-1] == colors[-2]:
-        filler = colors[-1]
-        while colors.count(filler) > 1 and colors[-1] == filler:
-            colors.pop()
+    colors = without_padding(list(reader(rows)))
     return np.frombuffer(b"".join(colors), np.uint8).reshape(-1, 3)
+
+
+def without_padding(colors: list[bytes]) -> list[bytes]:
+    """A palette without the long run of one colour that fills it up to a format's fixed size."""
+    if len(colors) not in _PADDED_SIZES or len(set(colors[-_REAL_REPEATS - 1 :])) > 1:
+        return colors
+    filler, kept = colors[-1], list(colors)
+    while kept and kept[-1] == filler:
+        kept.pop()
+    return kept if filler in kept else [*kept, filler]
 
 
 def _hex_list(rows: list[Line]) -> Iterator[bytes]:
