@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Pixels
-from retrolight.colour.oklab import oklab
 
 _CANDIDATES = 1 << 13
 
 
-def own_colors(pixels: Pixels, limit: int) -> tuple[Colors, NDArray[np.intp]]:
-    """The visible colours, sorted by red, green and blue, and how many pixels have each. Of more
-    than `limit` colours, those that stand best for the rest.
+def count_colors(pixels: Pixels) -> tuple[Colors, NDArray[np.intp]]:
+    """The visible colours, sorted by red, green and blue, and how many pixels have each.
+    A picture of many thousands of colours is sampled.
 
-    >>> own_colors(np.array([[[9, 0, 0, 255], [9, 0, 0, 255], [7, 7, 7, 0]]], np.uint8), 256)
+    >>> count_colors(np.array([[[9, 0, 0, 255], [9, 0, 0, 255], [7, 7, 7, 0]]], np.uint8))
     (array([[9, 0, 0]], dtype=uint8), array([2]))
     """
     keys = _visible(pixels)
@@ -25,9 +24,7 @@ def own_colors(pixels: Pixels, limit: int) -> tuple[Colors, NDArray[np.intp]]:
         keys = keys[:: len(keys) // _CANDIDATES]
         firsts = run_starts(keys)
     starts = np.flatnonzero(firsts)
-    colors, areas = _unpack(keys[starts]), np.diff(starts, append=len(keys))
-    kept = _representatives(colors, areas, limit) if len(colors) > limit else slice(None)
-    return colors[kept], areas[kept]
+    return _unpack(keys[starts]), np.diff(starts, append=len(keys))
 
 
 def swatches(pixels: Pixels, limit: int) -> Colors | None:
@@ -36,7 +33,7 @@ def swatches(pixels: Pixels, limit: int) -> Colors | None:
     >>> swatches(np.array([[[9, 0, 0, 255], [1, 2, 3, 255]]], np.uint8), 256).tolist()
     [[9, 0, 0], [1, 2, 3]]
     """
-    colors, areas = own_colors(pixels, limit + 1)
+    colors, areas = count_colors(pixels)
     # Swatches are all one size, but for a border, a background or a colour that is repeated.
     if not 0 < len(colors) <= limit or (areas == areas.min()).mean() < 0.75:
         return None
@@ -66,16 +63,3 @@ def _visible(pixels: Pixels) -> NDArray[np.uint32]:
 
 def _unpack(keys: NDArray[np.uint32]) -> Colors:
     return keys.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:]
-
-
-def _representatives(colors: Colors, areas: NDArray[np.intp], limit: int) -> list[int]:
-    # Keep taking the colour that is worst served so far. Unlike averaging, this keeps the
-    # artist's exact colours, and a rare accent survives because it is far from the rest.
-    lab = np.ascontiguousarray(oklab(colors).T, np.float32)
-    weights = np.sqrt(areas, dtype=np.float32)
-    error = weights * 9
-    chosen = set()
-    for _ in range(limit):
-        chosen.add(worst := int(error.argmax()))
-        np.minimum(error, weights * ((lab - lab[:, worst, None]) ** 2).sum(axis=0), out=error)
-    return sorted(chosen)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Indices, Pixels
-from retrolight.colour.census import own_colors
+from retrolight.colour.census import count_colors
 from retrolight.colour.nearest import nearest
 from retrolight.colour.oklab import oklab
 
@@ -26,7 +26,7 @@ def match(palette: Colors, pixels: Pixels) -> Indices:
     array([[0, 1, 2]], dtype=uint8)
     """
     ramp = _single_ramp(palette.tobytes())
-    colors = own_colors(pixels, 256)[0] if len(ramp) else palette[:0]
+    colors = count_colors(pixels)[0] if len(ramp) else palette[:0]
     if not 0 < len(colors) <= len(ramp):
         return nearest(palette, pixels)
     shades, wanted = oklab(palette[ramp]), oklab(colors)

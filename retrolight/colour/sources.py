@@ -11,6 +11,7 @@ from retrolight.arrays import Colors, Indices, Mask, Pixels
 from retrolight.colour import census, ramps
 from retrolight.colour.nearest import nearest
 from retrolight.colour.parse import ColorLike, rgb
+from retrolight.colour.quantise import quantise
 from retrolight.colour.steps import check
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
@@ -45,7 +46,7 @@ def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> Parts
 
 def from_art(pixels: Pixels, table: Colors | None = None) -> Parts:
     """The colours that an RGBA picture is painted in; for indexed art, its whole colour table."""
-    colors, areas = census.own_colors(pixels, MAX_COLORS)
+    colors, areas = quantise(pixels, MAX_COLORS)
     if not len(colors):
         return from_colors(["black"] if table is None else table)
     steps = np.stack(ramps.derive_for_art(colors, areas))

@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from retrolight.arrays import Colors, Mask, Normals, Pixels, Plane, brightness, inside
-from retrolight.colour.census import own_colors
-from retrolight.colour.nearest import nearest
-from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette, PaletteLike
+from retrolight.colour.quantise import quantise
 from retrolight.errors import RetrolightError
 from retrolight.limits import check_choice, check_range
 from retrolight.render3d.lines import edges, grow
@@ -172,19 +170,8 @@ def bands(light: Plane, look: Look, dither: Dither) -> Plane:
 
 
 def fewest(pixels: Pixels, count: int) -> Palette:
-    """The `count` colours of a picture that stand best for the rest."""
-    colors = own_colors(pixels, 256)[0]
-    if len(colors) > count:
-        # Keep taking the colour that most lessens the error. Hue counts for more than lightness and
-        # area by its root, so that a small red detail outlasts a fifth shade of brown.
-        areas = np.bincount(nearest(colors, pixels[inside(pixels)]), minlength=len(colors))
-        lab = oklab(colors) * (1, 1.5, 1.5)
-        errors = ((lab[:, None] - lab) ** 2).sum(axis=-1) * np.sqrt(areas)
-        chosen = set()
-        for _ in range(count):
-            chosen.add(best := int(errors.sum(axis=1).argmin()))
-            errors = np.minimum(errors, errors[best])
-        colors = colors[sorted(chosen)]
+    """A palette of at most `count` of a picture's colours."""
+    colors = quantise(pixels, count)[0]
     return Palette.from_colors(colors if len(colors) else ["black"])
 
 

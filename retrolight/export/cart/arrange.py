@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from retrolight.arrays import Mask, inside
 from retrolight.assets.picture import Picture
 from retrolight.assets.sidecars import face_colors
-from retrolight.colour import census
 from retrolight.colour.palette import Palette
+from retrolight.colour.quantise import quantise
 from retrolight.errors import RetrolightError
 from retrolight.export.cart.plan import Plan, Ramps, ramps, shelve
 from retrolight.formats.art.base import Frame
@@ -124,7 +124,7 @@ def _palette(picture: Picture, limit: int | str, holes: bool) -> Palette:
     chosen = picture.options.palette is not None or picture.art.colors is not None
     if len(palette) <= limit - (holes and not chosen):
         return palette
-    return Palette.from_colors(census.own_colors(picture.pixels, limit - holes)[0])
+    return Palette.from_colors(quantise(picture.pixels, limit - holes)[0])
 
 
 def _least_needed(counts: NDArray[np.intp], tables: Ramps, asked: int | None) -> int:
