@@ -1,38 +1,43 @@
 """The `retrolight` command: find the subcommand, and turn any failure into one line."""
 
-import ast
+import io
 import os
-import pkgutil
 import sys
 from importlib import import_module
-from importlib.resources import files
 
 import click
 
 from retrolight.apps import commands
 from retrolight.errors import RetrolightError
 
+# The first sentence of each command's help. Importing the commands to read it would load NumPy,
+# which triples the time that `retrolight --help` takes.
+_SUMMARIES = {
+    "bake": "Write a normal map and a normal sprite for each file of art.",
+    "demo": "Carry a torch through a room, or play a small dungeon.",
+    "export": "Write lit art for a fantasy console or an engine.",
+    "pixelate": "Turn any picture into pixel art.",
+    "preview": "See art, or a 3D model, under a light that follows the mouse.",
+    "ramps": "Show what each colour turns into in shadow and in light.",
+    "render": "Turn a 3D model into a sprite sheet with true normals.",
+}
+
 
 class _Commands(click.Group):
+    """Imports a subcommand only when it is run."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+        return list(_SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _SUMMARIES:
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, _summary(name)) for name in self.list_commands(ctx)])
-
-
-def _summary(name: str) -> str:
-    """The first line of a command's help. Importing it, and NumPy, would triple `--help`'s time."""
-    module = ast.parse(files(commands).joinpath(f"{name}.py").read_bytes())
-    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
-    return (ast.get_docstring(functions["command"]) or "").partition("\n")[0]
+            formatter.write_dl(list(_SUMMARIES.items()))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,6 +49,9 @@ def cli() -> None:
 def main() -> None:
     """Run the command line and exit."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows gives a pipe an encoding such as cp1252, which cannot spell every file name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(cli.main(sys.argv[1:] or ["--help"], "retrolight", standalone_mode=False))
     except click.ClickException as error:
