@@ -29,7 +29,8 @@ _CACHED = 1 << 16  # floats that stay in the cache between being gathered and mu
 
 def pack(shape: NDArray[np.intp], row: NDArray[np.intp], column: NDArray[np.intp]) -> PixelKeys:
     """One number for each pixel, such that a step in any direction adds a constant."""
-    return shape.astype(np.int64) * _SHAPE + (row + _CORNER) * _ROW + (column + _CORNER)
+    rows = row.astype(np.int64) + _CORNER  # np.intp has only 32 bits in a browser
+    return shape.astype(np.int64) * _SHAPE + rows * _ROW + (column + _CORNER)
 
 
 class PyramidLevel(NamedTuple):
