@@ -112,18 +112,18 @@ class _Surface:
             own = self.mesh.materials[number]
             if own.texture or any(own.emission):
                 texels = partial(self._texels, where := np.flatnonzero(material == number))
-                colors[where] *= texels(own.texture)
-                colors[where] += texels(own.emission_texture) * (*own.emission, 0)
+                colors[where] *= texels(own.texture, slice(2))
+                colors[where] += texels(own.emission_texture, slice(2, 4)) * (*own.emission, 0)
         return colors
 
     def _blend(self, values: Floats) -> Floats:
         return (self.weights[:, None] @ values.take(self.corners, axis=0))[:, 0]
 
-    def _texels(self, where: Ints, texture: Texture | None) -> Floats:
+    def _texels(self, where: Ints, texture: Texture | None, columns: slice) -> Floats:
         """The nearest texel, from a copy of the texture with two to four texels to a pixel."""
         if texture is None:
             return np.ones(4, np.float32)
-        uv = self.mesh.uv.take(self.corners[where], axis=0).clip(-1e6, 1e6)
+        uv = self.mesh.uv.take(self.corners[where], axis=0)[..., columns].clip(-1e6, 1e6)
         (u1, v1), (u2, v2) = (uv[:, 1] - uv[:, 0]).T, (uv[:, 2] - uv[:, 0]).T
         area = np.abs(u1 * v2 - u2 * v1) * (texture.pixels.size / 4)
         density = area / np.maximum(np.linalg.norm(self.plane[where], axis=1), 1e-9)

@@ -363,3 +363,33 @@ def test_glass_is_solid_when_its_alpha_is_in_the_texture_too(load):
     file = Gltf()
     file.square(file.textured(np.uint8([[(0, 0, 255, 90), (0, 0, 255, 0)]]), alphaMode="BLEND"))
     assert picture(load(file))[0, :, 3].tolist() == [255, 255, 0, 0]
+
+
+def test_emission_has_its_own_coordinates_and_strength(load):
+    file = Gltf()
+    glow = file.textured()["pbrMetallicRoughness"]["baseColorTexture"] | {"texCoord": 1}
+    material = file.textured(np.uint8([[(0, 0, 0, 255)]]), emissiveTexture=glow)
+    material["emissiveFactor"] = [0.25] * 3
+    material["extensions"] = {"KHR_materials_emissive_strength": {"emissiveStrength": 4}}
+    file.square(material, {"TEXCOORD_1": file.array([(1 - u, v) for u, v in SQUARE_UV])})
+    assert (picture(load(file)) == QUARTERS[:, ::-1].repeat(2, 0).repeat(2, 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [("EXT_mesh_gpu_instancing", {"attributes": {}}), ("KHR_node_visibility", {"visible": False})],
+)
+def test_an_optional_extension_that_changes_the_shape_is_refused(load, name, entry):
+    file = Gltf()
+    file.square(extensions={name: entry})
+    with pytest.raises(RetrolightError, match=name):
+        load(file)
+
+
+def test_optional_compression_is_refused_only_without_plain_vertices(load):
+    file = Gltf()
+    file.square(primitive={"extensions": {"KHR_draco_mesh_compression": {}}})
+    assert picture(load(file))[..., 3].all()
+    del file["accessors"][0]["bufferView"]
+    with pytest.raises(RetrolightError, match="draco"):
+        load(file)

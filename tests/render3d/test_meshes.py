@@ -230,3 +230,13 @@ def test_a_texture_shows_however_its_exporter_named_it(folder, lines):
     (folder / "Maps/faint.png").write_bytes(encode_png(QUARTERS // np.uint8([1, 1, 1, 3])))
     (folder / "my box.mtl").write_text(f"newmtl Paint\nKd 1 0.4 0\nnewmtl Wood\n{lines}\n")
     assert (picture(folder / "box.obj") == EXPECTED).all()
+
+
+def test_textures_are_beside_their_mtl(folder):
+    (folder / "materials").mkdir()
+    (folder / "box.obj").write_text(OBJ.replace("my box", "materials/my box"))
+    (folder / "my box.mtl").rename(folder / "materials/my box.mtl")
+    assert (picture(folder / "box.obj") == EXPECTED).all()  # beside the model will do
+    (folder / "old wood.png").rename(folder / "materials/old wood.png")
+    (folder / "old wood.png").write_bytes(encode_png(QUARTERS[::-1]))
+    assert (picture(folder / "box.obj") == EXPECTED).all()

@@ -37,6 +37,8 @@ _UNDERSTOOD = (
     "KHR_texture_transform",
     "EXT_texture_webp",
 )
+# An exporter may call these optional, yet without them the model has another shape.
+_CHANGE_THE_SHAPE = ("EXT_mesh_gpu_instancing", "KHR_node_visibility")
 _DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -56,14 +58,9 @@ def read(path: Path) -> Scene:
 
 class _Reader(Buffers):
     def scene(self) -> Scene:
-        for name in self.json.get("extensionsRequired", ()):
-            if not name.startswith(_UNDERSTOOD):
-                raise RetrolightError(
-                    f"{self.path} needs the glTF extension {name!r}, which retrolight cannot "
-                    "read; export it without compression or instancing"
-                )
+        self._check_extensions()
         self.textures: dict[tuple[int, bool], Texture] = {}
-        self.materials: dict[int | None, tuple[Material, Floats, Json]] = {}
+        self.materials: dict[int | None, tuple[Material, Floats, Json, Json]] = {}
         self.triangles = 0
         parents = self._parents()
         self.places = {index: place for place, index in enumerate(parents)}
@@ -81,6 +78,27 @@ class _Reader(Buffers):
             name = str(animation.get("name") or f"animation{number}")
             animations[name + f".{number}" * (name in animations)] = tuple(self._tracks(animation))
         return Scene(tuple(parts), self.nodes, animations, str(self.path), tuple(self.files))
+
+    def _check_extensions(self) -> None:
+        needed = list(self.json.get("extensionsRequired", ()))
+        for node in self.json.get("nodes", ()):
+            for name, entry in node.get("extensions", {}).items():
+                if name in _CHANGE_THE_SHAPE and entry != {"visible": True}:
+                    needed.append(name)
+        for mesh in self.json.get("meshes", ()):
+            for primitive in mesh["primitives"]:
+                # Compressed vertices are optional only if the plain ones are there as well.
+                place = primitive["attributes"].get("POSITION")
+                if place is not None and not {"bufferView", "sparse"} & {
+                    *self.json["accessors"][place]
+                }:
+                    needed += primitive.get("extensions", ())
+        for name in needed:
+            if not name.startswith(_UNDERSTOOD):
+                raise RetrolightError(
+                    f"{self.path} needs the glTF extension {name!r}, which retrolight cannot "
+                    "read; export it without compression, instancing or hidden nodes"
+                )
 
     def _parents(self) -> dict[int, int]:
         """Each node's parent, with parents first."""
@@ -116,7 +134,7 @@ class _Reader(Buffers):
             if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in arrays:
                 continue  # points and lines have no surface
             positions = self.floats(arrays["POSITION"])
-            material, colors, mapping = self._material(primitive.get("material"))
+            material, colors, mapping, glow_mapping = self._material(primitive.get("material"))
             if "COLOR_0" in arrays:
                 own = self.floats(arrays["COLOR_0"])
                 colors = colors * np.pad(own, ((0, 0), (0, 4 - own.shape[1])), constant_values=1)
@@ -127,6 +145,7 @@ class _Reader(Buffers):
                 colors,
                 self._uv(arrays, mapping),
                 material,
+                self._uv(arrays, glow_mapping),
             )
             named = self.json["materials"][primitive["material"]] if "material" in primitive else {}
             names = tuple(str(each["name"]) for each in (source, named) if each.get("name"))
@@ -148,8 +167,8 @@ class _Reader(Buffers):
         corners = {_STRIP: (n, n + 1 + n % 2, n + 2 - n % 2), _FAN: (n + 1, n + 2, 0 * n)}[mode]
         return order[np.column_stack(corners)]
 
-    def _material(self, index: int | None) -> tuple[Material, Floats, Json]:
-        """A material, its colour, and the entry that says how its texture is mapped."""
+    def _material(self, index: int | None) -> tuple[Material, Floats, Json, Json]:
+        """A material, its colour, and the entries that map its texture and its emission texture."""
         if index not in self.materials:
             source: Json = {"doubleSided": True} if index is None else self.json["materials"][index]
             pbr = source.get("pbrMetallicRoughness", {})
@@ -161,14 +180,16 @@ class _Reader(Buffers):
             picture = self._texture(texture, opaque=mode not in ("MASK", "BLEND"))
             cutoff = float(source.get("alphaCutoff", 0.5)) if mode == "MASK" else 0
             glow = source.get("emissiveTexture")
+            boost = source.get("extensions", {}).get("KHR_materials_emissive_strength", {})
+            strength = _vector(boost.get("emissiveStrength", 1), 1)
             material = Material(
                 picture,
                 blended_cutoff(picture, color[3]) if mode == "BLEND" else cutoff,
                 bool(source.get("doubleSided")),
-                tuple(_vector(source.get("emissiveFactor", [0] * 3), 3)),
+                tuple(_vector(source.get("emissiveFactor", [0] * 3), 3) * strength),
                 self._texture(glow, opaque=True),
             )
-            self.materials[index] = material, color, texture or glow or {}
+            self.materials[index] = material, color, texture or {}, glow or {}
         return self.materials[index]
 
     def _texture(self, entry: Json | None, opaque: bool) -> Texture | None:

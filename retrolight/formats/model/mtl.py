@@ -31,7 +31,12 @@ class Library:
 
     def __init__(self, model: Path, lines: Iterable[str], files: list[Path]) -> None:
         self._model, self._entries = model, dict[str, dict[str, str]]()
-        self._image = cache(lambda n: decode_texture(model, n, read_beside(model, n, files)))
+        self._folders = dict[str, Path]()
+        self._image = cache(
+            lambda name, folder: decode_texture(
+                model, name, read_beside(model, name, files, folder)
+            )
+        )
         self._in_linear_light = set[str]()
         self.material = cache(self._material)
         # One line can name several files, and one file's name can have spaces in it.
@@ -43,6 +48,7 @@ class Library:
                 word, _, rest = line.partition(" #")[0].strip().partition(" ")
                 if word == "newmtl":
                     entry = self._entries[rest.strip()] = {}
+                    self._folders[rest.strip()] = files[-1].parent  # its textures are beside it
                     if text.startswith("# Blender"):  # others write Kd as it shows on screen
                         self._in_linear_light.add(rest.strip())
                 entry[word.lower()] = rest.strip()
@@ -53,7 +59,7 @@ class Library:
         picture, options = _map(entry.get("map_kd", ""))
         color, pixels = GREY, None
         if picture:  # exporters leave any Kd beside a texture, even black
-            color, pixels = linear([255] * 4), self._image(picture)
+            color, pixels = linear([255] * 4), self._image(picture, self._folders[name])
         elif "kd" in entry:
             rgb = entry["kd"].split()
             if not re.fullmatch(r"[-+.\deE ]+", entry["kd"]) or len(rgb) not in (1, 3):
@@ -64,7 +70,7 @@ class Library:
             color = color if name in self._in_linear_light else linear(color * 255)
         mask = _map(entry.get("map_d", ""))[0]
         if mask and mask != picture:  # the texture named again means its alpha, never its red
-            pixels = _cut(pixels, self._image(mask))
+            pixels = _cut(pixels, self._image(mask, self._folders[name]))
         wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
         texture = None if pixels is None else Texture(pixels, (wrap, wrap))
         material = Material(texture, blended_cutoff(texture) if texture else 0)

@@ -69,7 +69,7 @@ class Mesh:
     colors: Floats
     """(vertices, 4) RGBA in linear light, 0..1."""
     uv: Floats
-    """(vertices, 2)"""
+    """(vertices, 4): u and v in the texture, then in the emission texture."""
     materials: tuple[Material, ...]
     material: Ints
     """(triangles,) places in `materials`."""
@@ -156,6 +156,7 @@ def make_mesh(
     colors: ArrayLike = 1,
     uv: ArrayLike = 0,
     material: Material | None = None,
+    emission_uv: ArrayLike = 0,
 ) -> Mesh:
     """A checked mesh of one material. A single value stands for every vertex."""
     points, corners = np.asarray(positions, np.float32), np.asarray(triangles, np.intp)
@@ -171,7 +172,8 @@ def make_mesh(
         return np.broadcast_to(known, (len(points), width))
 
     materials, first = (material or Material(),), np.zeros(len(corners), np.intp)
-    return Mesh(points, corners, each(normals, 3), each(colors, 4), each(uv, 2), materials, first)
+    both_uv = np.hstack([each(uv, 2), each(emission_uv, 2)])
+    return Mesh(points, corners, each(normals, 3), each(colors, 4), both_uv, materials, first)
 
 
 def check_size(path: Path, triangles: int) -> None:
@@ -180,8 +182,9 @@ def check_size(path: Path, triangles: int) -> None:
         raise RetrolightError(f"{path} has over {MAX_TRIANGLES:,} triangles; decimate it")
 
 
-def read_beside(model: Path, name: str, files: list[Path]) -> bytes:
-    """A local file that a model names, which is added to `files`."""
+def read_beside(model: Path, name: str, files: list[Path], folder: Path | None = None) -> bytes:
+    """A local file that a model names, which is added to `files`. It is looked for in `folder`,
+    if one is given, and then in the model's."""
     name = name.replace("\\", "/")
     if re.match(r"//|[a-z][a-z0-9+.-]+:", name, re.IGNORECASE):
         raise RetrolightError(
@@ -190,8 +193,9 @@ def read_beside(model: Path, name: str, files: list[Path]) -> bytes:
         )
     # Exporters often write where the file was on the artist's machine, so try each tail of that.
     parts = Path(name).parts[-_DEEPEST:]
-    tails = (reduce(_in_any_case, parts[n:], model.parent) for n in range(len(parts)))
-    for path in chain([model.parent / name], tails):
+    folders = list(dict.fromkeys([folder or model.parent, model.parent]))
+    tails = (reduce(_in_any_case, parts[n:], each) for n in range(len(parts)) for each in folders)
+    for path in chain((each / name for each in folders), tails):
         if os.path.isfile(path):  # noqa: PTH113 (the name may be too long for Path.is_file)
             files.append(path)
             return read_bytes(path, MAX_BYTES)
