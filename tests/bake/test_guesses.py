@@ -96,3 +96,18 @@ def test_a_tightly_cropped_crate_is_no_tile():
     crate = grey(np.pad(planks, 1, constant_values=30))
     with_margin = rl.load(np.pad(crate, ((2, 2), (2, 2), (0, 0))))
     assert_same(rl.load(crate), with_margin.crop(2, 2, 16, 16))
+
+
+@pytest.mark.parametrize("toes", [0, 2])
+@pytest.mark.parametrize("raised", [0, 2])
+@pytest.mark.parametrize("line", [False, True], ids=["bare", "outlined"])
+def test_black_boots_are_not_a_shadow(toes, raised, line):
+    art = np.zeros((32, 24, 4), np.uint8)
+    art[2:18, 4:20] = ball(16)
+    for x, top in (7, 24), (14, 24 - raised):
+        art[15:top, x : x + 3] = 60, 70, 160, 255
+        art[top : top + 4, x : x + 3] = art[top + 2 : top + 4, x : x + 3 + toes] = BLACK
+    if line:
+        near = [np.roll(art[..., 3] > 0, step, axis) for step in (-1, 1) for axis in (0, 1)]
+        art[np.any(near, axis=0) & (art[..., 3] == 0)] = BLACK
+    assert_same(rl.load(art), rl.load(art, method="learned"))
