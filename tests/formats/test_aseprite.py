@@ -191,3 +191,16 @@ def test_a_slices_pivot_is_the_sheets(write, nine_patch):
     key = struct.pack("<IiiII", 0, 2, 3, 8, 8) + bytes(16 * nine_patch) + struct.pack("<ii", 4, -1)
     feet = chunk(0x2022, struct.pack("<II4x", 1, 2 + nine_patch) + text("feet") + key)
     assert rl.load_sheet(write((24, 24), [layer(), cel(0, creature()), feet])).pivot == (6, 2)
+
+
+@pytest.mark.parametrize("name", ["normal", "Normal Map", "normal_map", "NormalMap"])
+def test_other_names_for_the_normals_layer(write, name):
+    cels = [cel(0, creature()), cel(1, (38, 128, 218, 255), 12, 12)]
+    sprite = rl.load(write((24, 24), [layer(), layer(name), *cels]))
+    np.testing.assert_array_equal(sprite.pixels, creature())
+    assert sprite.faces[12, 12] == 5
+
+
+def test_a_blue_button_on_a_layer_called_normal_is_art(write):
+    button = np.uint8([[(90, 150, 240, 255), (140, 190, 255, 255), (60, 100, 200, 255)]])
+    assert (rl.load(write((3, 1), [layer("normal"), cel(0, button)])).pixels == button).all()

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retrolight as rl
+from retrolight.formats.art import atlas
+from retrolight.formats.art.base import Layout
 from tests.bake.drawings import assert_same, creature, save
 
 
@@ -116,3 +118,50 @@ def test_a_slices_pivot_is_the_sheets(tmp_path):
     document["meta"]["slices"] = [{"keys": [key]}, {"keys": [key | {"pivot": {"x": 4, "y": 7}}]}]
     (tmp_path / "atlas.json").write_text(json.dumps(document))
     assert rl.load_sheet(tmp_path / "atlas.png").pivot == (6, 10)
+
+
+def named(title, *numbers):
+    return [f"{title} {number}.aseprite" for number in numbers]
+
+
+TWO = [("idle", 0, 1), ("walk", 2, 3)]
+EXPORTS = {
+    "one tag": (named("hero #walk", 0, 1), TWO, "1.3", {"walk": (0, 1)}),
+    "one tag, by number": (named("hero", 2, 3), TWO, "", {"walk": (0, 1)}),
+    "one tag, by length": (named("hero", 0, 1, 2), [TWO[0], ("run", 2, 4)], "", {"run": (0, 1, 2)}),
+    "one tag, unknown": (named("hero", 0, 1), TWO, "", {"hero": (0, 1)}),
+    "gaps": (named("hero", 0, 2, 3, 4), TWO, "1.3.7", {"idle": (0,), "walk": (1, 2)}),
+    "closed gaps": (named("hero", 0, 2, 3, 4), TWO, "1.2.25-x64", {"idle": (0, 1), "walk": (2, 3)}),
+    "from one": (named("hero", 1, 2, 3, 4), TWO, "", {"idle": (0, 1), "walk": (2, 3)}),
+    "named by tag": (
+        ["idle_0", "idle_1", "walk_0", "walk_1"],
+        TWO,
+        "",
+        {"idle": (0, 1), "walk": (2, 3)},
+    ),
+    "layers": (named("a (x)", 0, 1) + named("a (y)", 0, 1), TWO[:1], "", {"idle": (0, 1)}),
+    "joined": (
+        named("hero", 0, 1, 2, 3) + named("bat", 0, 1),
+        [*TWO, ("idle", 0, 1)],
+        "1.3",
+        {"idle": (0, 1), "walk": (2, 3), "idle 2": (4, 5)},
+    ),
+    "joined, shorter second": (
+        named("hero", 0, 1, 2) + named("bat", 0, 1),
+        [("walk", 0, 2), ("fly", 0, 1)],
+        "1.3",
+        {"walk": (0, 1, 2), "fly": (3, 4)},
+    ),
+    "joined, one untagged": (["pot.aseprite", *named("bat", 0, 1)], TWO[:1], "", {"idle": (1, 2)}),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_tags_find_their_frames_in_any_kind_of_export(tmp_path, export):
+    names, tags, version, expected = EXPORTS[export]
+    save(tmp_path / "atlas.png", np.full((2, 16, 4), 255, np.uint8))
+    frames = {name: {"frame": {"x": 2 * n, "y": 0, "w": 2, "h": 2}} for n, name in enumerate(names)}
+    listed = [{"name": name, "from": first, "to": last} for name, first, last in tags]
+    document = {"frames": frames, "meta": {"version": version, "frameTags": listed}}
+    (tmp_path / "atlas.json").write_text(json.dumps(document), "utf-8")
+    assert atlas.read(tmp_path / "atlas.json", Layout()).animations == expected

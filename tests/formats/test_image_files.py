@@ -7,6 +7,7 @@ from PIL import Image
 
 import retrolight as rl
 from retrolight.formats.art import image
+from retrolight.formats.art.base import Layout
 from retrolight.formats.maps import normal_map
 from tests.bake.drawings import COLORS, assert_same, creature, grey, raw_png, rgba, save
 
@@ -185,3 +186,46 @@ def test_real_normal_maps_load_as_painted(corpus):
         np.testing.assert_allclose(
             sprite.normals[drawn], normal_map.decode(colors)[drawn], atol=0.03
         )
+
+
+Y, X = np.indices((16, 16))
+NEON = {
+    "stripes": Y % 4 == 0,
+    "grid": (Y % 8 == 0) | (X % 8 == 0),
+    "frame": (Y % 15 == 0) | (X % 15 == 0),
+    "diagonals": (X + Y) % 8 < 2,
+    "tube": (Y // 2 == 4) & (X < 11),
+}
+BACKDROPS = {
+    "tight ball": np.hypot(X - 7.5, Y - 7.5) > 8,
+    "slope": X > Y,
+    "grass": Y < 3 + X % 2,
+    "platform": Y > 7,
+    "post": abs(X - 8) > 2,
+}
+
+
+def magenta_on_navy(where):
+    return np.where(where[..., None], MAGENTA, (20, 0, 60)).astype(np.uint8)
+
+
+@pytest.mark.parametrize("name", NEON)
+@pytest.mark.parametrize("ending", ["png", "bmp"])
+@pytest.mark.parametrize("scale", [1, 3])
+def test_neon_is_not_a_key_colour(tmp_path, name, ending, scale):
+    tile = magenta_on_navy(NEON[name]).repeat(scale, 0).repeat(scale, 1)
+    art = image.read(save(tmp_path / f"neon.{ending}", tile), Layout())
+    assert art.pixels[..., 3].all() and not art.guesses
+
+
+def test_a_sunset_that_ends_in_magenta_is_opaque():
+    assert (
+        rl.load(np.dstack([Y // 4 * 60 + 75, 0 * Y, 0 * Y + 255]).astype("u1")).pixels[..., 3].all()
+    )
+
+
+@pytest.mark.parametrize("name", BACKDROPS)
+def test_a_magenta_backdrop_is_keyed_and_reported(name):
+    art = image.from_image(name, Image.fromarray(magenta_on_navy(BACKDROPS[name])), Layout())
+    assert np.array_equal(art.pixels[..., 3] == 0, BACKDROPS[name])
+    assert [guess.setting for guess in art.guesses] == ["--key none"]

@@ -1,5 +1,6 @@
 """.aseprite and .ase files, flattened as Aseprite would export them."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +13,17 @@ from retrolight.files.atomic import read_bytes
 from retrolight.formats.art import image
 from retrolight.formats.art.aseprite_blend import composite
 from retrolight.formats.art.aseprite_chunks import Cel, Document, parse
-from retrolight.formats.art.base import MAX_PIXELS, Art, Layout, lay_out, paged
-from retrolight.formats.maps import normal_map
+from retrolight.formats.art.base import MAX_PIXELS, Art, Layout, NotArt, lay_out, paged
+from retrolight.formats.maps import foreign
+from retrolight.formats.palette.adobe import SWATCH_MAGIC
 
-MAP_LAYERS = ("normals", "faces", "height", "glow")
-"""A layer or group with one of these names is a hand-painted map, whether it is visible or not."""
+MAP_LAYERS = {
+    **dict.fromkeys(["normals", "normal", "normalmap", "normalsmap"], "normals"),
+    **dict.fromkeys(["faces", "facemap"], "faces"),
+    **dict.fromkeys(["height", "heightmap"], "height"),
+    **dict.fromkeys(["glow", "glowmap"], "glow"),
+}
+"""The kind of map that a layer or group holds, by its name without case, spaces, _ and -."""
 
 MAX_DRAWN = 8 * MAX_PIXELS
 """Pixels over all cels and groups in all frames."""
@@ -24,8 +31,11 @@ MAX_DRAWN = 8 * MAX_PIXELS
 
 def read(path: Path, layout: Layout) -> Art:
     """Every frame side by side, with the tags as animations."""
+    data = read_bytes(path, image.MAX_BYTES)
+    if data.startswith(SWATCH_MAGIC):
+        raise NotArt(f"{path} is an Adobe palette, not an Aseprite file; name it with --palette")
     try:
-        document = parse(str(path), read_bytes(path, image.MAX_BYTES))
+        document = parse(str(path), data)
         painter = _Painter(document)
         art, maps = painter.sort_layers()
         pages = [painter.draw(frame, art) for frame in range(len(document.frames))]
@@ -46,9 +56,18 @@ def read(path: Path, layout: Layout) -> Art:
         colors = document.palettes[0][: max(document.palette_size, int(indices.max()) + 1), :3]
         if (colors[indices] != pixels[..., :3])[pixels[..., 3] > 0].any():
             colors = indices = None  # blending made colours that the palette does not have
-    pixels, colors = image.clear(pixels, colors, indices, layout)
+    pixels, colors, guesses = image.clear(pixels, colors, indices, layout)
     frames, animations = paged(str(path), document.size, document.durations, document.tags, layout)
-    return Art(pixels, frames, animations, colors, indices, layers=layers, pivot=document.pivot)
+    return Art(
+        pixels,
+        frames,
+        animations,
+        colors,
+        indices,
+        layers=layers,
+        pivot=document.pivot,
+        guesses=guesses,
+    )
 
 
 class _Page(NamedTuple):
@@ -72,10 +91,12 @@ class _Painter:
         art: set[int] = set()
         maps: dict[str, set[int]] = {}
         for number, lineage in enumerate(self.lineage):
-            names = [layers[step].name.strip().lower() for step in lineage]
+            names = [re.sub(r"[\s_-]", "", layers[step].name.lower()) for step in lineage]
             shown = [layers[step].visible for step in lineage]
             depth = next((depth for depth, name in enumerate(names) if name in MAP_LAYERS), None)
-            kind = None if depth is None or not self._suits(number, names[depth]) else names[depth]
+            kind = None
+            if depth is not None and self._suits(number, names[depth]):
+                kind = MAP_LAYERS[names[depth]]
             if kind and depth is not None and all(shown[depth + 1 :]):
                 maps.setdefault(kind, set()).add(number)
             if all(shown) and kind in (None, "glow"):
@@ -110,14 +131,16 @@ class _Painter:
         close(1)
         return page
 
-    def _suits(self, number: int, kind: str) -> bool:
-        """Whether a layer holds what its name promises: "faces" could be smiles and frowns."""
+    def _suits(self, number: int, name: str) -> bool:
+        """Whether a layer holds what its name promises. "Faces" could be smiles and frowns, and
+        "normal" is often a button that is not pressed, so it has the strictest test."""
+        test = foreign.is_normal_map if name == "normal" else foreign.could_be_normals
         for frame, cels in enumerate(self.document.frames):
             self._spend(0)
             for _, raw in self._visible(number, cels[number]) if number in cels else ():
                 pixels = self._rgba(raw, frame, False)
                 if pixels[..., 3].any():
-                    return kind in ("height", "glow") or normal_map.likeness(pixels) >= 0.5
+                    return MAP_LAYERS[name] in ("height", "glow") or test(pixels)
         return False
 
     def _visible(self, number: int, cel: Cel) -> Iterator[tuple[tuple[slice, slice], Pixels]]:

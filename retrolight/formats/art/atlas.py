@@ -2,15 +2,13 @@
 
 import json
 import os
-import re
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
-from retrolight.formats.art import image
+from retrolight.formats.art import atlas_tags, image
 from retrolight.formats.art.base import (
     MAX_FRAMES,
     MAX_PIXELS,
@@ -18,7 +16,6 @@ from retrolight.formats.art.base import (
     Frame,
     Layout,
     NotArt,
-    add_tag,
 )
 
 MAX_BYTES = 1 << 26
@@ -36,7 +33,7 @@ def read(path: Path, layout: Layout) -> Art:
         if isinstance(entries, dict):
             # A tool that sorts keys puts "hero 10" before "hero 2"; tags count by the numbers.
             names = list(entries)
-            if len(runs := _numbered(names)) == 1:
+            if len(runs := atlas_tags.from_names(names)) == 1:
                 names = [names[place] for place in runs.popitem()[1]]
             entries = [{**entries[name], "filename": name} for name in names]
         if not 0 < len(entries) <= MAX_FRAMES:
@@ -50,8 +47,13 @@ def read(path: Path, layout: Layout) -> Art:
         if area > 2 * MAX_PIXELS:
             raise ValueError(f"untrimmed, the frames have over {2 * MAX_PIXELS:,} pixels")
         where = "frameTags"
-        animations = _tags(document["meta"].get("frameTags") or [], len(frames))
-        animations = animations or _numbered([str(entry.get("filename", "")) for entry in entries])
+        names = [str(entry.get("filename", "")) for entry in entries]
+        tags = [
+            _tag(entry) for entry in document["meta"].get("frameTags") or [] if entry["to"] != -1
+        ]
+        version = str(document["meta"].get("version"))
+        animations = atlas_tags.from_tags(tags, names, version) if tags else {}
+        animations = animations or atlas_tags.from_names(names)
         where = "slices"
         pivot = _pivot(document["meta"].get("slices") or [])
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
@@ -114,15 +116,12 @@ def _whole(table: dict[str, Any], keys: str | list[str]) -> list[int]:
     return [round(table[key]) for key in keys]
 
 
-def _tags(entries: list[dict[str, Any]], count: int) -> dict[str, tuple[int, ...]]:
-    tags: dict[str, tuple[int, ...]] = {}
-    for entry in entries:
-        first, last = _whole(entry, ["from", "to"])
-        if not first <= last < count:
-            raise ValueError(f"{entry['name']!r} runs from {first} to {last} of {count} frames")
-        way = str(entry.get("direction", "forward")).lower()
-        add_tag(tags, str(entry["name"]), range(first, last + 1), "reverse" in way, "ping" in way)
-    return tags
+def _tag(entry: dict[str, Any]) -> atlas_tags.Tag:
+    first, last = _whole(entry, ["from", "to"])
+    if first > last + 1:  # a tag of nothing but empty frames ends just before it starts
+        raise ValueError(f"{entry['name']!r} runs backwards, from {first} to {last}")
+    direction = str(entry.get("direction", "forward")).lower()
+    return atlas_tags.Tag(str(entry["name"]), first, last, direction)
 
 
 def _pivot(slices: list[dict[str, Any]]) -> tuple[int, int] | None:
@@ -130,18 +129,3 @@ def _pivot(slices: list[dict[str, Any]]) -> tuple[int, int] | None:
         x, y = (round(key["bounds"][axis] + key["pivot"][axis]) for axis in "xy")
         return x, y
     return None
-
-
-def _numbered(names: list[str]) -> dict[str, tuple[int, ...]]:
-    """Animations from the frames' names; a frame that is alone is an animation of one frame.
-
-    >>> _numbered(["walk_10.png", "walk_9.png", "sky.png"])
-    {'walk': (1, 0), 'sky': (2,)}
-    """
-    groups = defaultdict(list)
-    for place, name in enumerate(names):
-        name = re.sub(r"\.[A-Za-z]\w{1,7}$", "", name)
-        stem = name.rstrip("0123456789")
-        number = name[len(stem) :].lstrip("0")
-        groups[stem.rstrip(" _-/:.") or "default"].append((len(number), number, place))
-    return {stem: tuple(place for *_, place in sorted(group)) for stem, group in groups.items()}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Faces, Indices, Pixels
 from retrolight.errors import RetrolightError
+from retrolight.formats.guess import Guess
 
 MAX_PIXELS = 8192 * 4096
 """Over all the frames of a file."""
@@ -95,6 +96,8 @@ class Art:
     """The point of a frame that the first slice with a pivot names."""
     loose: frozenset[Frame] = frozenset()
     """The frames that are only a cart's tiles, and may be the parts of larger sprites."""
+    guesses: tuple[Guess, ...] = ()
+    """What the reader had to guess, where that changed the picture."""
 
 
 def check_size(name: str, width: int, height: int, count: int = 1) -> None:
@@ -175,7 +178,7 @@ def paged(
 
 
 def add_tag(
-    tags: dict[str, tuple[int, ...]], name: str, frames: range, reverse: bool, bounce: bool
+    tags: dict[str, tuple[int, ...]], name: str, frames: Sequence[int], reverse: bool, bounce: bool
 ) -> None:
     """Add an Aseprite tag. A name that is taken gets a number, so that no animation is lost.
 

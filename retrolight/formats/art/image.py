@@ -5,7 +5,6 @@ import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,13 @@ from retrolight.arrays import Colors, Indices, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.art.base import MAX_PIXELS, Art, Layout, check_size, lay_out, paged
+from retrolight.formats.art.color_key import MAGENTA, magenta_is_key
+from retrolight.formats.guess import Guess
 
 MAX_BYTES = 1 << 28
 
 _FORMATS = ("PNG", "GIF", "BMP", "JPEG", "WEBP", "TIFF", "QOI", "PCX", "TGA")
 _BROKEN = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
-_MAGENTA = (255, 0, 255)
 
 
 def read(path: Path, layout: Layout) -> Art:
@@ -61,26 +61,28 @@ def from_image(name: str, image: Image.Image, layout: Layout) -> Art:
         shown = shown[bool(image.info.get("default_image")) :]  # an APNG's still stand-in
         pixels = lay_out([page for page, _ in shown])
         durations = [(milliseconds or 100) / 1000 for _, milliseconds in shown]
-    if image.format == "BMP" and layout.key is None:
-        layout = replace(layout, key="#ff00ff")
-    pixels, colors = clear(pixels, colors, indices, layout)
-    return Art(pixels, *paged(name, image.size, durations, {}, layout), colors, indices)
+    pixels, colors, guesses = clear(pixels, colors, indices, layout, image.format == "BMP")
+    frames, animations = paged(name, image.size, durations, {}, layout)
+    return Art(pixels, frames, animations, colors, indices, guesses=guesses)
 
 
 def clear(
-    pixels: Pixels, colors: Colors | None, indices: Indices | None, layout: Layout
-) -> tuple[Pixels, Colors | None]:
+    pixels: Pixels,
+    colors: Colors | None,
+    indices: Indices | None,
+    layout: Layout,
+    bmp: bool = False,
+) -> tuple[Pixels, Colors | None, tuple[Guess, ...]]:
     """Apply the transparent colour or index, and wipe the colour from what is not drawn."""
+    guesses: tuple[Guess, ...] = ()
     words = pixels.view("<u4")[..., 0]
     if layout.transparent is not None and indices is not None:
         words[indices == layout.transparent] = 0
     elif layout.key not in (None, "none"):
         words[words == _word(bytes.fromhex(str(layout.key).removeprefix("#")))] = 0
-    elif layout.key is None and words.min() >> 24 == 255:
-        # A picture with no transparency that has magenta at its edge is standing on it.
-        edge = np.concatenate([words[0], words[-1], words[:, 0], words[:, -1]])
-        if (edge == _word(_MAGENTA)).any():
-            words[words == _word(_MAGENTA)] = 0
+    elif layout.key is None and (bmp or words.min() >> 24 == 255) and magenta_is_key(pixels, bmp):
+        words[words == MAGENTA] = 0
+        guesses = (Guess("magenta is transparent", "--key none"),)
     hidden = words < 1 << 24
     words *= ~hidden
     if colors is not None and indices is not None and 0 < hidden.sum() < hidden.size:
@@ -89,7 +91,7 @@ def clear(
         spare = (np.bincount(indices[hidden], minlength=len(colors)) > 0) & ~drawn
         colors = colors.copy()
         colors[spare & colors.any(axis=1)] = min(colors[drawn].tolist(), key=sum)
-    return pixels, colors
+    return pixels, colors, guesses
 
 
 def encode_png(pixels: Pixels, **options: Any) -> bytes:
