@@ -135,6 +135,11 @@ def _ply(parser: Any, data: bytes, path: Path, files: list[Path]) -> Iterator[Pa
         if len(painted) > len(found["faces"]):  # listed for trimesh's own triangles, in its order
             owners = parser.triangulate_quads(np.indices(found["faces"].shape)[0])[:, 0]
             painted = painted[np.unique(owners, return_index=True)[1]]
+        elif len(painted) < len(found["faces"]):  # older trimesh cuts up mixed faces, not colours
+            faces = found["metadata"]["_ply_raw"]["face"]["data"]
+            sizes = map(len, faces.get("vertex_indices", faces.get("vertex_index")))
+            owners = parser.triangulate_quads([[n] * size for n, size in enumerate(sizes)])
+            painted = painted[owners[:, 0]]
         positions, normals = positions[triangles.ravel()], normals[triangles.ravel()]
         colors = painted.repeat(len(positions) // len(painted), axis=0)
         triangles = np.arange(len(positions)).reshape(-1, 3)
