@@ -29,6 +29,7 @@ def test_each_colour_is_listed_with_its_steps(ramps):
 
 def test_a_terminal_gets_swatches(ramps, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr("rich.console.WINDOWS", False)  # or rich asks the real console
     for name, value in {"FORCE_COLOR": "1", "COLORTERM": "truecolor", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
     assert "\x1b[48;2;0;135;81m" in ramps("pico8")[1]
