@@ -8,7 +8,7 @@ import os
 
 import pygame
 
-from benchmarks.runtime_scene import AMBIENT, WARM, FrameInputs, canvas
+from benchmarks.runtime_scene import AMBIENT, WARM, Scene, canvas
 from benchmarks.timing import race, table
 from retrolight.runtime.shading.gpu.device import device
 
@@ -68,7 +68,7 @@ def against_the_peer():
     for size, radius in SIZES:
         for walls in (0, 20):
             for lights in (1, 8, 32, 128):
-                scene = FrameInputs(size, radius, lights, walls=walls)
+                scene = Scene(size, radius, lights, walls=walls)
                 *times, peer = medians([*ours(scene), light2d(scene)])
                 leads = peer / max(times[:2]), peer / max(times[2:])
                 yield f"{size[0]}x{size[1]}", walls, lights, peer, *times, *leads
@@ -78,7 +78,7 @@ def against_the_cpu():
     """Up to 1920x1080 with 256 lights. The GPU pays from the first row whose ratio is over 1."""
     for size, radius in (*SIZES, ((1920, 1080), 140), ((1920, 1080), 420)):
         for lights, walls in (8, 0), (32, 0), (256, 0), (256, 20):
-            times = medians(ours(FrameInputs(size, radius, lights, walls=walls)))
+            times = medians(ours(Scene(size, radius, lights, walls=walls)))
             ratios = times[2] / times[0], times[3] / times[1]
             yield f"{size[0]}x{size[1]}", radius, walls, lights, *times, *ratios
 

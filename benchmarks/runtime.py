@@ -1,6 +1,6 @@
 """Whole frames of 100 moving sprites under moving lights, against two baselines."""
 
-from benchmarks.runtime_scene import FRAMES, FrameInputs, canvas, flat_glow, plain_numpy
+from benchmarks.runtime_scene import FRAMES, Scene, canvas, flat_glow, plain_numpy
 from benchmarks.timing import race, table
 
 SIZES = (((320, 180), 70), ((640, 360), 140), ((480, 300), 95))
@@ -10,7 +10,7 @@ def cells(**options):
     """Each size with 1, 8 and 32 lights."""
     for size, radius in SIZES:
         for lights in (1, 8, 32):
-            yield f"{size[0]}x{size[1]}", lights, FrameInputs(size, radius, lights, **options)
+            yield f"{size[0]}x{size[1]}", lights, Scene(size, radius, lights, **options)
 
 
 def frames(*rivals):

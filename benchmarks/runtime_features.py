@@ -6,13 +6,13 @@ import numpy as np
 
 import retrolight as rl
 from benchmarks.runtime import frames
-from benchmarks.runtime_scene import FrameInputs, canvas, plain_numpy
+from benchmarks.runtime_scene import Scene, canvas, plain_numpy
 from benchmarks.timing import table
 
 
 def classic():
     for lights in 1, 3:
-        scene = FrameInputs((320, 180), 70, lights)
+        scene = Scene((320, 180), 70, lights)
         for scale in 1, 2:
             art = [
                 rl.load(sprite.pixels.repeat(scale, 0).repeat(scale, 1), upscale=1)
@@ -101,7 +101,7 @@ FEATURES = {
 def features():
     for name, settings in FEATURES.items():
         options = dict(settings)
-        scene = FrameInputs((320, 180), options.pop("radius", 70), 8)
+        scene = Scene((320, 180), options.pop("radius", 70), 8)
         if prepare := options.pop("prepare", None):
             prepare(scene)
         rivals = [canvas(scene, palette, **options) for palette in (True, False)]
@@ -110,7 +110,7 @@ def features():
 
 
 def big_maps():
-    scene = FrameInputs((320, 180), 70, 8)
+    scene = Scene((320, 180), 70, 8)
     for palette in True, False:
         small, large = frames(_on_map(scene, palette, 32, 0), _on_map(scene, palette, 1000, 5000))
         yield (

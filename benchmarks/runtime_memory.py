@@ -5,7 +5,7 @@ import resource
 import sys
 from multiprocessing import get_context
 
-from benchmarks.runtime_scene import FrameInputs, canvas
+from benchmarks.runtime_scene import Scene, canvas
 from benchmarks.timing import table
 
 MARKS = (10_000, 100_000)
@@ -13,7 +13,7 @@ MEGABYTE = 1e6 if sys.platform == "darwin" else 1e3  # in the units of ru_maxrss
 
 
 def play(palette):
-    scene = FrameInputs((320, 180), 70, 4, sprites=10, walls=20)
+    scene = Scene((320, 180), 70, 4, sprites=10, walls=20)
 
     def change(lit, frame):
         pulsing, flame, *_ = lit.lights

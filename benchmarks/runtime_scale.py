@@ -7,7 +7,7 @@ import numpy as np
 
 import retrolight as rl
 from benchmarks.runtime import frames
-from benchmarks.runtime_scene import FRAMES, FrameInputs, canvas, flat_glow
+from benchmarks.runtime_scene import FRAMES, Scene, canvas, flat_glow
 from benchmarks.timing import race, table
 
 
@@ -31,20 +31,20 @@ def _scroll(scene):
 
 def cases():
     small = (320, 180), 70, 8
-    yield "320x180, 8 lights", FrameInputs(*small), {}
-    yield "1280x720, radius 280", FrameInputs((1280, 720), 280, 8), {}
-    yield "1920x1080, radius 420", FrameInputs((1920, 1080), 420, 8), {}
-    yield "2,000 sprites", FrameInputs(*small, sprites=2000), {}
-    yield "320 lights", FrameInputs((320, 180), 70, 320), {}
+    yield "320x180, 8 lights", Scene(*small), {}
+    yield "1280x720, radius 280", Scene((1280, 720), 280, 8), {}
+    yield "1920x1080, radius 420", Scene((1920, 1080), 420, 8), {}
+    yield "2,000 sprites", Scene(*small, sprites=2000), {}
+    yield "320 lights", Scene((320, 180), 70, 320), {}
     colors = np.random.default_rng(0).integers(256, size=(256, 3), dtype=np.uint8)
-    yield "256 colours", FrameInputs(*small, palette=rl.Palette.load(colors)), {}
-    scene = FrameInputs(*small)
+    yield "256 colours", Scene(*small, palette=rl.Palette.load(colors)), {}
+    scene = Scene(*small)
     yield "8 sprites flip", scene, {"change": _turning(scene, lambda s, n: s.flip(n & 1, n & 2))}
     yield "8 sprites spin", scene, {"change": _turning(scene, lambda s, n: s.rotate(n))}
-    yield "a wall of 20 moves", FrameInputs(*small, walls=20), {"change": _door}
-    scene = FrameInputs(*small)
+    yield "a wall of 20 moves", Scene(*small, walls=20), {"change": _door}
+    scene = Scene(*small)
     yield "a map scrolls", scene, _scroll(scene)
-    scene = FrameInputs(*small)
+    scene = Scene(*small)
     yield "a plain Surface as floor", scene, {"floor": scene.floor.surface.convert()}
 
 

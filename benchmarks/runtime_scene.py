@@ -19,7 +19,7 @@ FRAMES = 64
 Frame = Callable[[], None]
 
 
-class FrameInputs:
+class Scene:
     """A floor, moving 16x16 sprites and moving lights. Every rival plays the same 64 frames."""
 
     def __init__(self, size, radius, lights, sprites=100, walls=0, palette="pico8", still=False):

@@ -4,7 +4,7 @@ import numpy as np
 import pygame
 
 from benchmarks.runtime import cells, frames
-from benchmarks.runtime_scene import FrameInputs, canvas, plain_numpy
+from benchmarks.runtime_scene import Scene, canvas, plain_numpy
 from benchmarks.timing import table
 
 
@@ -22,7 +22,7 @@ def tiles(size, count=500):
 def rows(palette):
     for size, lights, clear in cells():
         options = clear.size, clear.radius, lights
-        walled, maze = FrameInputs(*options, walls=20), FrameInputs(*options)
+        walled, maze = Scene(*options, walls=20), Scene(*options)
         maze.walls = tiles(clear.size)
         none, twenty, plain, many, still, heights = (
             timing.median
@@ -31,7 +31,7 @@ def rows(palette):
                 canvas(walled, palette),
                 plain_numpy(walled),
                 canvas(maze, palette),
-                canvas(FrameInputs(*options, walls=20, still=True), palette),
+                canvas(Scene(*options, walls=20, still=True), palette),
                 canvas(clear, palette, height_shadows=True),
             )
         )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # type checkers and freezers such as PyInstaller follow these
     from retrolight.runtime.light import Sun as Sun
     from retrolight.runtime.shadows.walls import line_of_sight as line_of_sight
     from retrolight.runtime.tiles.level import Level as Level
+    from retrolight.runtime.tiles.level import MapObject as MapObject
     from retrolight.runtime.tiles.level import load_map as load_map
     from retrolight.runtime.tiles.tilemap import TileMap as TileMap
     from retrolight.sprite.sheet import Animation as Animation
@@ -32,6 +33,7 @@ _HOMES = {
     "Fog": "runtime.fog",
     "Level": "runtime.tiles.level",
     "Light": "runtime.light",
+    "MapObject": "runtime.tiles.level",
     "Palette": "colour.palette",
     "RetrolightError": "errors",
     "Sheet": "sprite.sheet",

@@ -26,6 +26,10 @@ Plane: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
 """(h, w), one flag a pixel."""
 
+Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.intp]
+"""Arrays of any shape. `Ints` is the type that NumPy indexes with."""
+
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 """The share of red, green and blue in brightness, from ITU-R BT.601."""
 

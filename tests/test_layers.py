@@ -1,8 +1,10 @@
 """Imports run one way through the layers, and heavy libraries stay where they belong."""
 
 import ast
+import graphlib
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,17 @@ PACKAGE = Path(retrolight.__file__).parent
 LAYERS = """errors limits arrays files formats colour faces normals sprite bake assets shaders
 runtime render3d export pyxel apps"""
 RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
+
+
+INNER = {
+    "formats": "palette art model cart",
+    "bake": "guess",
+    "runtime": """checks planes scratch target shadows sources frame_light light gbuffer tiles
+    shading fog classic canvas""",
+    "runtime.shading": "reference frame light_tables palette rgb gpu paths",
+    "export": "cart engine",
+}
+"""The order within a package. Modules that are not named have no place in it."""
 
 
 def imports(file):
@@ -31,6 +44,47 @@ def test_a_layer_imports_only_from_those_before_it(layer):
         for name in imports(file):
             top, used, *_ = [*name.split("."), ""]
             assert top != "retrolight" or RANK[used] <= RANK[layer], f"{file} imports {name}"
+
+
+def modules():
+    """The file of each module, by its dotted name within the package."""
+    files = {file.relative_to(PACKAGE).with_suffix(""): file for file in PACKAGE.rglob("*.py")}
+    return {".".join(name.parts).removesuffix(".__init__"): file for name, file in files.items()}
+
+
+def used_by(file, known):
+    """The package's own modules that a file imports."""
+    for name in imports(file):
+        if name.startswith("retrolight."):
+            name = name.removeprefix("retrolight.")
+            yield name if name in known else name.rpartition(".")[0]
+
+
+@pytest.mark.parametrize("package", INNER)
+def test_a_sub_package_imports_only_from_those_before_it(package):
+    known, order = modules(), INNER[package].split()
+
+    def rank(name):
+        part = name.removeprefix(f"{package}.").partition(".")[0]
+        return order.index(part) if part in order else len(order)
+
+    assert all(f"{package}.{part}" in known for part in order)
+    for name, file in known.items():
+        inner = [used for used in used_by(file, known) if used.startswith(f"{package}.")]
+        if name.startswith(f"{package}.") and rank(name) < len(order):
+            later = [used for used in inner if len(order) > rank(used) > rank(name)]
+            assert not later, f"{name} imports {later}"
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    known = modules()
+    graph = {name: set(used_by(file, known)) - {name} for name, file in known.items()}
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_no_folder_is_crowded():
+    counts = Counter(file.parent for file in modules().values() if file.stem != "__init__")
+    assert max(counts.values()) <= 17, counts.most_common(1)
 
 
 def test_every_module_is_in_a_layer():

@@ -94,7 +94,7 @@ def _uniforms(sheet: Textures, lit: LightSettings) -> dict[str, Any]:
         "ambient": lit.ambient,
         **lit.uniforms,
         **sheet.uniforms,
-        "toward": DirectionalSource(-45, 45).source,
+        "toward": DirectionalSource(-45, 45).toward,
         "lamp": lamp,
         "lamp_uv": (lamp[0] / width, lamp[1] / height, lamp[2] / width, lamp[3] / width),
         "lamp_color": color,

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retrolight.formats.model.scene import Floats, Node, Track
+from retrolight.arrays import Floats
+from retrolight.formats.model.scene import Node, Track
 from retrolight.render3d.mesh import unit
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from retrolight.arrays import Floats, Ints
 from retrolight.errors import RetrolightError
-from retrolight.formats.model.scene import Floats, Ints, Mesh
+from retrolight.formats.model.scene import Mesh
 from retrolight.render3d.mesh import rotation
 
 MAX_SIZE = 2048

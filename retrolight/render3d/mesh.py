@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrolight.formats.model.scene import Floats, Ints, Mesh, linear, make_mesh
+from retrolight.arrays import Floats, Ints
+from retrolight.formats.model.scene import Mesh, linear, make_mesh
 
 
 def build(

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from retrolight.arrays import Floats
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.readers import MODELS
-from retrolight.formats.model.scene import Floats, Mesh, Part, Scene
+from retrolight.formats.model.scene import Mesh, Part, Scene
 from retrolight.render3d.animation import posed, world_matrices
 from retrolight.render3d.mesh import join, rotation, smooth_vertices, transform
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Mask, Normals, Pixels, Plane, inside, srgb_bytes
-from retrolight.formats.model.scene import Floats, Ints, Mesh, Texture, linear
+from retrolight.arrays import Floats, Ints, Mask, Normals, Pixels, Plane, inside, srgb_bytes
+from retrolight.formats.model.scene import Mesh, Texture, linear
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import cross, unit
 from retrolight.render3d.scan import scan

@@ -15,8 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Mask
-from retrolight.formats.model.scene import Floats, Ints
+from retrolight.arrays import Floats, Ints, Mask
 from retrolight.render3d.mesh import cross
 
 DepthKeys: TypeAlias = NDArray[np.int64]

@@ -3,10 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from retrolight.arrays import Colors, Mask, Plane, brightness
+from retrolight.arrays import Colors, Ints, Mask, Plane, brightness
 from retrolight.colour.dither import PATTERNS, thresholds
 from retrolight.colour.palette import Palette
-from retrolight.formats.model.scene import Ints
 
 DITHERS = (*PATTERNS, "diffusion")
 

@@ -1,35 +1,39 @@
-"""A surface that remembers which way each pixel faces, and lights it all in one pass."""
+"""A deferred renderer that is drawn on like a Surface. `Canvas.render` is the whole pipeline."""
 
-from dataclasses import replace
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from math import floor
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
 import pygame
 
 from retrolight.colour.dither import PATTERNS
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.errors import RetrolightError
 from retrolight.faces import COUNTS
-from retrolight.runtime import checks, planes
-from retrolight.runtime.checks import Checked, Point, Rgb
-from retrolight.runtime.easel import Easel
+from retrolight.runtime import checks
+from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point, Rgb
 from retrolight.runtime.fog import Fog
-from retrolight.runtime.gbuffer import attributes as marks
-from retrolight.runtime.light import FrameLight, Light, Sun
+from retrolight.runtime.frame_light import FrameLight, with_height_shadows, with_wall_shadows
+from retrolight.runtime.gbuffer import encoded
+from retrolight.runtime.gbuffer.buffer import GBuffer
+from retrolight.runtime.gbuffer.queue import DrawQueue
+from retrolight.runtime.light import BaseLight
 from retrolight.runtime.scratch import Scratch
-from retrolight.runtime.shading.frame import Encoding, FrameInputs, Shader, ShadingSettings
-from retrolight.runtime.shading.palette.encoding import ink_for
-from retrolight.runtime.shading.palette.shader import PaletteShader
-from retrolight.runtime.shading.rgb.encoding import RgbEncoding
-from retrolight.runtime.shading.rgb.shader import RgbShader
-from retrolight.runtime.shadows import heights
-from retrolight.runtime.shadows.walls import Sight, Wall, Walls
-from retrolight.runtime.sources import PointSource
+from retrolight.runtime.shading import paths
+from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
+from retrolight.runtime.shadows.heights import HeightField
+from retrolight.runtime.shadows.walls import Wall, Walls
 from retrolight.runtime.target import Target
+from retrolight.runtime.tiles.level import Level
+from retrolight.runtime.tiles.tilemap import TileMap
+from retrolight.sprite.sprite import Sprite
 
 if TYPE_CHECKING:
-    from pygame.typing import ColorLike
+    from pygame.typing import ColorLike, RectLike
+
+Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 
 NIGHT = (61, 64, 84)
 
@@ -47,12 +51,30 @@ def _fog(name: str, value: Any) -> Fog:
     return value
 
 
-class Canvas(Easel):
+def _vector(name: str, value: Any) -> pygame.Vector2:
+    checks.pixel(name, value)
+    return pygame.Vector2(value[0], value[1])
+
+
+class Canvas(FixedAttributes):
     """Draw on it as on a Surface, add lights, and `render` it. All positions are in the world.
 
-    With a `palette`, light moves each pixel along the palette's ramps and never leaves it.
-    Without one, light is banded N.L in full colour.
+    Args:
+        size: Width and height in pixels, each up to 8192.
+        palette: With one, light moves each pixel along its ramps and never leaves it. Without one,
+            light is banded N.L in full colour.
+        ambient: The light where no lamp reaches: a colour, or a grey from 0 to 1.
+        bands: Steps between no light and full light, up to 256. `None` is smooth.
+        dither: The pattern between bands: "bayer2", "bayer4", "bayer8" or "noise".
+        gpu: Shade with OpenGL.
+        overlap: "add" sums the lights. With "max", only the brightest counts.
+        specular: How strongly surfaces glint. RGB path only.
+        faces: The sectors around a light: 8, 12 or 16, as the art was baked. Palette path only.
+        height_shadows: Whether sprites and bumps cast shadows across their height maps.
 
+    All but `size`, `palette` and `gpu` are also attributes, to change between frames.
+
+    >>> from retrolight import Light
     >>> canvas = Canvas((3, 1), palette="pico8", ambient=0)
     >>> _ = canvas.fill((0, 135, 81))
     >>> canvas.lights.append(Light((0, 0), radius=2))
@@ -63,21 +85,24 @@ class Canvas(Easel):
     """
 
     ambient = Checked(_ambient)
-    """The light where no lamp reaches: a colour, or a grey from 0 to 1."""
-    daylight = Checked(checks.between(0, 1))
-    """From 0 (night) to 1, where the art shows as drawn and the lights have faded away."""
     bands = Checked(checks.optional(checks.whole(0, 256)))
-    """Steps between no light and full light. `None` or 0 is smooth."""
     dither = Checked(checks.optional(checks.one_of(PATTERNS)))
     overlap = Checked(checks.one_of(("add", "max")))
     specular = Checked(checks.between(0, 100))
-    """How strongly surfaces glint. RGB path only."""
     faces = Checked(checks.one_of(COUNTS))
-    """The number of sectors around a light. Palette path only."""
-    lights: "Checked[list[Light | Sun]]" = Checked(checks.listed)
+    height_shadows = Checked(checks.one_of((False, True)))
+    daylight = Checked(checks.between(0, 1))
+    """From 0 (night) to 1, where the art shows as drawn and the lights have faded away."""
+    camera = Checked(_vector)
+    """The world position of the top-left pixel."""
+    time = Checked(checks.optional(checks.between(-1e12, 1e12)))
+    """Seconds, for flicker and animated tiles. `None` follows pygame's clock."""
+    lights: "Checked[list[BaseLight]]" = Checked(checks.listed)
+    """Each `Light` and `Sun`. Those out of view cost almost nothing."""
     walls: "Checked[list[Wall]]" = Checked(checks.listed)
     """Rects, polygons and tile maps that stop light."""
     fog = Checked(checks.optional(_fog))
+    """A `Fog`, or `None`."""
 
     def __init__(
         self,
@@ -93,20 +118,29 @@ class Canvas(Easel):
         faces: int = 8,
         height_shadows: bool = False,
     ) -> None:
-        pair = checks.size("size", size)
+        self._size = checks.size("size", size)
         self._palette = None if palette is None else Palette.load(palette)
-        ink, self._shader = _path(self._palette, gpu)
-        super().__init__(pair, ink)
-        self._target = Target(pair)
+        self._path = paths.choose(self._palette, gpu)
+        self._gbuffer = GBuffer(self._size, self._path.encoding)
+        self._queue = DrawQueue(self._gbuffer)
+        self._surfaces = encoded.EncodedSurfaces(self._path.encoding)
+        self._encoding_key = self._path.encoding.key
+        self._target = Target(self._size)
         self._walls, self._scratch = Walls(), Scratch()
-        self._last_look: ShadingSettings | None = None
-        self._culled: list[Light | Sun] = []
-        self._bounds: list[pygame.Rect] = []
+        self._clip: pygame.Rect | None = None
+        self._drawable = pygame.Rect((0, 0), self._size)
+        self._drawable_for: pygame.Vector2 | None = None
+        """`get_clip` is worked out again only when the camera differs from this."""
+        self._settings: ShadingSettings | None = None
+        self._known_lights: list[BaseLight] = []
+        self._light_bounds: list[pygame.Rect] = []
 
         self.lights, self.walls, self.fog = [], [], None
         self.ambient, self.bands, self.dither, self.overlap = ambient, bands, dither, overlap
         self.specular, self.faces, self.height_shadows = specular, faces, height_shadows
-        self.daylight = 0
+        self.daylight, self.camera, self.time = 0, (0, 0), None
+
+    # ---- Lighting
 
     @property
     def palette(self) -> Palette | None:
@@ -114,101 +148,301 @@ class Canvas(Easel):
         return self._palette
 
     def render(self, surface: pygame.Surface) -> None:
-        """Light what has been drawn, and write it to a Surface of the canvas's size."""
-        out = self._target.open(surface)
-        drawing = self._drawing
+        """Light what has been drawn, and write it to `surface`, which has the canvas's size."""
+        out, gbuffer = self._target.open(surface), self._gbuffer
+        # 1. Draw the queued sprites into the G-buffer.
         self._flush()
-        view = drawing.view
-        standing = marks.standing(drawing.marks_in_view()) if drawing.lift else None
-        ground = pygame.Rect(view.topleft, (view.w, view.h + drawing.lift))
-
-        beams = self._beams(ground)
+        view = gbuffer.view
+        ground = pygame.Rect(view.topleft, (view.w, view.h + gbuffer.lift))
+        # 2. Cull the lights.
+        lights = self._lights_on(ground)
+        # 3. Find their shadows.
         if self._walls.update(self.walls):
-            points = [beam for beam in beams if isinstance(beam.pool, PointSource)]
-            sights = [Sight(beam.x, beam.y, beam.bounds, beam.window) for beam in points]
-            for beam, visible in zip(points, self._walls.visible(sights), strict=True):
-                beam.past_walls = visible
-
-        scene = FrameInputs(
-            view, ground, drawing.color, drawing.shape, standing, beams, self._look()
-        )
+            lights = with_wall_shadows(lights, self._walls)
+        floor_lights = lights
         if self.height_shadows:
-            self._shade_with_heights(scene, out)
-        else:
-            self._shader.shade(scene, out)
-        if drawing.glows:
-            self._restore_glow(out)
+            field = HeightField(gbuffer.heights(), gbuffer.reach, self._scratch)
+            floor_lights = with_height_shadows(lights, field)
+        # 4. Shade.
+        frame = FrameInputs(
+            view=view,
+            ground=ground,
+            color=gbuffer.color.surface,
+            normal=gbuffer.normal.surface,
+            upright=gbuffer.upright(),
+            lights=floor_lights,
+            upright_lights=lights,
+            settings=self._shading_settings(),
+        )
+        self._path.shader.shade(frame, out)
+        # 5. Finish with what light does not touch.
+        gbuffer.draw_unlit(out)
         if self.fog:
-            self._cover_unseen(self.fog, scene, out)
+            self.fog._draw(frame, self._path.encoding, out)
         self._target.close(out, surface)
 
     def light_at(self, pos: Point) -> float:
-        """How bright a flat pixel would be there: 0 is black, and 1 the art as drawn.
+        """How bright a flat pixel would be at `pos`: 0 is black, and 1 the art as drawn.
 
         It counts the ambient, the lights and the walls, on screen or off.
         """
         spot = checks.pixel("pos", pos)
-        beams = self._beams(pygame.Rect(spot, (1, 1)))
+        lights = self._lights_on(pygame.Rect(spot, (1, 1)))
         if self._walls.update(self.walls):
-            clear = self._walls.clear
-            beams = [
-                b for b in beams if not isinstance(b.pool, PointSource) or clear((b.x, b.y), spot)
+            lights = [
+                light
+                for light in lights
+                if not light.source.stopped_by_walls or self._walls.clear((light.x, light.y), spot)
             ]
-        return self._shader.level(beams, self._look())
+        return self._path.level(lights, self._shading_settings())
 
-    def _beams(self, area: pygame.Rect) -> list[FrameLight]:
+    def _lights_on(self, area: pygame.Rect) -> list[FrameLight]:
+        """The lights that reach an area, as they are at this moment."""
         lights = self.lights
-        if lights != self._culled:
+        if lights != self._known_lights:
             for light in lights:
-                if not isinstance(light, Light | Sun):
+                if not isinstance(light, BaseLight):
                     raise RetrolightError(f"lights must hold Lights and Suns, not {light!r}")
-            self._culled, self._bounds = lights.copy(), [light.bounds for light in lights]
+            self._known_lights = lights.copy()
+            self._light_bounds = [light.bounds for light in lights]
         now = self._now()
-        return [lights[number].beam(area, now) for number in area.collidelistall(self._bounds)]
+        return [lights[n]._in_frame(area, now) for n in area.collidelistall(self._light_bounds)]
 
-    def _shade_with_heights(self, scene: FrameInputs, out: pygame.Surface) -> None:
-        # Height shadows lie on the floor. Upright sprites are lit without them, or each would
-        # stand in the shadow of its own feet.
-        standing, scene.standing = scene.standing, None
-        if standing:
-            self._shader.shade(replace(scene, standing=standing), out)
-            upright = planes.words(out).take(standing.pixels)
-        heights.cast(scene.beams, self._drawing.heights(), self._drawing.reach, self._scratch)
-        self._shader.shade(scene, out)
-        if standing:
-            planes.words(out).reshape(-1)[standing.pixels] = upright
-        scene.standing = standing
-
-    def _restore_glow(self, out: pygame.Surface) -> None:
-        glowing = marks.glowing(self._drawing.marks_in_view())
-        colors = planes.words(self._drawing.color).take(glowing)
-        planes.words(out).reshape(-1)[glowing] = self._drawing.ink.plain(colors, 1)
-
-    def _cover_unseen(self, fog: Fog, scene: FrameInputs, out: pygame.Surface) -> None:
-        fog.look()
-        ink, colors, pixels = self._drawing.ink, planes.words(scene.color), planes.words(out)
-        hidden = ~scene.stand(fog.in_sight(scene.ground))
-        np.copyto(pixels, ink.plain(colors, fog.memory), where=hidden)
-        np.copyto(pixels, ink.darkest, where=~scene.stand(fog.seen(scene.ground)))
-
-    def _look(self) -> ShadingSettings:
-        if self._last_look is None:
+    def _shading_settings(self) -> ShadingSettings:
+        if self._settings is None:
             day = self.daylight
             red, green, blue = (round(night + (255 - night) * day) for night in self.ambient)
             rest = self.bands or None, self.dither, self.overlap, self.specular, self.faces
-            self._last_look = ShadingSettings((red, green, blue), 1 - day, *rest)
-        return self._last_look
+            self._settings = ShadingSettings((red, green, blue), 1 - day, *rest)
+        return self._settings
 
     def _changed(self) -> None:
-        self._last_look = None
-        if fog := self.__dict__.get("fog"):
-            fog.walls = self.walls
+        """Called after any attribute is set."""
+        own = self.__dict__
+        own["_settings"] = None
+        if fog := own.get("fog"):
+            fog._given_walls = self.walls
+
+    # ---- Drawing, as on a Surface
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self._size
+
+    @property
+    def width(self) -> int:
+        """In pixels."""
+        return self._size[0]
+
+    @property
+    def height(self) -> int:
+        """In pixels."""
+        return self._size[1]
+
+    def get_size(self) -> tuple[int, int]:
+        """As on a Surface."""
+        return self._size
+
+    def get_width(self) -> int:
+        """As on a Surface."""
+        return self._size[0]
+
+    def get_height(self) -> int:
+        """As on a Surface."""
+        return self._size[1]
+
+    def get_rect(self, **place: "Point | float") -> pygame.Rect:
+        """The part of the world that is in view. Keywords such as `center=` move the result."""
+        view = pygame.Rect(self._origin(), self._size)
+        for name, value in place.items():
+            setattr(view, name, value)
+        return view
+
+    def get_clip(self) -> pygame.Rect:
+        """The part of the view that can be drawn on."""
+        return self._update_drawable().copy()
+
+    def set_clip(self, *rect: "RectLike | Point | float | None") -> None:
+        """Draw only in `rect`, a part of the world. `None`, or the whole view, lifts the limit."""
+        given = rect[0] if len(rect) == 1 else rect or None
+        clip = None if given is None else checks.rect("rect", given)
+        self._clip = None if clip is None or clip.contains(self.get_rect()) else clip
+        self._drawable_for = None
+        self._queue.add(self._gbuffer.set_clip, self._clip)
+        self._flush_if_full()
+
+    def fill(
+        self,
+        color: "ColorLike",
+        rect: "RectLike | None" = None,
+        special_flags: int = 0,
+        lit: bool = True,
+    ) -> pygame.Rect:
+        """Paint everything, or a rectangle, in one flat colour.
+
+        Args:
+            color: Anything that `pygame.Color` takes. A number is 0xRRGGBB.
+            rect: The part of the world to paint.
+            special_flags: One of pygame's blend modes.
+            lit: With `False`, the colour stays the same in any light.
+
+        Returns:
+            The part of the view that was painted.
+        """
+        rgb, gbuffer = checks.fill_color("color", color), self._gbuffer
+        area = None if rect is None else checks.rect("rect", rect)
+        if special_flags:
+            _check_flags(special_flags, lit)
+            self._queue.add(gbuffer.blend_fill, rgb, area, special_flags)
+        elif area is None and lit and self._clip is None:
+            self._queue.clear(rgb)
+        else:
+            self._queue.add(gbuffer.fill, rgb, area, lit)
+        self._flush_if_full()
+        return self.get_clip() if area is None else area.clip(self._update_drawable())
+
+    def blit(
+        self,
+        source: Drawable,
+        dest: "Point | pygame.Rect" = (0, 0),
+        area: "RectLike | None" = None,
+        special_flags: int = 0,
+        lit: bool = True,
+    ) -> pygame.Rect:
+        """Draw a sprite, a map or a plain Surface.
+
+        Args:
+            source: What to draw. A plain Surface is lit as if flat. Of a map, only the part in
+                view is drawn, so set the camera first.
+            dest: Where its top-left corner goes in the world.
+            area: The part of `source` to draw.
+            special_flags: One of pygame's blend modes. It changes only the colours below.
+            lit: With `False`, it keeps its own colours in any light.
+
+        Returns:
+            The part of the view that was drawn on.
+        """
+        try:
+            x, y = floor(dest[0]), floor(dest[1])
+            if abs(x) > FAR or abs(y) > FAR:
+                raise ValueError
+        except (TypeError, ValueError, OverflowError, IndexError):
+            x, y = checks.corner("dest", dest)
+        queue = self._queue
+        if type(source) is Sprite and area is None and lit and not special_flags:
+            made = source._cache.get(self._encoding_key)
+            queue.sprites += made or encoded.of_sprite(self._path.encoding, source), x, y
+            width, height = source.size
+        elif isinstance(source, TileMap | Level):
+            if area is not None or special_flags or not lit:
+                raise RetrolightError("area, special_flags and lit do not apply to a tile map")
+            x, y, width, height = self._queue_map(source, x, y)
+        else:
+            x, y, width, height = self._queue_picture(source, x, y, area, special_flags, lit)
+        if len(queue.sprites) > queue.room:
+            self._flush()
+        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
+        return drawable.clip(x, y, width, height) or pygame.Rect(x, y, 0, 0)
+
+    def blits(self, blit_sequence: Iterable[Sequence[Any]], doreturn: bool = True) -> Any:
+        """`blit` each of (source, dest[, area[, special_flags]]), and return their Rects."""
+        blit = self.blit
+        covered = [blit(*item) for item in blit_sequence]
+        return covered if doreturn else None
+
+    def fblits(self, blit_sequence: Iterable[Sequence[Any]], special_flags: int = 0) -> None:
+        """`blit` each of (source, dest), as on a pygame-ce Surface."""
+        for source, dest in blit_sequence:
+            self.blit(source, dest, None, special_flags)
+
+    @contextlib.contextmanager
+    def sketch(
+        self, rect: "RectLike | None" = None, *, lit: bool = True
+    ) -> Iterator[pygame.Surface]:
+        """A clear Surface for `pygame.draw`, which is blitted when the `with` block ends.
+
+        Args:
+            rect: The part of the world that it covers; by default the view.
+            lit: With `False`, what is drawn keeps its colours in any light.
+        """
+        area = self.get_rect() if rect is None else checks.rect("rect", rect)
+        surface = pygame.Surface(area.size, pygame.SRCALPHA, 32)
+        yield surface
+        used = surface.get_bounding_rect()
+        self.blit(surface, used.move(area.topleft), used, lit=lit)
+
+    def _queue_map(self, source: TileMap | Level, x: int, y: int) -> pygame.Rect:
+        """Queue the tiles that are in view, and return the part of the world that it covers."""
+        margin = 2 * encoded.MARGIN * self.height_shadows
+        shown = self.get_rect().inflate(margin, margin).move(-x, -y)
+        for layer in source.layers:
+            for made, dx, dy in layer._encoded(self._path.encoding, shown, self._now()):
+                self._queue.sprites += made, x + dx, y + dy
+        return shown.move(x, y)
+
+    def _queue_picture(
+        self, source: object, x: int, y: int, area: "RectLike | None", flags: int, lit: bool
+    ) -> pygame.Rect:
+        """Queue a blit with any options, and return the part of the world that it covers."""
+        if not isinstance(source, Sprite | pygame.Surface):
+            raise RetrolightError(f"source must be a Sprite, a Surface or a map, not {source!r}")
+        if area is not None:
+            asked = checks.rect("area", area)
+            part = asked.clip((0, 0), source.get_size())
+            if not part:
+                return pygame.Rect(x, y, 0, 0)
+            x, y = x + part.x - asked.x, y + part.y - asked.y
+            source = source.crop(*part) if isinstance(source, Sprite) else _part_of(source, part)
+        covered, queue = pygame.Rect((x, y), source.get_size()), self._queue
+        if flags:
+            _check_flags(flags, lit)
+            picture = source.surface if isinstance(source, Sprite) else source.copy()
+            queue.add(self._gbuffer.blend, picture, x, y, flags)
+            queue.count_copy(*covered.size)
+        elif isinstance(source, Sprite):
+            sprite = source if lit else source.glowing()
+            queue.sprites += encoded.of_sprite(self._path.encoding, sprite), x, y
+        elif covered:
+            queue.sprites += self._surfaces.get(source, lit), x, y
+            queue.count_copy(*covered.size)
+        return covered
+
+    def _update_drawable(self) -> pygame.Rect:
+        view = self.get_rect()
+        self._drawable = view if self._clip is None else self._clip.clip(view)
+        self._drawable_for = self.camera.copy()
+        return self._drawable
+
+    def _flush_if_full(self) -> None:
+        if len(self._queue.sprites) > self._queue.room:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self.height_shadows:
+            self._gbuffer.plane("attributes")
+        self._queue.flush(self._origin())
+
+    def _origin(self) -> tuple[int, int]:
+        return checks.pixel("camera", self.camera)
+
+    def _now(self) -> float:
+        return pygame.time.get_ticks() / 1000 if self.time is None else self.time
 
 
-def _path(palette: Palette | None, gpu: bool) -> tuple[Encoding, Shader]:
-    ink = RgbEncoding() if palette is None else ink_for(palette)
-    if gpu:
-        from retrolight.runtime.shading.gpu import shader_for
+def _part_of(surface: pygame.Surface, part: pygame.Rect) -> pygame.Surface:
+    """A subsurface with its parent's overall alpha, which it does not inherit."""
+    piece = surface.subsurface(part)
+    piece.set_alpha(surface.get_alpha())
+    return piece
 
-        return ink, shader_for(ink)
-    return ink, RgbShader() if isinstance(ink, RgbEncoding) else PaletteShader(ink)
+
+def _check_flags(flags: int, lit: bool) -> None:
+    """Refuse a bad blend mode now, rather than when the queue reaches it."""
+    if not lit:
+        raise RetrolightError("special_flags need lit=True; or blit to the screen, later")
+    if flags not in _BLEND_MODES:
+        raise RetrolightError(f"special_flags must be one of pygame's BLEND_ modes, not {flags!r}")
+
+
+_BLEND_MODES = {getattr(pygame, name) for name in dir(pygame) if name.startswith("BLEND_")}

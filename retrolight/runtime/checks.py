@@ -1,11 +1,15 @@
 """Check the game's values as they arrive, so that an error names the argument that caused it."""
 
+import difflib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from inspect import get_annotations
 from math import floor
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import pygame
 
+from retrolight.colour import parse
 from retrolight.errors import RetrolightError
 from retrolight.limits import check_choice, check_range
 
@@ -38,6 +42,36 @@ class Checked(Generic[T]):
     if TYPE_CHECKING:
 
         def __get__(self, owner: object, kind: type | None = None) -> T: ...
+
+
+class FixedAttributes:
+    """Setting a public attribute that the class does not declare is an error, not a silent no-op.
+
+    A game's own subclass may have whatever attributes it likes.
+    """
+
+    _attributes: frozenset[str] | None = None
+
+    def __init_subclass__(cls) -> None:
+        own = cls.__module__.startswith("retrolight.")
+        annotated = (name for base in cls.__mro__ for name in get_annotations(base))
+        cls._attributes = frozenset([*dir(cls), *annotated]) if own else None
+
+    if not TYPE_CHECKING:  # with a __setattr__, type checkers would allow any name
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            known = self._attributes
+            if known is not None and name not in known and name[0] != "_":
+                raise AttributeError(_unknown(type(self), name, known))
+            object.__setattr__(self, name, value)
+
+
+def _unknown(kind: type, name: str, known: Collection[str]) -> str:
+    """The message for a misspelt attribute."""
+    names = sorted(n for n in known if n[0] != "_" and not callable(getattr(kind, n, None)))
+    close = difflib.get_close_matches(name, names, 1) or [n for n in names if name.startswith(n)]
+    remedy = f"did you mean {close[0]}?" if close else f"it has {', '.join(names)}"
+    return f"{kind.__name__} has no attribute {name!r}; {remedy}"
 
 
 def between(low: float, high: float) -> Check[float]:
@@ -100,23 +134,21 @@ def pixel(name: str, value: Any) -> tuple[int, int]:
     raise RetrolightError(f"{name} must be an (x, y) within {FAR:,} of zero, not {value!r}")
 
 
-def rgba(name: str, value: Any) -> pygame.Color:
-    """Anything that `pygame.Color` takes."""
-    try:
-        return pygame.Color(value)
-    except (TypeError, ValueError) as error:
-        raise RetrolightError(f"{name} must be a colour pygame knows, not {value!r}") from error
+def corner(name: str, value: Any) -> tuple[int, int]:
+    """The pixel of a point, or of a rectangle's top-left corner in any form that pygame takes."""
+    with suppress(RetrolightError):
+        return rect(name, value).topleft
+    return pixel(name, value)
 
 
-def rgb(name: str, value: Any) -> Rgb:
-    """A colour without its alpha."""
-    color = rgba(name, value)
-    return color.r, color.g, color.b
+def fill_color(name: str, value: Any) -> Rgb:
+    """A colour as `Surface.fill` takes it, where a number is a pixel: 0xRRGGBB."""
+    return parse.rgb((value & 0xFFFFFF) << 8 if isinstance(value, int) else value, name)
 
 
 def light_color(name: str, value: Any) -> Rgb:
     """A light's colour. pygame would take (1, 0.5, 0.2) too, as black."""
-    color = rgb(name, value)
+    color = parse.rgb(value, name)
     if max(color) <= 1 and isinstance(value, tuple | list) and any(part % 1 for part in value):
         raise RetrolightError(f"{name} runs from 0 to 255, not from 0 to 1: {value!r}")
     return color

@@ -16,10 +16,11 @@ from retrolight.runtime.shadows.walls import Wall, line_of_sight
 from retrolight.runtime.target import blit_indexed
 from retrolight.sprite.sprite import Sprite
 
-# The atan2 lookup. The circle is cut so finely that the sectors of 8, 12 and 16 faces all begin on
-# a cut; each slice holds a 1 in its sector's place in the tally.
+# The atan2 lookup. The lights are tallied by sector in one integer, with 16 bits for each sector.
+# The circle is cut into slices so fine that the sectors of 8, 12 and 16 faces all begin on a cut,
+# and the table gives, for each slice, the number that adds one light to its sector's tally.
 _SLICES = 96
-_SLICES_A_RADIAN = _SLICES / tau
+_SLICES_PER_RADIAN = _SLICES / tau
 _ONES = {
     count: [1 << 16 * ((n * count + _SLICES // 2) // _SLICES % count) for n in range(_SLICES)]
     for count in faces.COUNTS
@@ -38,6 +39,16 @@ def ndraw(
     Faces that look toward a light take the lighter colour, and those that look away the darker.
     Several lights vote, and a light that `walls` hide from the centre has no vote.
 
+    Args:
+        surface: Any Surface to draw on.
+        sprite: What to draw. It is lit along the ramps of its own palette.
+        center: The (x, y) of its middle.
+        *light_positions: The (x, y) of each light.
+        walls: Rects, polygons and maps, as in `Canvas.walls`.
+
+    Returns:
+        The part of the surface that was drawn on.
+
     >>> green = np.array([[[0, 135, 81, 255]]], np.uint8)
     >>> dot = Sprite.from_pixels(green, faces=np.array([[1]], np.uint8), palette="pico8")
     >>> screen = pygame.Surface((1, 1))
@@ -50,12 +61,12 @@ def ndraw(
         light_positions = tuple(pos for pos in light_positions if line_of_sight(pos, center, walls))
     try:
         x, y = center
-        # A tally of the lights in each sector, 16 bits apiece, names the lit copy.
+        # The same tally always gives the same picture, so it is the key of the cached copy.
         tally, ones = 0, _ONES[sprite.face_count]
         for light_x, light_y in light_positions:
             if light_x != x or light_y != y:
-                tally += ones[floor(atan2(y - light_y, light_x - x) * _SLICES_A_RADIAN + 1e-9)]
-        lit, half_width, half_height = sprite.cache.get(tally) or _lit_copy(sprite, tally)
+                tally += ones[floor(atan2(y - light_y, light_x - x) * _SLICES_PER_RADIAN + 1e-9)]
+        lit, half_width, half_height = sprite._cache.get(tally) or _lit_copy(sprite, tally)
         if surface.get_bytesize() == 1:
             return blit_indexed(surface, lit, floor(x) - half_width, floor(y) - half_height)
         return surface.blit(lit, (floor(x) - half_width, floor(y) - half_height, 0, 0))
@@ -72,15 +83,17 @@ def ndraw(
 
 def _lit_copy(sprite: Sprite, tally: int) -> tuple[pygame.Surface, int, int]:
     shifts = _shifts(tally, sprite.face_count)
-    made = sprite.cache.get(shifts)  # many tallies come to the same picture
+    made = sprite._cache.get(shifts)  # many tallies come to the same picture
     if made is None:
         palette = sprite.palette
         ramps = np.stack([np.arange(len(palette)), palette.lighter, palette.darker])
         shift = np.array(shifts)[sprite.faces] * ~sprite.glow
         pixels = sprite.pixels.copy()
         pixels[..., :3] = palette.colors[ramps[shift, sprite.indices]]
-        made = sprite.remember(shifts, (_quick(pixels), sprite.size[0] // 2, sprite.size[1] // 2))
-    return sprite.remember(tally, made)
+        made = sprite._remember(
+            shifts, (_blittable(pixels), sprite.size[0] // 2, sprite.size[1] // 2)
+        )
+    return sprite._remember(tally, made)
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +103,7 @@ def _shifts(tally: int, count: int) -> tuple[int, ...]:
     return tuple(np.sign(lights @ faces.votes(count)[1:]).tolist())
 
 
-def _quick(pixels: Pixels) -> pygame.Surface:
+def _blittable(pixels: Pixels) -> pygame.Surface:
     """Pixels in the layout that SDL blits fastest."""
     alpha = pixels[..., 3]
     surface = pygame.Surface((alpha.shape[1], len(alpha)), pygame.SRCALPHA, 32)

@@ -11,18 +11,33 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Mask
 from retrolight.runtime import checks
-from retrolight.runtime.checks import Checked, Point
-from retrolight.runtime.planes import cut
-from retrolight.runtime.shadows.walls import Sight, Wall, Walls
+from retrolight.runtime.checks import Checked, FixedAttributes, Point
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.planes import cut, words
+from retrolight.runtime.shading.frame import FrameInputs
+from retrolight.runtime.shadows.visibility import Sight
+from retrolight.runtime.shadows.walls import Wall, Walls
 
 _PAGE = 256  # pixels across one page of memory, which takes a bit for each
 
 
-class Fog:
-    """Set `canvas.fog` to one, and move its `pos` with the player.
+class Fog(FixedAttributes):
+    """Fog of war. Set `canvas.fog` to one, and move its `pos` with the player.
 
-    What is in sight is lit as usual. What was in sight once is drawn at the level `memory`, without
-    lights, and the rest is as dark as the palette goes.
+    What is in sight is lit as usual. What was in sight once is drawn dimly, without lights, and
+    the rest is as dark as the palette goes. The canvas's walls block the view.
+
+    Args:
+        pos: Where the eye is in the world, as (x, y).
+        radius: How far it sees, up to 2048.
+        memory: The level of light on what it saw earlier, from 0 (black) to 1 (as drawn).
+
+    >>> fog = Fog((0, 0), radius=10)
+    >>> fog.sees((5, 0))
+    True
+    >>> fog.pos = (100, 0)
+    >>> fog.sees((5, 0)), fog.remembers((5, 0))
+    (False, True)
     """
 
     pos = Checked(checks.pixel)
@@ -31,7 +46,7 @@ class Fog:
 
     def __init__(self, pos: Point = (0, 0), radius: float = 120, memory: float = 0.12) -> None:
         self.pos, self.radius, self.memory = pos, radius, memory
-        self.walls: list[Wall] = []
+        self._given_walls: list[Wall] = []
         """What it cannot see past. The canvas keeps this the same as its own walls."""
         self._walls = Walls()
         self.forget()
@@ -43,20 +58,27 @@ class Fog:
         self._last: object = None
 
     def sees(self, pos: Point) -> bool:
-        """Whether a point is in sight. Draw a monster only if it is."""
-        self.look()
-        return bool(self.in_sight(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
+        """Whether the point `pos` is in sight. Draw a monster only if it is."""
+        self._look()
+        return bool(self._in_sight(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
 
     def remembers(self, pos: Point) -> bool:
-        """Whether a point has ever been in sight."""
-        self.look()
-        return bool(self.seen(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
+        """Whether the point `pos` has ever been in sight."""
+        self._look()
+        return bool(self._seen(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
 
-    def look(self) -> None:
-        """ShadingSettings around from `pos`, and remember what is there."""
+    def _draw(self, frame: FrameInputs, encoding: Encoding, out: pygame.Surface) -> None:
+        """Cover the parts of a lit frame that are out of sight."""
+        self._look()
+        pixels, remembered = words(out), encoding.decode(words(frame.color), self.memory)
+        np.copyto(pixels, remembered, where=~frame.at_feet(self._in_sight(frame.ground)))
+        np.copyto(pixels, encoding.darkest, where=~frame.at_feet(self._seen(frame.ground)))
+
+    def _look(self) -> None:
+        """Look around from `pos`, and remember what is there."""
         (x, y), half = self.pos, math.floor(self.radius)
         area = pygame.Rect(x - half, y - half, 2 * half + 1, 2 * half + 1)
-        self._walls.update(self.walls)
+        self._walls.update(self._given_walls)
         (visible,) = self._walls.visible([Sight(x, y, area, area)])
         if visible is self._last:
             return
@@ -68,14 +90,14 @@ class Fog:
             new[cut(part, page)] = self._sight[cut(part, area)]
             self._pages[key] = np.packbits(new) | self._pages.get(key, np.uint8(0))
 
-    def in_sight(self, area: pygame.Rect) -> Mask:
+    def _in_sight(self, area: pygame.Rect) -> Mask:
         """The pixels of an area that are in sight."""
         mask = np.zeros((area.h, area.w), bool)
         if part := area.clip(self._area):
             mask[cut(part, area)] = self._sight[cut(part, self._area)]
         return mask
 
-    def seen(self, area: pygame.Rect) -> Mask:
+    def _seen(self, area: pygame.Rect) -> Mask:
         """The pixels of an area that have ever been in sight."""
         mask = np.zeros((area.h, area.w), bool)
         for key, page in _pages(area):

@@ -1,54 +1,37 @@
-"""The lights that a game puts on a canvas, and the beams that they cast in one frame."""
+"""The lights that a game puts on a canvas."""
 
 import math
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pygame
-from numpy.typing import NDArray
 
-from retrolight.arrays import Mask
 from retrolight.runtime import checks
-from retrolight.runtime.checks import FAR, Checked, Point, Rgb
-from retrolight.runtime.shadows.visibility import Visible
+from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
+from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike
-
-S = TypeVar("S", bound=np.generic)
 
 TORCH = (255, 204, 140)
 _FLICKER_RATE = 9  # new heights of flame a second
 _FLICKER_SIZES = 8  # few enough that each size's table stays cached
 
 
-@dataclass(slots=True)
-class FrameLight:
-    """One light in one frame. Positions are world pixels."""
+class BaseLight(FixedAttributes, ABC):
+    """What a canvas needs of anything in its `lights`."""
 
-    pool: PointSource | DirectionalSource
-    color: Rgb
-    energy: float
-    x: int
-    y: int
+    color = Checked(checks.light_color)
+    energy = Checked(checks.between(0, 1000))
     bounds: pygame.Rect
-    """All that it reaches."""
-    window: pygame.Rect
-    """The part of `bounds` that is being shaded."""
-    past_walls: Visible | None = None
-    past_heights: Mask | None = None
+    """The pixels that it can reach. It is updated in place, so a canvas culls in one call."""
 
-    def mask(self, lit: S) -> NDArray[S] | None:
-        """A new array over `window`: `lit` where no shadow falls, else 0. `None` if none does."""
-        mask = self.past_walls.mask(self.window, lit) if self.past_walls else None
-        if self.past_heights is None:
-            return mask
-        both: NDArray[S] = np.multiply(self.past_heights, lit if mask is None else mask)
-        return both
+    @abstractmethod
+    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
+        """Its light on a part of the world, `time` seconds in."""
 
 
 def _falloff(name: str, value: Any) -> "str | Callable[[float], float]":
@@ -56,12 +39,21 @@ def _falloff(name: str, value: Any) -> "str | Callable[[float], float]":
     return value  # type: ignore[no-any-return]
 
 
-class Light:
-    """A point of light above the picture. Change any attribute at any time.
+class Light(BaseLight):
+    """A point of light above the picture. Each argument is an attribute, to change at any time.
 
-    A `spread` under 360 degrees makes it a spot, aimed at `direction`: degrees anticlockwise from
-    the right. `falloff` is "default", "inverse_sqrt", or a function from the fraction of the
-    radius to a strength. `flicker` is the fraction of its radius that a flame can lose.
+    Args:
+        pos: Where it is in the world, as (x, y).
+        radius: The distance at which its light ends.
+        height: How far above the picture it hangs. Lower is more raking.
+        color: Anything that `pygame.Color` takes.
+        energy: What its colour is multiplied by.
+        direction: Where a spot aims, in degrees anticlockwise from the right.
+        spread: The width of its cone in degrees. Under 360 it is a spot.
+        falloff: "default", "inverse_sqrt", or a function from the fraction of the radius to a
+            strength from 0 to 1.
+        flicker: The fraction of its radius that a flame can lose.
+        seed: Flames with different seeds flicker differently.
 
     >>> Light((10, 10), radius=3).bounds.topleft
     (8, 8)
@@ -69,8 +61,6 @@ class Light:
 
     radius = Checked(checks.between(0, 4 * FAR))
     height = Checked(checks.between(0, FAR))
-    color = Checked(checks.light_color)
-    energy = Checked(checks.between(0, 1000))
     direction = Checked(checks.between(-FAR, FAR))
     spread = Checked(checks.between(0, 360))
     falloff = Checked(_falloff)
@@ -92,9 +82,8 @@ class Light:
         seed: int = 0,
     ) -> None:
         self.bounds = pygame.Rect(0, 0, 0, 0)
-        """The pixels it can reach. Kept up to date in place, so a canvas can cull in one call."""
-        self._pixel = (0, 0)
-        self._pool: PointSource | None = None
+        self._pixel, self._pos = (0, 0), pos
+        self._source: PointSource | None = None
         self.radius, self.height, self.color, self.energy = radius, height, color, energy
         self.direction, self.spread, self.falloff = direction, spread, falloff
         self.flicker, self.seed, self.pos = flicker, seed, pos
@@ -103,8 +92,8 @@ class Light:
         return f"Light({self.pos}, radius={self.radius:g})"
 
     def __getstate__(self) -> dict[str, Any]:
-        # A copy needs bounds of its own, and a pool holds a table that cannot be pickled.
-        return self.__dict__ | {"bounds": self.bounds.copy(), "_pool": None}
+        # A copy needs bounds of its own, and a source holds a table that cannot be pickled.
+        return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None}
 
     @property
     def pos(self) -> Point:
@@ -113,39 +102,45 @@ class Light:
 
     @pos.setter
     def pos(self, value: Point) -> None:
-        self.bounds.center = self._pixel = checks.pixel("pos", value)
-        self._pos = (value[0], value[1])
+        own = self.__dict__  # lights move every frame, so skip the check for misspelt names
+        self.bounds.center = own["_pixel"] = checks.pixel("pos", value)
+        own["_pos"] = (value[0], value[1])
 
-    def beam(self, area: pygame.Rect, time: float) -> FrameLight:
-        """Its light on a part of the world, `time` seconds in."""
-        pool, bounds = self._pool, self.bounds
-        if pool is None:
+    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
+        source, bounds = self._source, self.bounds
+        if source is None:
             shape = falloff(self.falloff), self.direction, self.spread
-            pool = self._pool = PointSource(self.radius, self.height, *shape)
+            source = self._source = PointSource(self.radius, self.height, *shape)
         if self.flicker:
-            radius = pool.radius * (1 - self.flicker * _flame(time, self.seed))
-            pool = pool._replace(radius=max(radius, 1e-3))
+            radius = source.radius * (1 - self.flicker * _flame(time, self.seed))
+            source = source._replace(radius=max(radius, 1e-3))
         x, y = self._pixel
-        return FrameLight(pool, self.color, self.energy, x, y, bounds, bounds.clip(area))
+        return FrameLight(source, self.color, self.energy, x, y, bounds, bounds.clip(area))
 
     def _changed(self) -> None:
-        self._pool = None
+        self._source = None
         side = max(2 * min(math.ceil(self.radius), 3 * FAR) - 1, 0)
         self.bounds.size = side, side
         self.bounds.center = self._pixel
 
 
-class Sun:
+class Sun(BaseLight):
     """Directional light: the same everywhere, and not stopped by walls.
 
-    It travels along `direction`, in degrees anticlockwise from the right, from `elevation` degrees
-    above the picture. The default shines from the top left.
+    Args:
+        direction: The way it travels, in degrees anticlockwise from the right. The default shines
+            from the top left.
+        elevation: Its angle above the picture, in degrees.
+        color: Anything that `pygame.Color` takes.
+        energy: What its colour is multiplied by.
+
+    >>> moon = Sun(elevation=30, color="lightblue", energy=0.3)
+    >>> moon.color
+    (173, 216, 230)
     """
 
     direction = Checked(checks.between(-FAR, FAR))
     elevation = Checked(checks.between(0, 90))
-    color = Checked(checks.light_color)
-    energy = Checked(checks.between(0, 1000))
 
     def __init__(
         self,
@@ -155,17 +150,12 @@ class Sun:
         energy: float = 0.9,
     ) -> None:
         self.bounds = pygame.Rect(-2 * FAR, -2 * FAR, 4 * FAR, 4 * FAR)
-        self.direction, self.elevation, self.color, self.energy = (
-            direction,
-            elevation,
-            color,
-            energy,
-        )
+        self.direction, self.elevation = direction, elevation
+        self.color, self.energy = color, energy
 
-    def beam(self, area: pygame.Rect, time: float) -> FrameLight:
-        """Its light on a part of the world."""
-        sky = DirectionalSource(self.direction, self.elevation)
-        return FrameLight(sky, self.color, self.energy, area.x, area.y, area, area)
+    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
+        source = DirectionalSource(self.direction, self.elevation)
+        return FrameLight(source, self.color, self.energy, area.x, area.y, area, area)
 
 
 def _flame(time: float, seed: int) -> float:

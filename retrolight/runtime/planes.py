@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Mask
+from retrolight.arrays import Colors, Mask, Pixels
 
 Words: TypeAlias = NDArray[np.uint32]
 
@@ -46,6 +46,19 @@ def keyed(surface: pygame.Surface) -> pygame.Surface:
 def lanes(values: Words) -> pygame.Surface:
     """A surface over these very words, for SDL's saturating arithmetic on each of their bytes."""
     return pygame.image.frombuffer(values.data, (values.shape[1], values.shape[0]), "BGRA")
+
+
+def surface_of(pixels: Pixels) -> pygame.Surface:
+    """An ordinary Surface with a copy of some RGBA pixels."""
+    return pygame.image.frombytes(pixels.tobytes(), (pixels.shape[1], len(pixels)), "RGBA")
+
+
+def lookup(table: NDArray[Any], places: Words, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """`table[places]`, for places that are known to be in range.
+
+    NumPy on a 32-bit machine refuses unsigned 32-bit indices, so they are read as signed.
+    """
+    return np.asarray(table.take(places.view(np.int32), out=out, mode="wrap"))
 
 
 def pack(colors: Colors) -> Words:

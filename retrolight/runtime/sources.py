@@ -1,27 +1,33 @@
-"""The shape of a light's pool: how strong it is, and where it comes from, at each offset.
+"""The kinds of light source: how strong each is, and where it comes from, around its position.
 
-Nothing here knows where a light is or what it shines on, so both paths turn a pool into a table
-once and stamp that table wherever the light goes.
+A source does not know where it is or what it shines on. So both paths turn it into a table once,
+and reuse that table wherever the light goes.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Plane
+from retrolight import faces
+from retrolight.arrays import Mask, Plane
 from retrolight.runtime import checks
+from retrolight.runtime.planes import cut
+from retrolight.runtime.shadows.heights import HeightField
+from retrolight.runtime.shadows.visibility import Sight
+from retrolight.shaders.constants import FALLOFF_POWER, SPOT_CORE
 
 Falloff: TypeAlias = Callable[[Plane], Plane]
 """Strength at each distance, given as a fraction of the radius from 0 to 1."""
-
+Vec4: TypeAlias = tuple[float, float, float, float]
 
 _STEPS = 1 << 14
 _USER_STEPS = 1024  # each is a call to Python
+_TABLED = 512  # the farthest offset from a light that the atan2 table holds
 
 
 def _tabled(curve: Callable[[NDArray[np.float64]], NDArray[np.float64]]) -> Falloff:
@@ -31,12 +37,10 @@ def _tabled(curve: Callable[[NDArray[np.float64]], NDArray[np.float64]]) -> Fall
 
 
 FALLOFFS: dict[str, Falloff] = {
-    "default": _tabled(lambda t: (1 - t) ** 1.2),
+    "default": _tabled(lambda t: (1 - t) ** FALLOFF_POWER),
     # Capped over the nearest 9% of the radius, and faded so that it ends at the radius.
     "inverse_sqrt": _tabled(lambda t: 0.3 / np.sqrt(np.maximum(t, 0.09)) * (1 - t**4)),
 }
-SPOT_CORE = 0.7
-"""The part of a spot's angle that is at full strength. The rest fades."""
 
 
 class Rays(NamedTuple):
@@ -50,6 +54,41 @@ class Rays(NamedTuple):
     """x * x + y * y."""
 
 
+class ShaderLight(NamedTuple):
+    """A source as lighting.glsl takes it."""
+
+    lamp: Vec4
+    """For `rl_ray`."""
+    cone: Vec4 | None = None
+    """For `rl_spot`, if it is a spot."""
+    falloff: Falloff | None = None
+    """Its curve, unless that is the default."""
+
+
+class LightSource(Hashable, Protocol):
+    """What the shadows and the shaders ask of a kind of light. Equal sources share their tables.
+
+    Each `area` is a rectangle of offsets from the light's own pixel.
+    """
+
+    @property
+    def stopped_by_walls(self) -> bool:
+        """Whether walls cast shadows from its position."""
+
+    def rays(self, area: pygame.Rect) -> Rays:
+        """Its strength and direction at each pixel."""
+
+    def sectors(self, area: pygame.Rect, count: int) -> NDArray[np.float32]:
+        """Two planes: the cosine and sine of the sector, of `count`, that the light lies in."""
+
+    def for_shader(self, x: int, y: int) -> ShaderLight:
+        """Its numbers for the GPU, when it is at (x, y) on screen."""
+
+    @classmethod
+    def height_masks(cls, field: HeightField, lights: Sequence[tuple[Self, Sight]]) -> list[Mask]:
+        """The pixels that each light of this kind reaches over a height map."""
+
+
 class PointSource(NamedTuple):
     """Light from one point: all round, or within `spread` degrees about `direction`."""
 
@@ -59,25 +98,52 @@ class PointSource(NamedTuple):
     direction: float
     spread: float
 
-    def rays(self, area: pygame.Rect) -> Rays:
-        """The light over `area`, a rectangle of offsets from the light's own pixel.
+    @property
+    def stopped_by_walls(self) -> bool:
+        return True
 
-        >>> pool = PointSource(2, 1, FALLOFFS["default"], 0, 360)
-        >>> pool.rays(pygame.Rect(-2, 0, 5, 1)).strength.round(2)
+    def rays(self, area: pygame.Rect) -> Rays:
+        """Its strength and direction at each offset.
+
+        >>> source = PointSource(2, 1, FALLOFFS["default"], 0, 360)
+        >>> source.rays(pygame.Rect(-2, 0, 5, 1)).strength.round(2)
         array([[0.  , 0.44, 1.  , 0.44, 0.  ]], dtype=float32)
         """
-        x = -np.arange(area.left, area.right).astype(np.float32)[None]
-        y = np.arange(area.top, area.bottom).astype(np.float32)[:, None]
+        x, y = _toward_origin(area)
         squared = x * x + y * y
         distance = np.sqrt(squared)
         strength = self.falloff(np.asarray(distance / self.radius, np.float32).clip(0, 1))
-        if self.spread < 360:
-            aim, half = math.radians(self.direction), math.radians(self.spread / 2)
-            along = -x * math.cos(aim) - y * math.sin(aim)
+        if cone := self._cone():
+            aim_x, aim_y, edge, fade = cone
+            along = -x * aim_x - y * aim_y
             cosine = np.divide(along, distance, out=np.ones_like(along), where=distance > 0)
-            fade = max(math.cos(half * SPOT_CORE) - math.cos(half), 1e-6)
-            strength *= ((cosine - math.cos(half)) / fade).clip(0, 1)
+            strength *= ((cosine - edge) / fade).clip(0, 1)
         return Rays(strength, x, y, self.height, squared)
+
+    def sectors(self, area: pygame.Rect, count: int) -> NDArray[np.float32]:
+        reach = max(-area.left, -area.top, area.right, area.bottom)
+        if reach > _TABLED:
+            return _sector_middles(*_toward_origin(area), count)
+        table, whole = _atan2_table(count, max(reach - 1, 64).bit_length())
+        return table[:, *cut(area, whole)]
+
+    def for_shader(self, x: int, y: int) -> ShaderLight:
+        curve = None if self.falloff is FALLOFFS["default"] else self.falloff
+        return ShaderLight((x, y, self.height, self.radius), self._cone(), curve)
+
+    @classmethod
+    def height_masks(
+        cls, field: HeightField, lights: Sequence[tuple["PointSource", Sight]]
+    ) -> list[Mask]:
+        return field.lit_from_points([(sight, source.height) for source, sight in lights])
+
+    def _cone(self) -> Vec4 | None:
+        """A spot's aim, the cosine at its edge, and how much more that is at full strength."""
+        if self.spread >= 360:
+            return None
+        aim, half = math.radians(self.direction), math.radians(self.spread / 2)
+        fade = max(math.cos(half * SPOT_CORE) - math.cos(half), 1e-6)
+        return math.cos(aim), math.sin(aim), math.cos(half), fade
 
 
 class DirectionalSource(NamedTuple):
@@ -87,16 +153,32 @@ class DirectionalSource(NamedTuple):
     elevation: float
 
     @property
-    def source(self) -> tuple[float, float, float]:
+    def stopped_by_walls(self) -> bool:
+        return False
+
+    @property
+    def toward(self) -> tuple[float, float, float]:
         """The unit vector toward the light, with y up."""
         aim, up = math.radians(self.direction), math.radians(self.elevation)
         return -math.cos(aim) * math.cos(up), -math.sin(aim) * math.cos(up), math.sin(up)
 
     def rays(self, area: pygame.Rect) -> Rays:
-        """The light over `area`."""
-        x, y, z = self.source
+        x, y, z = self.toward
         one = np.ones((1, 1), np.float32)
         return Rays(np.ones((area.h, area.w), np.float32), x * one, y * one, z, (1 - z * z) * one)
+
+    def sectors(self, area: pygame.Rect, count: int) -> NDArray[np.float32]:
+        x, y, _ = np.array(self.toward, np.float32).reshape(3, 1, 1)
+        return _sector_middles(x, y, count)
+
+    def for_shader(self, x: int, y: int) -> ShaderLight:
+        return ShaderLight((*self.toward, -1.0))
+
+    @classmethod
+    def height_masks(
+        cls, field: HeightField, lights: Sequence[tuple["DirectionalSource", Sight]]
+    ) -> list[Mask]:
+        return [field.lit_from_afar(source.toward, sight.window) for source, sight in lights]
 
 
 @lru_cache(maxsize=64)
@@ -108,3 +190,24 @@ def falloff(choice: Any) -> Falloff:
     places = np.linspace(0, 1, _USER_STEPS + 1)
     samples = [strength("falloff", choice(place)) for place in places.tolist()]
     return _tabled(lambda t: np.interp(t, places, samples))
+
+
+def _toward_origin(area: pygame.Rect) -> tuple[Plane, Plane]:
+    """The x and y (up) of the vector from each offset back to the light."""
+    x = -np.arange(area.left, area.right).astype(np.float32)[None]
+    return x, np.arange(area.top, area.bottom).astype(np.float32)[:, None]
+
+
+@lru_cache(maxsize=4)
+def _atan2_table(count: int, bits: int) -> tuple[NDArray[np.float32], pygame.Rect]:
+    """`_sector_middles` for every offset from a light, and the offsets that the table covers."""
+    half = 1 << bits
+    whole = pygame.Rect(-half, -half, 2 * half, 2 * half)
+    return _sector_middles(*_toward_origin(whole), count), whole
+
+
+def _sector_middles(x: Plane, y: Plane, count: int) -> NDArray[np.float32]:
+    """The cosine and sine of the middle of the sector that each (x, y) lies in."""
+    angles = np.arange(-1, count) * math.tau / count
+    middles = np.array([np.cos(angles), np.sin(angles)], np.float32)
+    return middles.take(faces.sectors(x, y, count), axis=1)

@@ -4,14 +4,15 @@
 // A ray runs from a pixel to a light. Colours are sRGB from 0 to 1, and are never linearised.
 // No parameter here may have the name of a uniform: Godot would read the uniform instead.
 
+#include "constants.py"
 const float RL_TAU = 6.28318530718;
-const vec3 RL_LUMA = vec3(0.299, 0.587, 0.114);
+const vec3 RL_LUMA = vec3(RL_LUMA_RED, RL_LUMA_GREEN, RL_LUMA_BLUE);
 
 // ---- The light that arrives
 
 // The default falloff, at a fraction of the radius.
 float rl_falloff(float t) {
-    return t < 1.0 ? pow(1.0 - t, 1.2) : 0.0;
+    return t < 1.0 ? pow(1.0 - t, RL_FALLOFF_POWER) : 0.0;
 }
 
 // The ray to a light, and its strength in w. A point light is (x, y, height, radius). With a
@@ -21,7 +22,7 @@ vec4 rl_ray(vec4 lamp, vec2 pixel) {
         return vec4(lamp.xyz, 1.0);
     }
     vec2 across = vec2(floor(lamp.x) - pixel.x, pixel.y - floor(lamp.y));
-    // Squares of whole numbers are exact, so every device ends the pool on the same pixel.
+    // Squares of whole numbers are exact, so every device ends the light on the same pixel.
     bool reached = dot(across, across) < lamp.w * lamp.w;
     return vec4(across, lamp.z, reached ? rl_falloff(length(across) / lamp.w) : 0.0);
 }
@@ -77,14 +78,11 @@ float rl_diffuse(vec3 normal, vec4 ray, float band_count, float threshold) {
 float rl_specular(vec3 normal, vec4 ray, float band_count) {
     vec3 halfway = normalize(rl_toward(ray) + vec3(0.0, 0.0, 1.0));
     float facing = dot(floor(normal * 512.0 + 0.5), floor(halfway * 2000.0 + 0.5)) / 1024000.0;
-    float shine = ray.w * pow(clamp(facing, 0.1, 1.0), 32.0);
+    float shine = ray.w * pow(clamp(facing, 0.1, 1.0), RL_SHININESS);
     return band_count > 0.0 ? floor(shine * band_count + 0.5) / band_count : shine;
 }
 
 // ---- The palette: sum the lights from four sides, weigh the sums by face, walk the ramps
-
-const float RL_UNIT = 32.0; // a level of 1, on one side
-const float RL_FULL = 63.0; // the most that a side takes
 
 // The middle of the sector that a direction lies in, as a unit vector.
 vec2 rl_sector(vec2 direction, float face_count) {
@@ -97,7 +95,7 @@ vec2 rl_sector(vec2 direction, float face_count) {
 // What a light gives a face that looks right, up, left and down, in whole numbers. A flat pixel
 // gets their mean. Its power is its energy times its brightest channel.
 vec4 rl_sides(vec4 ray, float power, float face_count) {
-    float even = min(floor(ray.w * power * RL_UNIT + 0.5), 48.0);
+    float even = min(floor(ray.w * power * RL_UNIT + 0.5), RL_BRIGHTEST);
     float ground = dot(ray.xy, ray.xy);
     float lean = sqrt(ground / (ground + (ray.z * ray.z + 1e-6)));
     vec2 swing = floor(min(even * lean, RL_FULL - even) * rl_sector(ray.xy, face_count) + 0.5);
@@ -128,13 +126,13 @@ float rl_band(float weighed, float band_count, float threshold) {
 
 // The level that light and ambient make together: 0 is darkest, and 1 the art as drawn.
 float rl_level(float lit, float unlit) {
-    return unlit + lit * (1.0 - 0.8 * unlit);
+    return unlit + lit * (1.0 - RL_CROWDING * unlit);
 }
 
 // Steps down a darker ramp that has `steps` of them. -1 and -2 are steps up the lighter ramp.
 float rl_steps(float level, float steps) {
-    float down = floor(steps * (1.0 - pow(clamp(level, 1e-9, 1.0), 0.7)) + 0.499);
-    return down - step(1.35, level) - step(1.85, level);
+    float down = floor(steps * (1.0 - pow(clamp(level, 1e-9, 1.0), RL_GAMMA)) + 0.499);
+    return down - step(RL_FIRST_HIGHLIGHT, level) - step(RL_SECOND_HIGHLIGHT, level);
 }
 
 // ---- Coloured light on the palette
@@ -155,5 +153,6 @@ float rl_tint_code(vec3 tints) {
 
 // How hard a tint pulls, from 0 to 4. It takes over before it is all of the light.
 float rl_pull(float level, float unlit) {
-    return floor(clamp((1.0 - unlit / max(level, 1e-6)) * 2.5, 0.0, 1.0) * 4.0 + 0.5);
+    float share = 1.0 - unlit / max(level, 1e-6);
+    return floor(clamp(share * RL_TINT_GAIN, 0.0, 1.0) * RL_TINT_STEPS + 0.5);
 }

@@ -48,10 +48,18 @@ class Animation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sheet(Sequence[Sprite]):
-    """A sequence of sprites that share a palette, with named animations."""
+    """A sequence of sprites that share a palette, with named animations.
+
+    >>> import numpy as np
+    >>> dots = [Sprite.from_pixels(np.full((1, 1, 4), 255, np.uint8)) for _ in range(3)]
+    >>> sheet = Sheet(tuple(dots)).animate("blink", [2, 0], fps=4)
+    >>> sheet.frame("blink", time=0.3) is sheet[0]
+    True
+    """
 
     sprites: tuple[Sprite, ...]
     animations: Mapping[str, Animation] = field(default_factory=dict)
+    """By name."""
     pivot: tuple[int, int] | None = None
     """The point of a frame that stands on the ground, if the file names one."""
 
@@ -74,14 +82,20 @@ class Sheet(Sequence[Sprite]):
         return self.sprites[0].palette
 
     def frame(self, animation: str, time: float, loop: bool = True) -> Sprite:
-        """The sprite that a named animation shows after `time` seconds."""
+        """The sprite that `animation` shows after `time` seconds. Without `loop`, it stops."""
         if animation not in self.animations:
             known = ", ".join(self.animations) or "none; add one with Sheet.animate"
             raise RetrolightError(f"no animation {animation!r}; the sheet has {known}")
         return self.sprites[self.animations[animation].at(time, loop)]
 
     def animate(self, name: str, frames: Sequence[int], fps: float = 10) -> "Sheet":
-        """This sheet with one more animation, for files that name none."""
+        """This sheet with one more animation, for files that name none.
+
+        Args:
+            name: What `frame` will call it.
+            frames: The numbers of its sprites, in order.
+            fps: Frames a second.
+        """
         if not 0 < fps < float("inf"):
             raise RetrolightError(f"fps must be a positive number, not {fps}")
         if not all(0 <= frame < len(self) for frame in frames):
@@ -90,5 +104,5 @@ class Sheet(Sequence[Sprite]):
         return replace(self, animations={**self.animations, name: animation})
 
     def map(self, change: Callable[[Sprite], Sprite]) -> "Sheet":
-        """The same animations over changed sprites: `sheet.map(Sprite.upright)`."""
+        """The same animations with `change` applied to each sprite: `sheet.map(Sprite.upright)`."""
         return replace(self, sprites=tuple(change(sprite) for sprite in self.sprites))

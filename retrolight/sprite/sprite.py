@@ -1,25 +1,26 @@
 """A picture together with the way each of its pixels faces."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from retrolight import faces as face_codes
 from retrolight.arrays import Faces, Indices, Mask, Normals, Pixels, Plane
+from retrolight.colour import parse
 from retrolight.colour.palette import Palette, PaletteLike
+from retrolight.colour.parse import ColorLike
 from retrolight.errors import RetrolightError
 from retrolight.sprite.rotation import rotated
-from retrolight.sprite.variants import KEEPER
+from retrolight.sprite.variants import RECENT
 
 if TYPE_CHECKING:
     import pygame
-    from pygame.typing import ColorLike
 
 T = TypeVar("T")
 
@@ -29,8 +30,10 @@ _MAX_CACHED = 400
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sprite:
-    """Art that is ready to be lit. It never changes: each method returns another sprite, and
-    remembers it, so calling `flip` or `rotate` every frame costs nothing.
+    """Art that is ready to be lit. Get one from `load`, or from `Sprite.from_pixels`.
+
+    It never changes. Each method returns another sprite and remembers it, so calling `flip` or
+    `rotate` every frame costs nothing.
 
     >>> dot = Sprite.from_pixels(np.full((1, 1, 4), 255, np.uint8), normals=[[[1, 0, 0]]])
     >>> [int(sprite.faces[0, 0]) for sprite in (dot, dot.flip(x=True), dot.rotate(90))]
@@ -38,9 +41,13 @@ class Sprite:
     """
 
     pixels: Pixels
+    """(height, width, 4): the picture as drawn, in RGBA."""
     normals: Normals
+    """(height, width, 3): unit vectors, with x right, y up and z toward the viewer."""
     faces: Faces
+    """The face code of each pixel: 0 is flat, 1 faces right, and the rest run anticlockwise."""
     height: Plane
+    """How far each pixel stands out of the picture, in pixels."""
     palette: Palette
     indices: Indices
     """Each pixel's place in `palette`."""
@@ -53,7 +60,7 @@ class Sprite:
     """Whether it stands up from the floor of a top-down scene."""
 
     size: tuple[int, int] = field(init=False)
-    cache: dict[Hashable, Any] = field(init=False, default_factory=dict)
+    _cache: dict[Hashable, Any] = field(init=False, default_factory=dict)
     """What the runtime has made from this sprite, kept here so that it goes with the sprite."""
 
     def __post_init__(self) -> None:
@@ -66,28 +73,60 @@ class Sprite:
         object.__setattr__(self, "size", (self.pixels.shape[1], self.pixels.shape[0]))
 
     @classmethod
-    def from_pixels(cls, pixels: Pixels, **known: Any) -> "Sprite":
-        """A sprite from RGBA pixels and any other fields by name. What is not given follows from
-        what is: flat normals, the faces of the normals, the picture's own palette."""
+    def from_pixels(
+        cls,
+        pixels: Pixels,
+        *,
+        normals: ArrayLike | None = None,
+        faces: Faces | None = None,
+        height: Plane | None = None,
+        palette: "PaletteLike | None" = None,
+        indices: Indices | None = None,
+        glow: Mask | None = None,
+        face_count: int = 8,
+        own_ramps: bool = False,
+        stands: bool = False,
+    ) -> "Sprite":
+        """A sprite from your own arrays. What is not given follows from what is.
+
+        Args:
+            pixels: (height, width, 4) RGBA, as uint8.
+            normals: By default the directions of `faces`.
+            faces: By default those of `normals`. With neither, the sprite is flat.
+            height: By default 0.
+            palette: By default the picture's own colours.
+            indices: By default each pixel's closest colour in `palette`.
+            glow: The pixels that keep their colour in any light; by default none.
+            face_count: 8, 12 or 16.
+            own_ramps: As after `with_ramps(palette)`.
+            stands: As after `upright()`.
+
+        >>> white = np.full((1, 2, 4), 255, np.uint8)
+        >>> Sprite.from_pixels(white, normals=[[[1, 0, 0], [0, 1, 0]]]).faces
+        array([[1, 3]], dtype=uint8)
+        """
         if getattr(pixels, "dtype", None) != np.uint8 or pixels.shape[2:] != (4,):
             raise RetrolightError("pixels must be a (height, width, 4) array of uint8; or use load")
         shape = pixels.shape[:2]
-        fields = {name: value for name, value in known.items() if value is not None}
-        count = fields.get("face_count", 8)
-        if "normals" in fields:
-            fields["normals"] = np.asarray(fields["normals"], np.float32)
-            if "faces" not in fields:
-                fields["faces"] = face_codes.quantise(fields["normals"], count)
+        if normals is None:
+            faces = np.zeros(shape, np.uint8) if faces is None else faces
+            vectors = face_codes.directions(face_count)[faces]
         else:
-            faces = fields.setdefault("faces", np.zeros(shape, np.uint8))
-            fields["normals"] = face_codes.directions(count)[faces]
-        given = fields.get("palette")
-        fields["palette"] = Palette.from_pixels(pixels) if given is None else Palette.load(given)
-        if "indices" not in fields:
-            fields["indices"] = fields["palette"].nearest(pixels)
-        fields.setdefault("height", np.broadcast_to(np.float32(0), shape))
-        fields.setdefault("glow", np.broadcast_to(False, shape))
-        return cls(pixels, **fields)
+            vectors = np.asarray(normals, np.float32)
+            faces = face_codes.quantise(vectors, face_count) if faces is None else faces
+        colors = Palette.from_pixels(pixels) if palette is None else Palette.load(palette)
+        return cls(
+            pixels=pixels,
+            normals=vectors,
+            faces=faces,
+            height=np.broadcast_to(np.float32(0), shape) if height is None else height,
+            palette=colors,
+            indices=colors.match(pixels) if indices is None else indices,
+            glow=np.broadcast_to(False, shape) if glow is None else glow,
+            face_count=face_count,
+            own_ramps=own_ramps,
+            stands=stands,
+        )
 
     def __repr__(self) -> str:
         return f"<Sprite {self.size[0]}x{self.size[1]}>"
@@ -116,7 +155,7 @@ class Sprite:
         return self._variant(key, make) if x or y else self
 
     def rotate(self, degrees: float) -> "Sprite":
-        """Turned anticlockwise about its centre, to the nearest degree, and grown to fit."""
+        """Turned anticlockwise about its centre by whole `degrees`, and grown to fit."""
         if not math.isfinite(degrees):
             raise RetrolightError(f"degrees must be a number, not {degrees}")
         whole = round(degrees) % 360
@@ -133,7 +172,7 @@ class Sprite:
         return self._variant(("rotate", whole), make) if whole else self
 
     def crop(self, x: int, y: int, width: int, height: int) -> "Sprite":
-        """The part of it inside a rectangle."""
+        """The part of it that is `width` by `height`, with its corner at (`x`, `y`)."""
         x, y, width, height = map(math.floor, (x, y, width, height))
         window = slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
         return self._variant(
@@ -145,9 +184,9 @@ class Sprite:
         """Standing on its lowest row in a top-down scene: lights behind it catch only its rim."""
         return self._variant("upright", lambda: replace(self, stands=True))
 
-    def glowing(self, *colors: "ColorLike") -> "Sprite":
-        """With these colours at full brightness in any light (eyes, flames); with none, all."""
-        wanted = tuple(_rgb(color) for color in colors)
+    def glowing(self, *colors: ColorLike) -> "Sprite":
+        """With `colors` at full brightness in any light (eyes, flames); with none, all."""
+        wanted = tuple(parse.rgb(color) for color in colors)
 
         def make() -> Sprite:
             found = [self._where(color) for color in wanted] or [np.ones_like(self.glow)]
@@ -155,9 +194,9 @@ class Sprite:
 
         return self._variant(("glowing", wanted), make)
 
-    def flash(self, color: "ColorLike" = "white") -> "Sprite":
-        """Its silhouette in one unlit colour, for the moment it is hit."""
-        rgb = _rgb(color)
+    def flash(self, color: ColorLike = "white") -> "Sprite":
+        """Its silhouette in one unlit `color`, for the moment it is hit."""
+        rgb = parse.rgb(color)
 
         def make() -> Sprite:
             pixels = self.pixels.copy()
@@ -166,9 +205,9 @@ class Sprite:
 
         return self._variant(("flash", rgb), make)
 
-    def swap(self, colors: "Mapping[Any, ColorLike]") -> "Sprite":
-        """With each colour of `{old: new}` replaced, and the same faces."""
-        pairs = tuple((_rgb(old), _rgb(new)) for old, new in colors.items())
+    def swap(self, colors: Mapping[Any, ColorLike]) -> "Sprite":
+        """With `colors`, given as `{old: new}`, replaced, and the same faces."""
+        pairs = tuple((parse.rgb(old), parse.rgb(new)) for old, new in colors.items())
 
         def make() -> Sprite:
             pixels = self.pixels.copy()
@@ -179,7 +218,7 @@ class Sprite:
         return self._variant(("swap", pairs), make)
 
     def fade(self, alpha: int) -> "Sprite":
-        """Translucent: 255 leaves it as it is, and 0 hides it."""
+        """Translucent: an `alpha` of 255 leaves it as it is, and 0 hides it."""
         if not 0 <= alpha <= 255:
             raise RetrolightError(f"alpha must be between 0 and 255, not {alpha}")
 
@@ -191,22 +230,22 @@ class Sprite:
         return self._variant(("fade", alpha), make)
 
     def with_ramps(self, palette: PaletteLike) -> "Sprite":
-        """Shaded along this palette's ramps on any canvas, so that metal can differ from skin."""
+        """Shaded along the ramps of `palette` on any canvas, so metal can differ from skin."""
 
         def make() -> Sprite:
             own = Palette.load(palette)
             same = np.array_equal(own.colors, self.palette.colors)
-            indices = self.indices if same else own.nearest(self.pixels)
+            indices = self.indices if same else own.match(self.pixels)
             return replace(self, palette=own, indices=indices, own_ramps=True)
 
         key = palette if isinstance(palette, Palette | str) else Palette.load(palette).ramp_file()
         return self._variant(("ramps", key), make)
 
-    def remember(self, key: Hashable, made: T) -> T:
-        """Put something in `cache`, which is emptied rather than left to grow."""
-        if len(self.cache) >= _MAX_CACHED:
-            self.cache.clear()
-        self.cache[key] = made
+    def _remember(self, key: Hashable, made: T) -> T:
+        """Put something in `_cache`, which is emptied rather than left to grow."""
+        if len(self._cache) >= _MAX_CACHED:
+            self._cache.clear()
+        self._cache[key] = made
         return made
 
     def _variant(self, key: object, make: "Callable[[], Sprite]") -> "Sprite":
@@ -214,7 +253,7 @@ class Sprite:
         made = self._variants.get(key)
         if made is None:
             made = self._variants[key] = make()
-            KEEPER.keep(made, made.faces.size)
+            RECENT.keep(made, made.faces.size)
         return made
 
     def get_size(self) -> tuple[int, int]:
@@ -229,11 +268,11 @@ class Sprite:
         """As on a Surface."""
         return self.size[1]
 
-    def get_rect(self, **place: Any) -> "pygame.Rect":
+    def get_rect(self, **place: "Sequence[float] | pygame.Vector2 | float") -> "pygame.Rect":
         """As on a Surface: `get_rect(center=(10, 20))`."""
         return self.surface.get_rect(**place)
 
-    def get_frect(self, **place: Any) -> "pygame.FRect":
+    def get_frect(self, **place: "Sequence[float] | pygame.Vector2 | float") -> "pygame.FRect":
         """As on a pygame-ce Surface."""
         return self.surface.get_frect(**place)
 
@@ -272,12 +311,3 @@ class Sprite:
             swatches = np.insert(palette.colors, 3, 255, axis=1)
             palette = Palette.from_pixels(np.vstack([swatches, shown])[None])
         return replace(self, pixels=pixels, palette=palette, indices=palette.nearest(pixels))
-
-
-def _rgb(color: "ColorLike") -> tuple[int, ...]:
-    import pygame
-
-    try:
-        return tuple(pygame.Color(color))[:3]
-    except (TypeError, ValueError) as error:
-        raise RetrolightError(f"color must be one that pygame knows, not {color!r}") from error

@@ -10,7 +10,7 @@ _PIXELS = 4_000_000  # about ten 32x32 sprites at every other degree
 _OVERHEAD = 256  # pixels' worth of headers in even the smallest sprite
 
 
-class Keeper:
+class RecentVariants:
     """Holds the most recent things that it was given."""
 
     def __init__(self) -> None:
@@ -25,4 +25,4 @@ class Keeper:
             self._pixels -= self._kept.popleft()[1]
 
 
-KEEPER = Keeper()
+RECENT = RecentVariants()

@@ -5,6 +5,7 @@ import pygame
 import pytest
 
 import retrolight as rl
+from retrolight.runtime.frame_light import with_height_shadows
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shadows import heights
 
@@ -19,6 +20,11 @@ def terrain(seed, bumps):
         height = np.maximum(height, np.sqrt((radius**2 - (x - a) ** 2 - (y - b) ** 2).clip(0)))
     height[20:30, 100:115] = 8
     return np.rint(height * heights.STEPS).astype(np.uint8)
+
+
+def cast(lights, steps, area=AREA, scratch=None):
+    field = heights.HeightField(steps, area, scratch or Scratch())
+    return with_height_shadows([light._in_frame(area, 0) for light in lights], field)
 
 
 def marched(steps, dx, dy, rise):
@@ -37,25 +43,26 @@ def marched(steps, dx, dy, rise):
 @pytest.mark.parametrize(("height", "radius"), [(26, 70), (12, 70), (6, 50), (40, 900)])
 def test_point_lights_match_a_ray_march(height, radius, bumps):
     steps, (y, x) = terrain(height, bumps), np.mgrid[:120, :160]
-    beams = [rl.Light(pos, radius, height).beam(AREA, 0) for pos in [(80, 60), (9, 99), (-9, 30)]]
-    heights.cast(beams, steps, AREA, Scratch())
+    lights = cast([rl.Light(pos, radius, height) for pos in [(80, 60), (9, 99), (-9, 30)]], steps)
     agreement = []
-    for beam in beams:
-        expected = marched(steps, beam.x - x, beam.y - y, height - steps / heights.STEPS)
-        box = beam.window
+    for each in lights:
+        under = steps[each.y, each.x] / heights.STEPS if each.x >= 0 else 0
+        raised = max(height, 2 * under)
+        expected = marched(steps, each.x - x, each.y - y, raised - steps / heights.STEPS)
+        box = each.window
         expected = expected[box.top : box.bottom, box.left : box.right]
         assert not expected.all()
-        agreement += [*(beam.past_heights == expected).ravel()]
+        agreement += [*(each.past_heights == expected).ravel()]
     assert np.mean(agreement) >= 0.99
 
 
 @pytest.mark.parametrize("direction", [0, -45, 110, 200])
 def test_the_sun_matches_a_ray_march(direction):
-    steps, beam = terrain(0, 2), rl.Sun(direction, 25).beam(AREA, 0)
-    heights.cast([beam], steps, AREA, Scratch())
+    steps = terrain(0, 2)
+    (each,) = cast([rl.Sun(direction, 25)], steps)
     dx, dy = -1e4 * np.cos(np.radians(direction)), 1e4 * np.sin(np.radians(direction))
     expected = marched(steps, dx, dy, 1e4 * np.tan(np.radians(25)))
-    assert (beam.past_heights == expected).mean() >= 0.99
+    assert (each.past_heights == expected).mean() >= 0.99
 
 
 def shadow_length(kit, sprite, light_height, x=20):
@@ -99,17 +106,29 @@ def test_an_upright_sprite_receives_no_shadow_even_on_its_lowest_row(kit):
 def test_shadows_hold_still_as_the_view_scrolls(radius):
     steps, masks = terrain(0, 2), []
     for area in AREA, pygame.Rect(0, 0, 150, 113):
-        beam = rl.Light((30, 30), radius).beam(area, 0)
-        heights.cast([beam], steps[: area.h, : area.w], area, Scratch())
-        masks.append(beam.past_heights[:100, :100])
+        (each,) = cast([rl.Light((30, 30), radius)], steps[: area.h, : area.w], area)
+        masks.append(each.past_heights[:100, :100])
     assert np.array_equal(*masks)
 
 
 def test_lights_cast_the_same_shadows_together_as_alone():
     steps, scratch = terrain(1, 2), Scratch()
     lights = [rl.Light((14 * n, 11 * n), 40) for n in range(11)]
-    together = [light.beam(AREA, 0) for light in lights]
-    heights.cast(together, steps, AREA, scratch)
-    for light, beam in zip(lights, together, strict=True):
-        heights.cast([alone := light.beam(AREA, 0)], steps, AREA, scratch)
-        assert np.array_equal(alone.past_heights, beam.past_heights)
+    for light, together in zip(lights, cast(lights, steps, AREA, scratch), strict=True):
+        (alone,) = cast([light], steps, AREA, scratch)
+        assert np.array_equal(alone.past_heights, together.past_heights)
+
+
+@pytest.mark.parametrize("stands", [False, True])
+def test_a_light_passing_over_a_tall_sprite_stays_lit(kit, stands):
+    y, x = np.mgrid[-24:24, -24:24] + 0.5
+    dome = np.sqrt((24**2 - x * x - y * y).clip(0)).astype(np.float32) * 2
+    canvas, light = kit.canvas(ambient=0), rl.Light(radius=45)
+    canvas.lights.append(light)
+    for light.pos in [(column, row) for column in range(20, 76, 4) for row in (32, 54)]:
+        lit = []
+        for canvas.height_shadows in False, True:
+            canvas.fill("gray")
+            canvas.blit(kit.block((48, 48), height=dome, stands=stands), (24, 8))
+            lit.append(kit.render(canvas).any(axis=2).sum())
+        assert lit[1] > lit[0] / 3

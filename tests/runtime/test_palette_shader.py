@@ -1,4 +1,4 @@
-"""The palette path against the formula in docs/lighting.md, and against its promises."""
+"""The palette path against the reference formulas, and against its promises."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import retrolight as rl
 from retrolight import faces
 from retrolight.colour.oklab import oklab
-from retrolight.runtime.shading.palette.encoding import ink_for
+from retrolight.runtime.shading import reference
+from retrolight.runtime.shading.palette.encoding import encoding_for
 
 PICO8 = rl.Palette.load("pico8")
 GREYS = rl.Palette.load([(n, n, n) for n in range(0, 256, 32)]).edit(ramps=[range(8)])
@@ -18,38 +19,21 @@ def on_palette(frame, palette=PICO8):
     return (frame[:, :, None] == palette.colors).all(axis=3).any(axis=2).all()
 
 
-def formula(sprite, lights, ambient, bands):
-    """One pixel at a time, for 8 faces."""
-    frame = np.zeros(sprite.normals.shape, int)
-    for (y, x), face in np.ndenumerate(sprite.faces):
-        sides = np.zeros(4)
-        for light in lights:
-            dx, dy = light.pos[0] - x, y - light.pos[1]
-            distance = np.hypot(dx, dy)
-            flat = min(round(32 * light.energy * max(1 - distance / light.radius, 0) ** 1.2), 48)
-            swing = min(flat * distance / np.hypot(distance, light.height), 63 - flat)
-            angle = round(np.arctan2(dy, dx) / (np.pi / 4)) * np.pi / 4
-            sides += flat + np.rint(swing * np.cos(angle - np.arange(4) * np.pi / 2))
-        seen = [0, 1, 2, 3] if face == 0 else [(face - 1) // 2, face // 2 % 4]
-        light = np.floor(np.minimum(sides, 63)[seen].mean() / 32 * bands + 0.5) / bands
-        level = ambient + light * (1 - 0.8 * ambient)
-        ramp = PICO8.shadows(sprite.indices[y, x])
-        index = ramp[round((len(ramp) - 1) * (1 - min(level, 1) ** 0.7))]
-        for threshold in 1.35, 1.85:
-            index = PICO8.lighter[index] if level >= threshold else index
-        frame[y, x] = PICO8.colors[index]
-    return frame
-
-
-@pytest.mark.parametrize("bands", [3, 6, 10])
-def test_matches_the_documented_formula(palette_kit, bands):
-    sprite = palette_kit.noise((48, 32), holes=False)
+@pytest.mark.parametrize(
+    ("bands", "count", "overlap"),
+    [(3, 8, "add"), (6, 8, "add"), (10, 8, "add"), (None, 12, "add"), (6, 16, "max")],
+)
+def test_matches_the_reference(palette_kit, bands, count, overlap):
+    sprite = palette_kit.noise((48, 32), holes=False, face_count=count)
     lights = [rl.Light((10, 12), 30, 9), rl.Light((40, 40), 45), rl.Light((20, 10), 20, energy=3)]
-    canvas = palette_kit.canvas((48, 32), ambient=0.2, bands=bands)
+    canvas = palette_kit.canvas((48, 32), ambient=0.2, bands=bands, faces=count, overlap=overlap)
     canvas.lights = lights
     canvas.blit(sprite)
-    same = palette_kit.render(canvas) == formula(sprite, lights, 0.2, bands)
-    assert same.all(axis=2).mean() > 0.995
+    arriving = palette_kit.incident(lights, sprite)
+    expected = reference.shade_palette(
+        sprite.indices, sprite.faces, PICO8, arriving, canvas.ambient, bands, count, overlap
+    )
+    assert (palette_kit.render(canvas) == PICO8.colors[expected]).all(axis=2).mean() > 0.995
 
 
 @pytest.mark.parametrize("dither", [None, "bayer2", "bayer4", "bayer8", "noise"])
@@ -136,7 +120,7 @@ def test_ramps_made_afresh_every_frame_take_no_more_room(palette_kit):
     canvas, grey, rows = palette_kit.canvas(), palette_kit.block((4, 4)), set()
     for _ in range(5):
         canvas.blit(grey.with_ramps(PICO8.edit(ramps=[[0, 2, 6]])))
-        rows.add(ink_for(PICO8).rows)
+        rows.add(encoding_for(PICO8).rows)
     assert len(rows) == 1
 
 

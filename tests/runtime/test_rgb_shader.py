@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import retrolight as rl
+from retrolight.runtime.shading import reference
 
 
 def vectors(shape, light):
@@ -11,31 +12,15 @@ def vectors(shape, light):
     return np.dstack([light.pos[0] - x, y - light.pos[1], np.full(shape, light.height)])
 
 
-def formula(sprite, lights, ambient=(61, 64, 84), bands=6, merge=np.add, curve=None):
-    total = np.zeros(sprite.normals.shape)
-    for light in lights:
-        if isinstance(light, rl.Sun):
-            aim, up = np.radians([light.direction, light.elevation])
-            source = -np.cos(aim) * np.cos(up), -np.sin(aim) * np.cos(up), np.sin(up)
-            lit = sprite.normals @ source
-        else:
-            v = vectors(sprite.faces.shape, light)
-            t = np.hypot(v[..., 0], v[..., 1]) / light.radius
-            falloff = np.where(t < 1, curve(t), 0) if curve else np.clip(1 - t, 0, 1) ** 1.2
-            lit = falloff * (sprite.normals * v).sum(axis=2) / np.linalg.norm(v, axis=2)
-        lit = np.ceil(lit.clip(0) * bands) / bands if bands else lit.clip(0)
-        total = merge(total, lit[..., None] * np.divide(light.color, 255) * light.energy)
-    return np.rint(sprite.pixels[..., :3] * (np.divide(ambient, 255) + total)).clip(0, 255)
-
-
-def agreement(kit, lights, curve=None, size=(160, 90), **options):
+def agreement(kit, lights, curve=reference.falloff, size=(160, 90), **options):
     sprite = kit.noise(size, holes=False)
     canvas = kit.canvas(size, **options)
     canvas.lights = lights
     canvas.blit(sprite, (0, 0))
-    merge = np.maximum if options.pop("overlap", None) == "max" else np.add
-    expected = formula(sprite, lights, merge=merge, curve=curve, **options)
-    frames = [kit.render(canvas) for _ in range(3)]  # a stamp is made, kept, then reused
+    arriving, settings = kit.incident(lights, sprite, curve), (canvas.ambient, canvas.bands)
+    colors = sprite.pixels[..., :3]
+    expected = reference.shade_rgb(colors, sprite.normals, arriving, *settings, canvas.overlap)
+    frames = [kit.render(canvas) for _ in range(3)]  # a table is made, kept, then reused
     assert (frames[0] == frames[1]).all() and (frames[1] == frames[2]).all()
     return (abs(frames[0] - expected).max(axis=2) <= 1).mean()
 
@@ -108,6 +93,8 @@ def test_specular_is_a_banded_blinn_highlight(rgb_kit):
     facing = (sprite.normals * half).sum(axis=2) / np.linalg.norm(half, axis=2)
     falloff = np.clip(1 - np.hypot(v[..., 0], v[..., 1]) / 60, 0, 1) ** 1.2
     glint = np.rint(facing.clip(0) ** 32 * falloff * 6) / 6 * 127.5
-    expected = (formula(sprite, [light]) + glint[..., None]).clip(0, 255)
+    arriving = rgb_kit.incident([light], sprite)
+    lit = reference.shade_rgb(sprite.pixels[..., :3], sprite.normals, arriving, canvas.ambient, 6)
+    expected = (lit + glint[..., None]).clip(0, 255)
     assert (glint > 0).mean() > 0.01
     assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() > 0.985

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image, ImageDraw
 from pygame import Rect
 
 import retrolight as rl
 from retrolight.runtime.shadows import outline
-from retrolight.runtime.shadows.walls import Sight, Walls
+from retrolight.runtime.shadows.visibility import Sight
+from retrolight.runtime.shadows.walls import Walls
 
 VIEW = Rect(0, 0, 96, 64)
 
@@ -165,3 +168,37 @@ def test_a_still_light_keeps_its_shadows_under_a_moving_camera(kit):
             canvas.camera = (x, x // 9)
             canvas.fill("gray")
         assert (kit.render(scrolling) == kit.render(fresh)).all()
+
+
+@pytest.mark.parametrize("turn", [1, -1])
+@pytest.mark.parametrize("eye", [(4, 30), (90, 2), (60, 5), (-20, 80)])
+def test_a_polygon_is_lit_as_deep_as_the_same_shape_in_rects(turn, eye):
+    corners = [(10, 4), (50, 4), (50, 20), (140, 20), (140, 90), (10, 90)]
+    rects = [Rect(10, 4, 40, 86), Rect(50, 20, 90, 70)]
+    (as_polygon,), (as_rects,) = seen([corners[::turn]], eye), seen(rects, eye)
+    assert (as_polygon == as_rects).mean() > 0.998 and not as_rects[45:, 30:].any()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_light_reaches_deeper_into_a_concave_polygon_than_a_tile(seed):
+    random = np.random.default_rng(seed)
+    angles = (np.arange(11) + random.random(11)) * 2 * np.pi / 11
+    points = (50, 32) + random.uniform(25, 60, (11, 1)) * np.c_[np.cos(angles), np.sin(angles)]
+    picture = Image.new("1", (296, 264))
+    ImageDraw.Draw(picture).polygon((points + 99.5).ravel().tolist(), 1)
+    windows = sliding_window_view(np.array(picture), (35, 35))[83:147, 83:179]
+    deep = windows.all(axis=(2, 3))
+    (mask,) = seen([points.tolist()], (-30, int(random.integers(64))))
+    shallow = windows[..., 17, 17] & ~windows[..., 3:-3, 3:-3].all(axis=(2, 3))
+    assert not (mask & deep).any() and (mask & shallow).sum() > 100
+
+
+@pytest.mark.parametrize("count", range(6))
+def test_maps_and_rects_can_share_a_list(art, count):
+    tiles = rl.TileMap([art.block((8, 8))], [[0]], solid=[0])
+    level, door = rl.Level({str(n): tiles for n in range(count)}), Rect(20, 0, 4, 40)
+    for walls in [level, door, tiles], [door, tiles, level], [tiles, level, door]:
+        for gone in level, tiles, door:
+            assert rl.line_of_sight((12, 20), (30, 20), walls) is False
+            walls.remove(gone)
+        assert not walls

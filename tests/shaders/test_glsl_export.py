@@ -39,7 +39,7 @@ def ramp_sheet(source):
 
 def lamp(light):
     if isinstance(light, rl.Sun):
-        return *DirectionalSource(light.direction, light.elevation).source, -1
+        return *DirectionalSource(light.direction, light.elevation).toward, -1
     return *light.pos, light.height, light.radius
 
 

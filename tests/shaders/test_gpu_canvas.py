@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retrolight as rl
-from retrolight.runtime.shading.gpu import batches as beams
+from retrolight.runtime.shading.gpu import batches
 from retrolight.runtime.shadows.visibility import Visible
 
 SIZE = (157, 101)
@@ -93,7 +93,7 @@ def test_nothing_is_left_over_from_earlier_frames(device, cobbles, frame, agreem
 def test_shadows_too_many_for_one_batch_give_the_same_picture(device, cobbles, frame, monkeypatch):
     canvas = stage(cobbles, None, True, count=9, walls=WALLS, overlap="max")
     whole = frame(canvas)
-    monkeypatch.setattr(beams, "BATCH_PIXELS", 10_000)
+    monkeypatch.setattr(batches, "BATCH_PIXELS", 10_000)
     assert np.array_equal(frame(canvas), whole)
 
 
@@ -120,7 +120,7 @@ def test_bits_are_the_packed_masks(lists):
         shadows.append(Visible(pygame.Rect(0, 0, sum(runs), 1), np.array(runs)))
     masks = [np.pad(s.mask(s.area, np.True_)[0], (0, -s.area.w % 32)) for s in shadows]
     packed = np.packbits(np.concatenate(masks), bitorder="little")
-    assert beams.bits(shadows).tobytes() == packed.tobytes()
+    assert batches.bits(shadows).tobytes() == packed.tobytes()
 
 
 def python(code, *before, **environment):

@@ -9,7 +9,7 @@ from pygame import Vector2
 
 import retrolight as rl
 from retrolight.apps.demo.room import FIRE, ICE, burn
-from retrolight.apps.demo.stage import Controls, Sheets
+from retrolight.apps.demo.stage import Controls, DemoCanvas, Sheets
 
 # A wall is #, and T with a torch on it; + is a door, ~ lava, s a slime and @ the hero.
 PLAN = """
@@ -84,7 +84,7 @@ class Dungeon:
         self._slimes, self._sconces = places("s"), places("T")
         self._props = places("".join(PROPS))
 
-    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
+    def enter(self, canvas: DemoCanvas, art: Sheets) -> None:
         """Set up the map and the lights that stay where they are."""
         self._canvas, self._art = canvas, art
         self.tiles = rl.TileMap(

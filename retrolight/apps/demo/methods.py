@@ -4,7 +4,7 @@ import math
 
 import retrolight as rl
 from retrolight.apps.demo.room import backdrop, burn
-from retrolight.apps.demo.stage import Controls, Sheets
+from retrolight.apps.demo.stage import Controls, DemoCanvas, Sheets
 
 _PLACES = {"outline": 88, "brightness": 160, "exact": 232}
 
@@ -25,7 +25,7 @@ class Methods:
         self.torch = rl.Light(radius=400, energy=0.85, falloff=_even)
         self._time = 0.0
 
-    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
+    def enter(self, canvas: DemoCanvas, art: Sheets) -> None:
         self._canvas, self._art = canvas, art
         self._backdrop = backdrop(art("gallery"))
         canvas.lights.append(self.torch)

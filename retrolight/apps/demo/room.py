@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import retrolight as rl
-from retrolight.apps.demo.stage import SIZE, Controls, Sheets
+from retrolight.apps.demo.stage import SIZE, Controls, DemoCanvas, Sheets
 
 FIRE, ICE = (255, 124, 40), (40, 110, 255)
 
@@ -38,7 +38,7 @@ class Room:
         self.torch = rl.Light(radius=136, energy=1.25)
         self._time = 0.0
 
-    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
+    def enter(self, canvas: DemoCanvas, art: Sheets) -> None:
         self._canvas, self._art = canvas, art
         self._backdrop = backdrop(art("room"))
         canvas.height_shadows = True
@@ -79,7 +79,7 @@ def backdrop(tiles: rl.Sheet) -> rl.TileMap:
 
 
 def burn(
-    canvas: rl.Canvas, art: Sheets, holder: str, pos: tuple[float, float], time: float
+    canvas: DemoCanvas, art: Sheets, holder: str, pos: tuple[float, float], time: float
 ) -> None:
     """Draw a flame at a point, and what holds it."""
     (x, y), flames, base = pos, art("flame"), art(holder)[0]

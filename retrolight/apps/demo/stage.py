@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pygame
@@ -11,11 +10,9 @@ import pygame
 import retrolight as rl
 from retrolight import faces
 from retrolight.apps.demo import art, inks
+from retrolight.apps.demo.classic import ClassicCanvas
 from retrolight.apps.demo.settings import Settings
 from retrolight.formats.maps import normal_map
-
-if TYPE_CHECKING:
-    from pygame.typing import ColorLike
 
 SIZE = (320, 160)
 _WAYS = (
@@ -25,6 +22,7 @@ _WAYS = (
     (pygame.K_DOWN, pygame.K_s),
 )
 
+DemoCanvas = rl.Canvas | ClassicCanvas
 Sheets = Callable[[str], rl.Sheet]
 """The frames of each thing, by name."""
 
@@ -56,7 +54,7 @@ class DemoScene(Protocol):
     length: float
     """Seconds in its tour."""
 
-    def enter(self, canvas: rl.Canvas, art: Sheets) -> None:
+    def enter(self, canvas: DemoCanvas, art: Sheets) -> None:
         """Draw on this canvas from now on."""
 
     def play(self, controls: Controls, seconds: float) -> None:
@@ -66,51 +64,18 @@ class DemoScene(Protocol):
         """What someone showing the scene would do."""
 
 
-def build(settings: Settings) -> tuple[rl.Canvas, Sheets]:
+def build(settings: Settings) -> tuple[DemoCanvas, Sheets]:
     """The canvas and the art that the settings ask for."""
     mode, view, palette = settings.mode, settings.view, settings.palette
-    canvas: rl.Canvas
+    canvas: DemoCanvas
     if view != "lit":
         canvas = rl.Canvas(SIZE)
     elif mode == "classic":
-        canvas = Classic(SIZE, palette)
+        canvas = ClassicCanvas(SIZE)
     else:
         on = inks.ramps(palette) if mode == "palette" else None
         canvas = rl.Canvas(SIZE, on, bands=settings.bands, dither=settings.dither)
     return canvas, lambda name: _shown(name, palette, view)
-
-
-class Classic(rl.Canvas):
-    """A canvas that hands every sprite and tile to `ndraw`. It has no darkness, and no fog."""
-
-    def __init__(self, size: tuple[int, int], palette: str) -> None:
-        super().__init__(size, palette)
-        self._picture = pygame.Surface(size)
-
-    def fill(self, color: "ColorLike", *_: Any, **__: Any) -> pygame.Rect:
-        return self._picture.fill(color)
-
-    def blit(self, source: Any, dest: Any = (0, 0), *_: Any, **__: Any) -> pygame.Rect:
-        view = self.get_rect()
-        if isinstance(source, rl.TileMap):
-            width, height = source.tile_size
-            shown = view.clip(source.get_rect())
-            left, top = source.cell_at(shown.topleft)
-            right, bottom = source.cell_at((shown.right - 1, shown.bottom - 1))
-            for column, row in product(range(left, right + 1), range(top, bottom + 1)):
-                if (number := source[column, row]) >= 0:
-                    self.blit(source.tiles[number], (column * width, row * height))
-            return shown
-        covered: pygame.Rect = source.get_rect(topleft=(dest[0], dest[1]))
-        near = [light for light in self.lights if light.bounds.collidepoint(covered.center)]
-        center, *spots = (
-            (x - view.x, y - view.y) for x, y in [covered.center, *(n.bounds.center for n in near)]
-        )
-        rl.ndraw(self._picture, source, center, *spots)
-        return covered
-
-    def render(self, surface: pygame.Surface) -> None:
-        surface.blit(self._picture, (0, 0))
 
 
 @cache

@@ -8,11 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from retrolight.arrays import Floats, Ints
 from retrolight.errors import RetrolightError
 from retrolight.formats.model.gltf_buffers import Buffers
 from retrolight.formats.model.scene import (
-    Floats,
-    Ints,
     Material,
     Node,
     Part,

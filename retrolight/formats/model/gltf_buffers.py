@@ -10,10 +10,10 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Pixels
+from retrolight.arrays import Floats, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
-from retrolight.formats.model.scene import MAX_BYTES, Floats, decode_texture, read_beside
+from retrolight.formats.model.scene import MAX_BYTES, decode_texture, read_beside
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}

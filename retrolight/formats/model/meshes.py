@@ -13,14 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from retrolight.arrays import Floats, Ints
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.model import mtl
 from retrolight.formats.model.polygons import folded, triangulate
 from retrolight.formats.model.scene import (
     MAX_BYTES,
-    Floats,
-    Ints,
     Material,
     Part,
     Scene,

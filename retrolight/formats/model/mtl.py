@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from retrolight.arrays import Pixels
+from retrolight.arrays import Floats, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.formats.model.scene import (
-    Floats,
     Material,
     Texture,
     blended_cutoff,

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from retrolight.arrays import Mask
-from retrolight.formats.model.scene import Floats, Ints
+from retrolight.arrays import Floats, Ints, Mask
 
 _MOST = 1000  # corners; clipping is quadratic, so a larger polygon stays a fan
 

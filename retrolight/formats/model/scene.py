@@ -7,19 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from PIL import Image
 
-from retrolight.arrays import Pixels, linear_light
+from retrolight.arrays import Floats, Ints, Pixels, linear_light
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.art.image import decode
-
-Floats: TypeAlias = NDArray[np.float32]
-Ints: TypeAlias = NDArray[np.intp]
 
 MAX_BYTES = 1 << 29
 MAX_TRIANGLES = 4_000_000

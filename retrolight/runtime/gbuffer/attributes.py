@@ -1,25 +1,48 @@
-"""The marks plane: what a pixel is besides its colour and its shape.
+"""The attribute plane: what a pixel has besides its colour and its normal.
 
-byte 0   height, in steps of a quarter pixel
-byte 1   0 if it lies on the ground; if it is upright, 1 + the rows down to its foot
-byte 2   1 if it glows
+byte 0   its height, in steps of a quarter pixel
+byte 1   its lift: 0 if it lies on the ground; if it is upright, 1 + the rows down to its foot
+byte 2   flags: `GLOW` and `OVERLAID`
 """
 
+from typing import NamedTuple
+
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import inside
+from retrolight.arrays import Ints, inside
 from retrolight.runtime.planes import Words
-from retrolight.runtime.shading.frame import Standing
 from retrolight.runtime.shadows.heights import STEPS
 from retrolight.sprite.sprite import Sprite
 
 GLOW = np.uint32(1 << 16)
+"""The pixel keeps its colour in any light."""
+OVERLAID = np.uint32(1 << 17)
+"""Something unlit and translucent lies over the pixel: see overlay.py."""
+
 _FOOT = 3  # the rows of an upright sprite that touch the ground and cast its shadow
 
 
+class Upright(NamedTuple):
+    """The pixels of upright sprites. Each is lit by the light that falls on its foot."""
+
+    pixels: Ints
+    feet: Ints
+    """Both are indices into the flattened rows of the view."""
+    x: NDArray[np.int16]
+    y: NDArray[np.int16]
+    """`feet` again, as columns and rows."""
+
+    def within(self, window: pygame.Rect, ground: pygame.Rect) -> tuple[Ints, Ints]:
+        """Which of them have their foot in a window, and where in the window's flattened rows."""
+        x, y = self.x - np.int16(window.x - ground.x), self.y - np.int16(window.y - ground.y)
+        found = np.flatnonzero((x >= 0) & (x < window.w) & (y >= 0) & (y < window.h))
+        return found, y.take(found).astype(np.intp) * window.w + x.take(found)
+
+
 def of_sprite(sprite: Sprite) -> Words:
-    """The marks of each pixel of a sprite."""
+    """The attributes of each pixel of a sprite."""
     height, lift = sprite.height, np.zeros((sprite.size[1], 1), np.uint32)
     rows = np.flatnonzero(inside(sprite.pixels).any(axis=1))
     if sprite.stands and len(rows):
@@ -29,28 +52,28 @@ def of_sprite(sprite: Sprite) -> Words:
     return steps | lift << np.uint32(8) | sprite.glow * GLOW
 
 
-def heights(marks: Words) -> NDArray[np.uint8]:
+def heights(attributes: Words) -> NDArray[np.uint8]:
     """Byte 0."""
-    return marks.astype(np.uint8)
+    return attributes.astype(np.uint8)
 
 
-def lifts(marks: Words) -> NDArray[np.uint8]:
+def lifts(attributes: Words) -> NDArray[np.uint8]:
     """Byte 1."""
-    return (marks >> np.uint32(8)).astype(np.uint8)
+    return (attributes >> np.uint32(8)).astype(np.uint8)
 
 
-def glowing(marks: Words) -> NDArray[np.intp]:
-    """The pixels that glow, as places in flattened rows."""
-    return np.flatnonzero(marks >= GLOW)
+def unlit(attributes: Words) -> Ints:
+    """The pixels with either flag, as indices into the flattened rows."""
+    return np.flatnonzero(attributes >= GLOW)
 
 
-def standing(marks: Words) -> Standing | None:
+def upright(attributes: Words) -> Upright | None:
     """The pixels that are upright, if any are."""
-    lift = lifts(marks)
+    lift = lifts(attributes)
     pixels = np.flatnonzero(lift != 0)
     if not len(pixels):
         return None
-    width = marks.shape[1]
+    width = attributes.shape[1]
     feet = pixels + (lift.take(pixels).astype(np.intp) - 1) * width
     y = feet // width
-    return Standing(pixels, feet, (feet - y * width).astype(np.int16), y.astype(np.int16))
+    return Upright(pixels, feet, (feet - y * width).astype(np.int16), y.astype(np.int16))

@@ -1,6 +1,6 @@
-"""What has been drawn on a canvas: planes of colour, shape and marks, waiting for light."""
+"""The G-buffer: planes of colour, normals and attributes over the view, waiting for light."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import repeat
 from operator import add, attrgetter
 from typing import Any
@@ -11,155 +11,237 @@ from numpy.typing import NDArray
 
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
-from retrolight.runtime.gbuffer import attributes as marks
-from retrolight.runtime.gbuffer.encoded import EncodedSprite
+from retrolight.runtime.gbuffer import attributes
+from retrolight.runtime.gbuffer.attributes import GLOW, OVERLAID, Upright
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, PlaneLayout, layout
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.gbuffer.overlay import Overlay
 from retrolight.runtime.planes import Words
-from retrolight.runtime.shading.frame import Encoding
 
-MARGIN = 48
-"""How far the marks plane reaches past the view, so that things just off screen cast shadows."""
+_BLACK = (0, 0, 0)
 
-_COLOR, _SHAPE, _MARKS = map(attrgetter, ("color", "shape", "marks"))
+
+class BufferPlane:
+    """One plane: a Surface over a part of the world, so that SDL can blit to it."""
+
+    def __init__(self, view: pygame.Rect, layout: PlaneLayout) -> None:
+        self._view, (self.empty, self._margin) = view, layout
+        self._wide = self.empty.itemsize // 4
+        self.surface = planes.blank((self.area.w * self._wide, self.area.h))
+
+    @property
+    def area(self) -> pygame.Rect:
+        """The part of the world that it covers."""
+        return self._view.inflate(2 * self._margin, 2 * self._margin)
+
+    def over(self, area: pygame.Rect) -> NDArray[Any]:
+        """Its values in a part of `self.area`, in place. Drop the array before the next blit."""
+        return planes.words(self.surface).view(self.empty.dtype)[planes.cut(area, self.area)]
+
+    def blit(self, sources: Any, xs: Sequence[int], ys: Sequence[int]) -> None:
+        """Draw Surfaces at positions in the view, in one call to SDL."""
+        across: Any = map(self._margin.__add__, xs) if self._margin else xs
+        down: Any = map(self._margin.__add__, ys) if self._margin else ys
+        if self._wide == 2:
+            across = map(add, xs, xs)
+        # pygame reads a position three times as fast from four numbers as from two.
+        places = zip(across, down, repeat(0), repeat(0))
+        self.surface.blits(zip(sources, places, strict=True), False)
+
+    def set_clip(self, clip: pygame.Rect | None) -> None:
+        """Limit blits to a part of the world."""
+        whole = self.area
+        x, y, width, height = (whole if clip is None else clip.clip(whole)).move(-whole.x, -whole.y)
+        self.surface.set_clip((x * self._wide, y, width * self._wide, height))
+
+    def scroll(self, dx: int, dy: int) -> None:
+        self.surface.scroll(dx * self._wide, dy)
 
 
 class GBuffer:
-    """Blits wait in a queue, in world positions, and reach SDL as one call for each plane.
+    """What has been drawn. All positions are in the world.
 
-    Most scenes never use the marks plane (height, upright, glow), so it is drawn only from the
-    first moment something needs it.
+    Most scenes never use the attribute plane, and fewer the overlay, so each is made and drawn to
+    only from the first moment that something needs it.
     """
 
-    def __init__(self, size: tuple[int, int], ink: Encoding) -> None:
-        self.ink = ink
+    def __init__(self, size: tuple[int, int], encoding: Encoding) -> None:
+        self.encoding = encoding
         self.view = pygame.Rect((0, 0), size)
-        self._wide = ink.flat.itemsize // 4
-        self.color, self.shape = planes.blank(size), planes.blank((size[0] * self._wide, size[1]))
-        self.queue: list[Any] = []
-        """EncodedSprite, x, y, decal, x, y... A tuple for each would wake the garbage collector."""
-        self.clip: pygame.Rect | None = None
-        """The part of the world that may be drawn on. Change it only with the queue empty."""
         self.lift = 0
+        """The rows that the tallest upright sprite stands above its foot."""
         self.glows = False
-        self._marks: pygame.Surface | None = None
-        self._clipped = False
-        self._words: dict[Rgb, int] = {}
-        self._wipe: Rgb | None = (0, 0, 0)
+        """Whether anything unlit has been drawn."""
+        self._layout = layout(encoding)
+        self._planes: dict[str, BufferPlane] = {}
+        self._overlay: BufferPlane | None = None
+        self._clip: pygame.Rect | None = None
+        self._color_words: dict[Rgb, np.uint32] = {}
+        self.color, self.normal = self.plane("color"), self.plane("normal")
+
+    def plane(self, name: str) -> BufferPlane:
+        """A plane of `encoded.layout`, which is drawn to from now on."""
+        if name not in self._planes:
+            self._planes[name] = BufferPlane(self.view, self._layout[name])
+            self._planes[name].set_clip(self._clip)
+        return self._planes[name]
 
     @property
     def reach(self) -> pygame.Rect:
-        """The part of the world that the marks plane covers."""
+        """The view with its margin: the most that any plane covers."""
         return self.view.inflate(2 * MARGIN, 2 * MARGIN)
 
-    def wipe(self, color: Rgb) -> None:
-        """Start again from one flat colour."""
-        self.queue.clear()
-        self._wipe, self.lift, self.glows = color, 0, False
+    def clear(self, color: Rgb, camera: tuple[int, int]) -> None:
+        """Start again from one flat colour, with the view at the camera and no clip."""
+        self.view.topleft, self.lift, self.glows = camera, 0, False
+        self.set_clip(None)
+        self._fill(color, self.reach, lit=True)
 
-    def fill(self, color: Rgb, area: pygame.Rect, lit: bool) -> None:
-        """LightColor a flat rectangle of the world. The queue must be empty."""
-        if not lit:
-            self.keep_marks()
-            self.glows = True
-        self._fill(
-            color,
-            area if self.clip is None else area.clip(self.clip),
-            0 if lit else int(marks.GLOW),
-        )
-
-    def keep_marks(self) -> None:
-        """Draw the marks plane from now on."""
-        self._marks = self._marks or planes.blank(self.reach.size)
-
-    def flush(self, camera: tuple[int, int]) -> None:
-        """Move the view to the camera, and draw all that is waiting."""
-        if self._wipe:
-            self.view.topleft = camera
-            self._fill(self._wipe, self.reach, 0)
-            self._wipe = None
-        elif camera != self.view.topleft:
-            self._scroll(camera)
-        queue, (left, top) = self.queue, camera
-        decals: list[EncodedSprite] = queue[0::3]
-        xs, ys = queue[1::3], queue[2::3]
-        queue.clear()
-        if left or top:
-            xs, ys = [x - left for x in xs], [y - top for y in ys]
-        special = [made for made in decals if made.special]
-        if any(made.lift or made.glows for made in special):
-            self.keep_marks()
-            self.lift = max(self.lift, *(made.lift for made in special))
-            self.glows = self.glows or any(made.glows for made in special)
-
-        self._set_clips(self.clip)
-        _blit(self.shape, map(_SHAPE, decals), xs if self._wide == 1 else map(add, xs, xs), ys)
-        if self._marks:
-            inset = MARGIN.__add__
-            _blit(self._marks, map(_MARKS, decals), map(inset, xs), map(inset, ys))
-        if not any(made.veil for made in special):
-            _blit(self.color, map(_COLOR, decals), xs, ys)
+    def scroll(self, camera: tuple[int, int]) -> None:
+        """Move the view. What was drawn stays where it is in the world, and the rest is black."""
+        old, clip = self.view.copy(), self._clip
+        dx, dy = old.x - camera[0], old.y - camera[1]
+        if not (dx or dy):
             return
-        for made, x, y in zip(decals, xs, ys, strict=True):
-            self.color.blit(made.color, (x, y, 0, 0))
-            if made.veil:
-                self.ink.blend(self.color, made.veil, (x, y), 0)
-
-    def marks_in_view(self) -> Words:
-        """The marks plane over the view."""
-        assert self._marks
-        return planes.words(self._marks)[MARGIN:-MARGIN, MARGIN:-MARGIN]
-
-    def heights(self) -> NDArray[np.uint8]:
-        """The height map over `reach`."""
-        assert self._marks
-        return marks.heights(planes.words(self._marks))
-
-    def _set_clips(self, clip: pygame.Rect | None) -> None:
-        if clip is None and not self._clipped:
-            return
-        self._clipped = clip is not None
-        view = self.view
-        for plane, whole, wide in (
-            (self.color, view, 1),
-            (self.shape, view, self._wide),
-            (self._marks, self.reach, 1),
-        ):
-            if plane:
-                x, y, width, height = (whole if clip is None else clip).move(-whole.x, -whole.y)
-                plane.set_clip((x * wide, y, width * wide, height))
-
-    def _fill(self, color: Rgb, area: pygame.Rect, mark: int) -> None:
-        if color not in self._words:
-            if len(self._words) > 4096:
-                self._words.clear()
-            self._words[color] = int(self.ink.colors(np.array([color], np.uint8), None)[0])
-        for plane, whole, word in (
-            (self.color, self.view, np.uint32(self._words[color])),
-            (self.shape, self.view, self.ink.flat),
-            (self._marks, self.reach, np.uint32(mark)),
-        ):
-            if plane and (part := area.clip(whole)):
-                planes.words(plane).view(word.dtype)[planes.cut(part, whole)].fill(word)
-
-    def _scroll(self, camera: tuple[int, int]) -> None:
-        """Keep what was drawn where it is in the world. What comes into view is black."""
-        dx, dy = self.view.x - camera[0], self.view.y - camera[1]
-        old = self.view.copy()
-        self._set_clips(None)
+        self.set_clip(None)
         self.view.topleft = camera
-        for plane, wide in (self.color, 1), (self.shape, self._wide), (self._marks, 1):
-            if plane:
-                plane.scroll(dx * wide, dy)
+        for plane in filter(None, [*self._planes.values(), self._overlay]):
+            plane.scroll(dx, dy)
         new = self.reach
         if dx:
             left, right = (new.left, old.left) if dx > 0 else (old.right, new.right)
-            self._fill((0, 0, 0), pygame.Rect(left, new.top, right - left, new.h), 0)
+            self._fill(_BLACK, pygame.Rect(left, new.top, right - left, new.h), lit=True)
         if dy:
             top, bottom = (new.top, old.top) if dy > 0 else (old.bottom, new.bottom)
-            self._fill((0, 0, 0), pygame.Rect(new.left, top, new.w, bottom - top), 0)
+            self._fill(_BLACK, pygame.Rect(new.left, top, new.w, bottom - top), lit=True)
+        self.set_clip(clip)
 
+    def set_clip(self, clip: pygame.Rect | None) -> None:
+        """Draw only in a part of the world."""
+        if clip is not None or self._clip is not None:
+            self._clip = clip
+            for plane in self._planes.values():
+                plane.set_clip(clip)
 
-def _blit(
-    plane: pygame.Surface, sources: Iterable[pygame.Surface], xs: Iterable[int], ys: Iterable[int]
-) -> None:
-    # pygame reads a place three times as fast from four numbers as from two.
-    plane.blits(zip(sources, zip(xs, ys, repeat(0), repeat(0)), strict=True), False)
+    def fill(self, color: Rgb, area: pygame.Rect | None, lit: bool) -> None:
+        """Paint a flat rectangle, or everything."""
+        if not lit:
+            self.plane("attributes")
+            self.glows = True
+        self._fill(color, self._clipped(self.reach if area is None else area), lit)
+
+    def blit(self, sprites: list[EncodedSprite], xs: list[int], ys: list[int]) -> None:
+        """Draw sprites in order, with one call to SDL for each plane if none is translucent."""
+        left, top = self.view.topleft
+        if left or top:
+            xs, ys = [x - left for x in xs], [y - top for y in ys]
+        special = [sprite for sprite in sprites if sprite.special]
+        if any(sprite.lift or sprite.glows for sprite in special):
+            self.plane("attributes")
+            self.lift = max(self.lift, *(sprite.lift for sprite in special))
+            self.glows = self.glows or any(sprite.glows for sprite in special)
+        mixing = any(sprite.translucent for sprite in special)
+        # Mixing reads the colours below, and the attributes too if some of those may be unlit.
+        read = ("color", "attributes")[: 1 + self.glows] if mixing else ()
+        for name, plane in self._planes.items():
+            if name not in read:
+                plane.blit(map(attrgetter(name), sprites), xs, ys)
+        if mixing:
+            for sprite, x, y in zip(sprites, xs, ys, strict=True):
+                self._mix(sprite, x, y)
+
+    def blend(self, source: pygame.Surface, x: int, y: int, flags: int) -> None:
+        """Blit with pygame's `special_flags`, which change only the colour."""
+        area = self._clipped(source.get_rect(topleft=(x, y))).clip(self.view)
+        before = self._overlay_in(area) if self._overlay and area else None
+        if before:  # the flags must act on the colour that shows, so flatten the overlay first
+            overlaid = self.plane("attributes").over(area) & OVERLAID != 0
+            shown = before.over(self.encoding.decode(self.color.over(area)))
+            self.color.over(area)[overlaid] = self.encoding.colors(shown[overlaid], None)
+        self.encoding.blend(self.color.surface, source, (x - self.view.x, y - self.view.y), flags)
+        if before and self._overlay:
+            drawn = planes.unpack(self.encoding.decode(self.color.over(area)))
+            self._overlay.over(area)[:] = Overlay(drawn * before.alpha, before.alpha).words()
+
+    def blend_fill(self, color: Rgb, area: pygame.Rect | None, flags: int) -> None:
+        """`fill` with pygame's `special_flags`."""
+        area = self.view if area is None else area.clip(self.view)
+        sheet = planes.blank(area.size)
+        sheet.fill(color)
+        self.blend(sheet, area.x, area.y, flags)
+
+    def upright(self) -> Upright | None:
+        """The pixels in view that are upright, if any are."""
+        return attributes.upright(self.plane("attributes").over(self.view)) if self.lift else None
+
+    def heights(self) -> NDArray[np.uint8]:
+        """The height map over `reach`."""
+        return attributes.heights(self.plane("attributes").over(self.reach))
+
+    def draw_unlit(self, out: pygame.Surface) -> None:
+        """Put the glowing pixels and the overlay on top of the lit frame."""
+        if not self.glows:
+            return
+        flags, encoding = self.plane("attributes").over(self.view), self.encoding
+        pixels, places = planes.words(out).reshape(-1), attributes.unlit(flags)
+        drawn = encoding.decode(planes.words(self.color.surface).take(places))
+        if self._overlay:
+            stored = planes.words(self._overlay.surface).take(places)
+            overlay = Overlay.read(stored, flags.flat[places], drawn)
+            drawn = encoding.decode(encoding.colors(overlay.over(pixels.take(places)), None))
+        pixels[places] = drawn
+
+    def _mix(self, sprite: EncodedSprite, x: int, y: int) -> None:
+        """Draw one sprite at a position in the view, mixing in any translucent pixels."""
+        translucent, pos = sprite.translucent, (x, y, 0, 0)
+        if self.glows:
+            if translucent and self._mix_with_overlay(sprite, x, y):
+                return
+            self.plane("attributes").surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
+        self.color.surface.blit(sprite.color, pos)
+        if translucent:
+            self.encoding.blend(self.color.surface, translucent.surface, (x, y), 0)
+
+    def _mix_with_overlay(self, sprite: EncodedSprite, x: int, y: int) -> bool:
+        """`_mix`, if the sprite or anything below it is unlit. Returns whether that was so."""
+        assert sprite.translucent
+        flags = self.plane("attributes")
+        whole = sprite.color.get_rect(topleft=(self.view.x + x, self.view.y + y))
+        area = self._clipped(whole).clip(self.view)
+        if not area:
+            return False
+        part = planes.cut(area, whole)
+        source, unlit = sprite.translucent.pixels[part], sprite.translucent.unlit[part]
+        touched = source[..., 3] > 0
+        if not (unlit.any() or (flags.over(area)[touched] >= GLOW).any()):
+            return False
+        self._overlay = self._overlay or BufferPlane(self.view, PlaneLayout(np.uint32(0), 0))
+        overlay, lit = self._overlay_in(area).covered(source, unlit)
+        self.color.surface.blit(sprite.color, (x, y))
+        flags.surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
+        corner = area.x - self.view.x, area.y - self.view.y
+        self.encoding.blend(self.color.surface, planes.surface_of(lit), corner, 0)
+        words = overlay.words()
+        np.copyto(self._overlay.over(area), words, where=touched)
+        marked = flags.over(area) & ~(GLOW | OVERLAID) | (words != 0) * OVERLAID
+        np.copyto(flags.over(area), marked, where=touched)
+        return True
+
+    def _overlay_in(self, area: pygame.Rect) -> Overlay:
+        assert self._overlay
+        drawn = self.encoding.decode(self.color.over(area))
+        return Overlay.read(self._overlay.over(area), self.plane("attributes").over(area), drawn)
+
+    def _clipped(self, area: pygame.Rect) -> pygame.Rect:
+        return area if self._clip is None else area.clip(self._clip)
+
+    def _fill(self, color: Rgb, area: pygame.Rect, lit: bool) -> None:
+        if color not in self._color_words:
+            if len(self._color_words) > 4096:
+                self._color_words.clear()
+            words: Words = self.encoding.colors(np.array([[(*color, 255)]], np.uint8), None)
+            self._color_words[color] = words[0, 0]
+        values = {"color": self._color_words[color], "attributes": 0 if lit else GLOW}
+        for name, plane in self._planes.items():
+            if part := area.clip(plane.area):
+                plane.over(part).fill(values.get(name, plane.empty))

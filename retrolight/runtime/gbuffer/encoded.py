@@ -1,94 +1,128 @@
-"""Art in the form that a canvas draws: one Surface for each of its planes."""
+"""Art in the form that a canvas draws: one Surface for each plane of the G-buffer."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 
-from retrolight.arrays import Pixels, inside
+from retrolight.arrays import Mask, Pixels, inside
 from retrolight.runtime import planes
-from retrolight.runtime.gbuffer import attributes as marks
-from retrolight.runtime.shading.frame import Encoding
+from retrolight.runtime.gbuffer import attributes
+from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.sprite.sprite import Sprite
+
+MARGIN = 48
+"""How far the attribute plane reaches past the view, so that things off screen cast shadows."""
 
 _KEPT_BYTES = 32 << 20
 
 
+class PlaneLayout(NamedTuple):
+    """How one plane of the G-buffer is stored."""
+
+    empty: np.uint32 | np.uint64
+    """What a plain, flat fill writes. A 64-bit value takes two words, side by side."""
+    margin: int
+    """Pixels beyond the view on each side."""
+
+
+def layout(encoding: Encoding) -> dict[str, PlaneLayout]:
+    """The planes that sprites are drawn to, by name."""
+    return {
+        "color": PlaneLayout(np.uint32(0), 0),
+        "normal": PlaneLayout(encoding.flat, 0),
+        "attributes": PlaneLayout(np.uint32(0), MARGIN),
+    }
+
+
+class Translucent(NamedTuple):
+    """The pixels of a picture that are neither opaque nor clear. They are mixed, not copied."""
+
+    pixels: Pixels
+    surface: pygame.Surface
+    """The same pixels, for SDL."""
+    unlit: Mask
+
+
 @dataclass(slots=True)
 class EncodedSprite:
-    """One picture, ready to blit."""
+    """One picture, ready to blit. Its Surfaces are named after the planes that they go to."""
 
     color: pygame.Surface
-    shape: pygame.Surface
-    marks: pygame.Surface
-    veil: pygame.Surface | None
-    """Its translucent pixels, if it has any."""
+    normal: pygame.Surface
+    attributes: pygame.Surface
+    translucent: Translucent | None
     lift: int
     """How many rows tall it stands, or 0 if it lies flat."""
     glows: bool
     special: bool = field(init=False)
-    """Whether it needs more than two plain blits."""
+    """Whether it needs more than a blit to the colour plane and one to the normal plane."""
 
     def __post_init__(self) -> None:
-        self.special = bool(self.veil or self.lift or self.glows)
+        self.special = bool(self.translucent or self.lift or self.glows)
 
 
-def encode(ink: Encoding, pixels: Pixels, sprite: Sprite | None, lit: bool = True) -> EncodedSprite:
-    """The decal of a sprite, or of plain pixels, which are flat."""
-    alpha, solid = pixels[..., 3], inside(pixels)
+def encode(
+    encoding: Encoding, pixels: Pixels, sprite: Sprite | None, lit: bool = True
+) -> EncodedSprite:
+    """Encode a sprite's pixels, or plain pixels, which are flat."""
+    alpha = pixels[..., 3]
     opaque = alpha == 255
-    veil = None
-    if (thin := (alpha > 0) & ~opaque).any():
-        faint = pixels * thin[..., None]
-        veil = pygame.image.frombytes(faint.tobytes(), (alpha.shape[1], len(alpha)), "RGBA")
-    words = marks.of_sprite(sprite) if sprite else np.zeros(alpha.shape, np.uint32)
+    words = attributes.of_sprite(sprite) if sprite else np.zeros(alpha.shape, np.uint32)
     if not lit:
-        words |= marks.GLOW
-    shown = words[solid]
-    lift, glows = int(marks.lifts(shown).max(initial=0)), bool(len(marks.glowing(shown)))
+        words |= attributes.GLOW
+    unlit = (words >= attributes.GLOW) & (alpha > 0)
+    translucent = None
+    if (partial := (alpha > 0) & ~opaque).any():
+        faint = pixels * partial[..., None]
+        translucent = Translucent(faint, planes.surface_of(faint), unlit & partial)
+    # What shows through an unlit pixel is lit by its own normal, however little of it shows.
+    solid = opaque | (inside(pixels) & ~unlit)
     return EncodedSprite(
-        planes.cutout(ink.colors(pixels, sprite), opaque),
-        planes.cutout(ink.shapes(sprite) if sprite else ink.flat, solid),
+        planes.cutout(encoding.colors(pixels, sprite), opaque),
+        planes.cutout(encoding.normals(sprite) if sprite else encoding.flat, solid),
         planes.cutout(words, solid),
-        veil,
-        lift,
-        glows,
+        translucent,
+        lift=int(attributes.lifts(words[solid]).max(initial=0)),
+        glows=bool(unlit.any()),
     )
 
 
-def of_sprite(ink: Encoding, sprite: Sprite) -> EncodedSprite:
-    """A sprite's decal, made once."""
-    decal: EncodedSprite | None = sprite.cache.get(ink.key)
-    if decal is None:
-        decal = sprite.remember(ink.key, encode(ink, sprite.pixels, sprite))
-    return decal
+def of_sprite(encoding: Encoding, sprite: Sprite) -> EncodedSprite:
+    """A sprite, encoded the first time that it is asked for."""
+    made: EncodedSprite | None = sprite._cache.get(encoding.key)
+    if made is None:
+        made = sprite._remember(encoding.key, encode(encoding, sprite.pixels, sprite))
+    return made
 
 
 def merge(
-    ink: Encoding, size: tuple[int, int], parts: list[tuple[EncodedSprite, int, int]]
+    encoding: Encoding, size: tuple[int, int], parts: list[tuple[EncodedSprite, int, int]]
 ) -> EncodedSprite:
-    """One decal that draws what these would. None of them may have a veil."""
-    merged = []
-    for plane, wide in ("color", 1), ("shape", ink.flat.itemsize // 4), ("marks", 1):
+    """One picture that draws what these would at their positions. None may be translucent."""
+    merged = {}
+    for name, (empty, _) in layout(encoding).items():
+        wide = empty.itemsize // 4
         surface = planes.blank((size[0] * wide, size[1]))
         planes.words(surface).fill(planes.CLEAR)
-        surface.blits([(getattr(part, plane), (x * wide, y)) for part, x, y in parts], False)
+        surface.blits([(getattr(part, name), (x * wide, y)) for part, x, y in parts], False)
         holes = (planes.words(surface) == planes.CLEAR).any()
-        merged.append(planes.keyed(surface) if holes else surface)
+        merged[name] = planes.keyed(surface) if holes else surface
     lift, glows = max(part[0].lift for part in parts), any(part[0].glows for part in parts)
-    return EncodedSprite(merged[0], merged[1], merged[2], None, lift, glows)
+    return EncodedSprite(**merged, translucent=None, lift=lift, glows=glows)
 
 
 class EncodedSurfaces:
-    """Decals of plain Surfaces. A Surface can change at any time, so they are kept by content."""
+    """Plain Surfaces, encoded. A Surface can change at any time, so they are kept by content."""
 
-    def __init__(self, ink: Encoding) -> None:
-        self._ink = ink
+    def __init__(self, encoding: Encoding) -> None:
+        self._encoding = encoding
         self._kept: dict[object, tuple[bytes, EncodedSprite]] = {}
         self._bytes = 0
 
     def get(self, surface: pygame.Surface, lit: bool) -> EncodedSprite:
-        """The decal of a Surface as it is now."""
+        """A Surface as it is now."""
         data = (surface.copy() if surface.get_parent() else surface).get_buffer().raw
         if surface.get_bitsize() == 8:
             data += bytes(channel for color in surface.get_palette() for channel in color)
@@ -101,7 +135,7 @@ class EncodedSurfaces:
         if self._bytes > _KEPT_BYTES:
             self._kept, self._bytes = {}, 0
         self._bytes += 16 * surface.get_width() * surface.get_height() + 4096
-        self._kept[key] = data, encode(self._ink, pixels_of(surface), None, lit)
+        self._kept[key] = data, encode(self._encoding, pixels_of(surface), None, lit)
         return self._kept[key][1]
 
 

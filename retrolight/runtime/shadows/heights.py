@@ -1,12 +1,13 @@
 """Shadows across the height map.
 
-A pixel is in shadow when something between it and the light looks higher from the light than the
-pixel does. So lay the pixels out along a fan of rays, take a running maximum of how high they look
-along each ray, and compare each pixel with the maximum before it.
+A pixel is in shadow when something between it and the light has a greater elevation, as seen from
+the light, than the pixel has. So lay the pixels out along a fan of rays, take a running maximum of
+the elevation along each ray (the horizon), and compare each pixel with the horizon before it.
 """
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,12 +16,10 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Mask
-from retrolight.runtime.light import FrameLight
+from retrolight.arrays import Ints, Mask
 from retrolight.runtime.planes import cut
 from retrolight.runtime.scratch import Scratch
-from retrolight.runtime.shadows.visibility import Ints
-from retrolight.runtime.sources import DirectionalSource
+from retrolight.runtime.shadows.visibility import Sight
 
 STEPS = 4
 """Steps of the height map in one pixel."""
@@ -29,7 +28,7 @@ _OCTAVE = 1024  # steps of a logarithm in one doubling
 _BATCH = 8  # lights side by side: a gather then moves 16 bytes for the price of one
 _NEAR = 2  # steps followed exactly: a shared ray can pass half a pixel aside, and miss a bump
 _DENSITY = 1.5  # rays to a pixel, at the light's full reach
-_WIDEST = 417  # a wider pool gets a fan over just what shows
+_WIDEST = 417  # a wider light gets a fan over just what shows
 
 
 class _Fan(NamedTuple):
@@ -42,83 +41,105 @@ class _Fan(NamedTuple):
     log_distance: NDArray[np.int16]
 
 
-def cast(
-    beams: list[FrameLight], heights: NDArray[np.uint8], area: pygame.Rect, scratch: Scratch
-) -> None:
-    """Set `past_heights` on each beam, from a height map that covers `area`."""
-    top = int(heights.max())
-    if top == heights.min():
-        return
-    batches = defaultdict(list)
-    for beam in beams:
-        if isinstance(beam.pool, DirectionalSource):
-            whole = _parallel(heights, top, beam.pool)
-            beam.past_heights = _within(whole, area, beam.window)
-            continue
-        if beam.bounds.w > _WIDEST:
-            offsets = beam.bounds.clip(area).union(beam.window).move(-beam.x, -beam.y)
-            # The rays must stay the same as the view scrolls, so their number hardly depends on it.
-            far = max(-offsets.left, -offsets.top, offsets.right, offsets.bottom, 512)
-            half = min(beam.bounds.w // 2, 1 << (far - 1).bit_length())
-        else:
-            half = -(-(beam.bounds.w // 2) // 4) * 4  # a pulsing light keeps its fan
-            offsets = pygame.Rect(-half, -half, 2 * half + 1, 2 * half + 1)
-        batches[(*offsets, half), beam.pool.height].append(beam)
-    places = scratch.get("places", heights.shape, np.intp)
-    places[...] = heights
-    for (shape, height), alike in batches.items():
-        # How high a pixel looks is (its height - the light's) / distance. As a signed logarithm
-        # that is a sum of a term for the height and a term for the distance, in 16 bits.
-        rise = np.arange(256) / STEPS - height
-        logs = np.rint(_OCTAVE * np.log2(np.maximum(abs(rise), 2**-6))) + 20 * _OCTAVE
-        looks = np.where(rise > 0, logs.clip(0, 31000), -logs.clip(0, 31000)).astype(np.int16)
-        terms = looks.take(places, out=scratch.get("terms", places.shape, np.int16), mode="wrap")
-        for first in range(0, len(alike), _BATCH):
-            _radial(alike[first : first + _BATCH], shape, terms, area, looks[top] > 0, scratch)
+class HeightField:
+    """A height map, in `STEPS`, that covers an area of the world."""
+
+    def __init__(self, heights: NDArray[np.uint8], area: pygame.Rect, scratch: Scratch) -> None:
+        self._heights, self._area, self._scratch = heights, area, scratch
+        self._top = int(heights.max())
+        self.is_level = self._top == heights.min()
+
+    def lit_from_points(self, lights: Sequence[tuple[Sight, float]]) -> list[Mask]:
+        """The lit pixels in the window of each light, which is given with its height."""
+        batches = defaultdict(list)
+        for number, (sight, height) in enumerate(lights):
+            batches[self._fan_shape(sight), self._clear_of_ground(sight, height)].append(number)
+        places = self._scratch.get("places", self._heights.shape, np.intp)
+        places[...] = self._heights
+        terms = self._scratch.get("terms", places.shape, np.int16)
+        masks: dict[int, Mask] = {}
+        for (shape, height), alike in batches.items():
+            # A pixel's elevation is (its height - the light's) / distance. As a signed logarithm
+            # that is a sum of a term for the height and a term for the distance, in 16 bits.
+            rise = np.arange(256) / STEPS - height
+            logs = np.rint(_OCTAVE * np.log2(np.maximum(abs(rise), 2**-6))) + 20 * _OCTAVE
+            table = np.where(rise > 0, logs.clip(0, 31000), -logs.clip(0, 31000)).astype(np.int16)
+            table.take(places, out=terms, mode="wrap")
+            tall = table[self._top] > 0
+            for first in range(0, len(alike), _BATCH):
+                batch = alike[first : first + _BATCH]
+                sights = [lights[number][0] for number in batch]
+                found = _radial(sights, shape, terms, self._area, tall, self._scratch)
+                masks.update(zip(batch, found, strict=True))
+        return [masks[number] for number in range(len(lights))]
+
+    def lit_from_afar(self, toward: tuple[float, float, float], window: pygame.Rect) -> Mask:
+        """The lit pixels of a window, under parallel light from a direction."""
+        return _within(_parallel(self._heights, self._top, toward), self._area, window)
+
+    def _clear_of_ground(self, sight: Sight, height: float) -> float:
+        """The height that a light casts from: at least twice that of what is under it.
+
+        Otherwise a light that passed over a tall sprite would be buried in it, and go out.
+        """
+        if not self._area.collidepoint(sight.x, sight.y):
+            return height
+        under: int = self._heights.item(sight.y - self._area.y, sight.x - self._area.x)
+        return max(height, 2 * under / STEPS)
+
+    def _fan_shape(self, sight: Sight) -> tuple[int, ...]:
+        """The arguments of `_fan` for a light. Lights that agree in them are traced together."""
+        x, y, bounds, window = sight
+        if bounds.w <= _WIDEST:
+            half = -(-(bounds.w // 2) // 4) * 4  # rounded up, so a pulsing light keeps its fan
+            return -half, -half, 2 * half + 1, 2 * half + 1, half
+        offsets = bounds.clip(self._area).union(window).move(-x, -y)
+        # The rays must stay the same as the view scrolls, so their number hardly depends on it.
+        far = max(-offsets.left, -offsets.top, offsets.right, offsets.bottom, 512)
+        return *offsets, min(bounds.w // 2, 1 << (far - 1).bit_length())
 
 
 def _radial(
-    beams: list[FrameLight],
+    sights: list[Sight],
     shape: tuple[int, ...],
     terms: NDArray[np.int16],
     area: pygame.Rect,
     tall: bool,
     scratch: Scratch,
-) -> None:
-    """Shadows for a few lights with one fan. `tall`: whether anything is higher than they are."""
+) -> list[Mask]:
+    """Masks for a few lights with one fan. `tall`: whether anything is higher than they are."""
     fan, box = _fan(*shape), pygame.Rect(shape[:4])
-    lanes = 1 << (len(beams) - 1).bit_length()
+    lanes = 1 << (len(sights) - 1).bit_length()
 
     def gather(name: str, values: NDArray[np.int16], places: Ints) -> NDArray[np.int16]:
         out = scratch.get(name, (*places.shape, lanes), np.int16)
         return values.reshape(-1, lanes).take(places, axis=0, out=out, mode="wrap")
 
-    looks = scratch.get("looks", (box.w * box.h + 1, lanes), np.int16)
-    looks.fill(-(2**15))
-    grid = looks[:-1].reshape(box.h, box.w, lanes)
-    for lane, beam in enumerate(beams):
-        around = box.move(beam.x, beam.y)
+    elevations = scratch.get("elevations", (box.w * box.h + 1, lanes), np.int16)
+    elevations.fill(-(2**15))
+    grid = elevations[:-1].reshape(box.h, box.w, lanes)
+    for lane, sight in enumerate(sights):
+        around = box.move(sight.x, sight.y)
         known = around.clip(area)
         term, distance = terms[cut(known, area)], fan.log_distance[cut(known, around)]
-        look = term - np.sign(term) * distance if tall else term + distance
-        grid[*cut(known, around), lane] = look
+        elevation = term - np.sign(term) * distance if tall else term + distance
+        grid[*cut(known, around), lane] = elevation
 
-    horizon = gather("horizon", looks, fan.samples)
+    horizon = gather("horizon", elevations, fan.samples)
     for nearer, farther in pairwise(horizon):
         np.maximum(nearer, farther, out=farther)
     highest = gather("highest", horizon, fan.before)
     for neighbours in fan.neighbours:
-        np.maximum(highest, gather("horizon", looks, neighbours), out=highest)
+        np.maximum(highest, gather("horizon", elevations, neighbours), out=highest)
     lit = np.less_equal(highest, grid, out=scratch.get("lit", grid.shape, np.bool_))
 
     # A full batch is eight flags a pixel, which come apart quickest as the bits of one byte.
     bits = np.packbits(lit, bitorder="little").reshape(box.h, box.w) if lanes == 8 else None
-    for lane, beam in enumerate(beams):
-        window = cut(beam.window, box.move(beam.x, beam.y))
-        if bits is None:
-            beam.past_heights = lit[*window, lane].copy()
-        else:
-            beam.past_heights = (bits[window] & (1 << lane)) != 0
+    windows = [cut(sight.window, box.move(sight.x, sight.y)) for sight in sights]
+    return [
+        lit[*window, lane].copy() if bits is None else (bits[window] & (1 << lane)) != 0
+        for lane, window in enumerate(windows)
+    ]
 
 
 @lru_cache(maxsize=8)
@@ -153,9 +174,9 @@ def _fan(left: int, top: int, width: int, height: int, reach: int) -> _Fan:
     )
 
 
-def _parallel(heights: NDArray[np.uint8], top: int, sky: DirectionalSource) -> Mask:
+def _parallel(heights: NDArray[np.uint8], top: int, toward: tuple[float, float, float]) -> Mask:
     """Under the sun every ray is the same ray, so slide the whole map along it."""
-    x, y, z = sky.source
+    x, y, z = toward
     longest = max(abs(x), abs(y), 1e-6)
     rows, columns = heights.shape
     own = heights.astype(np.int16) * np.int16(16)

@@ -12,11 +12,12 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Mask
-from retrolight.runtime.shadows.visibility import Edges, Ints, Points
+from retrolight.arrays import Ints, Mask
+from retrolight.runtime.shadows import inset
+from retrolight.runtime.shadows.visibility import Edges, Points, cross, uncrossed
 
-# An eye sits a hair off its pixel's centre, so that no ray runs exactly through two corners.
-_HAIR = 1.37e-4 + 2.23e-4j
+# An eye sits slightly off its pixel's centre, so that no ray runs exactly through two corners.
+_EPSILON = 1.37e-4 + 2.23e-4j
 _CENTRE = 0.5 + 0.5j
 _QUARTERS = 4
 _GROUP = 32
@@ -35,13 +36,15 @@ class Outline:
     def __init__(self, rects: Ints, polygons: list[Points], depth: int) -> None:
         self._rects = list(map(pygame.Rect, rects.tolist()))
         parts = [_union(rects[group], depth) for group in _groups(rects, self._rects)]
-        skin, core = (np.concatenate(edges, axis=1) for edges in zip(*parts, strict=True))
-        blockers = np.concatenate([skin, core], axis=1)
+        border, core = (np.concatenate(edges, axis=1) for edges in zip(*parts, strict=True))
+        blockers = np.concatenate([border, core], axis=1)
         if polygons:
-            sides = np.concatenate([_sides(polygon) for polygon in polygons], axis=1)
-            skin, blockers = np.concatenate([skin, sides], axis=1), _uncross(blockers, sides)
+            rings = [_sides(polygon) for polygon in polygons]
+            cores = [inset.core(ring, depth - 1 / _QUARTERS) for ring in rings]
+            border = np.concatenate([border, *rings], axis=1)
+            blockers = uncrossed(blockers, np.concatenate([*rings, *cores], axis=1))
         self.blockers = Edges(blockers)
-        self._skin = Edges(skin) if polygons or core.size else self.blockers
+        self._border = Edges(border) if polygons or core.size else self.blockers
         self._polygons: list[list[complex]] = [[*ring.tolist(), ring[0]] for ring in polygons]
         self._spans = Edges(np.array([_span(points) for points in polygons]).reshape(-1, 2).T)
         self._depth = depth
@@ -51,20 +54,20 @@ class Outline:
 
         In a wall it moves out to the nearest side, as a torch hangs on the outside.
         """
-        eye, pixel = complex(x, y) + _CENTRE + _HAIR, pygame.Rect(x, y, 1, 1)
+        eye, pixel = complex(x, y) + _CENTRE + _EPSILON, pygame.Rect(x, y, 1, 1)
         if pixel.collidelist(self._rects) < 0:
             around = pixel.collidelistall(self._spans.boxes)[:-4]
             if not any(_encloses(self._polygons[number], eye) for number in around):
                 return eye
         ways = []
-        for start, stop in self._skin.near(pixel.inflate(4 * self._depth, 4 * self._depth)):
+        for start, stop in self._border.near(pixel.inflate(4 * self._depth, 4 * self._depth)):
             along = min(max(((eye - start) / (stop - start)).real, 0), 1)
             ways.append(start + along * (stop - start) - eye)
         # From the middle of a wall it comes out at the bottom: the face that a top-down game shows.
         way = min(ways, key=lambda way: abs(way) - 1.5 * (way.imag > abs(way.real)), default=None)
         if way is None or abs(way) > 2 * self._depth:
             return None
-        return eye + way + way / max(abs(way), 1e-9) / 2 + _HAIR
+        return eye + way + way / max(abs(way), 1e-9) / 2 + _EPSILON
 
     def clear(self, source: tuple[int, int], target: tuple[int, int]) -> bool:
         """Whether light from one pixel reaches another."""
@@ -75,8 +78,8 @@ class Outline:
         box = pygame.Rect(target, (1, 1)).union(eye.real - 1, eye.imag - 1, 3, 3)
         for start, stop in self.blockers.near(box):
             edge = stop - start
-            across = _cross(sight, edge)
-            along_sight, along_edge = _cross(start - eye, edge), _cross(start - eye, sight)
+            across = cross(sight, edge)
+            along_sight, along_edge = cross(start - eye, edge), cross(start - eye, sight)
             if 0 < along_sight <= across and 0 <= along_edge <= across:
                 return False
         return True
@@ -122,15 +125,15 @@ def _cover(corners: Ints, xs: Ints, ys: Ints) -> Mask:
     """The grid's cells that are in any rectangle: mark the corners, then sum along both axes."""
     left, right = np.searchsorted(xs, corners[:, 0::2].T)
     top, bottom = np.searchsorted(ys, corners[:, 1::2].T)
-    marks = np.zeros((len(ys), len(xs)), np.int32)
+    deltas = np.zeros((len(ys), len(xs)), np.int32)
     for rows, columns, sign in (
         (top, left, 1),
         (top, right, -1),
         (bottom, left, -1),
         (bottom, right, 1),
     ):
-        np.add.at(marks, (rows, columns), np.int32(sign))
-    return marks.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)[:-1, :-1] > 0
+        np.add.at(deltas, (rows, columns), np.int32(sign))
+    return deltas.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)[:-1, :-1] > 0
 
 
 def _erode(solid: Mask, lines: Ints, reach: int) -> Mask:
@@ -160,7 +163,7 @@ def _runs(steps: NDArray[np.int8], along: Any, across: Any) -> Iterator[Points]:
 
 def _sides(polygon: Points) -> Points:
     ends = np.stack([polygon, np.roll(polygon, -1)])
-    clockwise = _cross(ends[0], ends[1]).sum() >= 0
+    clockwise = cross(ends[0], ends[1]).sum() >= 0
     return (ends if clockwise else ends[::-1])[:, ends[0] != ends[1]]
 
 
@@ -176,28 +179,4 @@ def _encloses(ring: list[complex], point: complex) -> bool:
         for pair in pairwise(ring)
         if (pair[0].imag < point.imag) != (pair[1].imag < point.imag)
     )
-    return sum(_cross(a - point, b - point) * (b - a).imag > 0 for a, b in passing) % 2 == 1
-
-
-def _uncross(straight: Points, slanted: Points) -> Points:
-    """Both sets of edges, cut wherever a slanted one crosses another: the sweep needs that."""
-    start, stop = np.concatenate([straight, slanted], axis=1)
-    span, everyone = stop - start, np.arange(len(start))
-    which, where = [everyone, everyone], [np.zeros(len(start)), np.ones(len(start))]
-    for some in np.array_split(everyone[straight.shape[1] :], slanted.shape[1] // 256 + 1):
-        gap, across = start - start[some, None], _cross(span[some, None], span)
-        across[across == 0] = np.nan
-        t, u = _cross(gap, span) / across, _cross(gap, span[some, None]) / across
-        mine, theirs = np.nonzero((t > 1e-9) & (t < 1 - 1e-9) & (u > 1e-9) & (u < 1 - 1e-9))
-        fixed = theirs < straight.shape[1]
-        which += [some[mine], theirs[fixed]]
-        where += [t[mine, theirs], u[mine, theirs][fixed]]
-    edge, part = np.concatenate(which), np.concatenate(where)
-    order = np.lexsort((part, edge))
-    edge, part = edge[order], part[order]
-    points = start[edge] * (1 - part) + stop[edge] * part  # exact at both ends
-    return np.stack([points[:-1], points[1:]])[:, edge[:-1] == edge[1:]]
-
-
-def _cross(a: Any, b: Any) -> Any:
-    return (a.conjugate() * b).imag
+    return sum(cross(a - point, b - point) * (b - a).imag > 0 for a, b in passing) % 2 == 1

@@ -17,11 +17,11 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Ints
 from retrolight.runtime.checks import FAR
 from retrolight.runtime.planes import cut
 
 S = TypeVar("S", bound=np.generic)
-Ints: TypeAlias = NDArray[np.intp]
 Points: TypeAlias = NDArray[np.complex128]
 
 # A square around the world, so that each wedge ends somewhere.
@@ -47,6 +47,16 @@ class Edges:
     def near(self, area: pygame.Rect) -> list[list[complex]]:
         """The start and stop of each edge that may touch an area."""
         return [self._pairs[number] for number in area.collidelistall(self.boxes)[:-4]]
+
+
+class Sight(NamedTuple):
+    """A question about shadows: what of `window` is visible from pixel (x, y)?"""
+
+    x: int
+    y: int
+    bounds: pygame.Rect
+    """All that may ever be asked about from there."""
+    window: pygame.Rect
 
 
 class Visible(NamedTuple):
@@ -93,8 +103,8 @@ def sweep(eyes: Sequence[complex], areas: Sequence[pygame.Rect], edges: Edges) -
 
 def _polygons(owner: Ints, ends: Points) -> tuple[Ints, Points]:
     """The corners of what each eye sees, clockwise from due left. All is relative to the eye."""
-    cross = (ends[0].conj() * ends[1]).imag
-    (facing,) = (cross > 1e-9).nonzero()
+    turning = cross(ends[0], ends[1])
+    (facing,) = (turning > 1e-9).nonzero()
     angles = np.arctan2(ends.imag, ends.real)
     # An edge across the seam on the left becomes two.
     split = facing[(angles[1] < angles[0] - 1e-9)[facing]]
@@ -103,30 +113,30 @@ def _polygons(owner: Ints, ends: Points) -> tuple[Ints, Points]:
     angles, ends, owner = angles.take(kept, axis=1), ends.take(kept, axis=1), owner[kept]
     angles[0, len(facing) :], angles[1, len(facing) :] = -math.pi, past_seam
     angles += owner * _TURN
-    # Along a unit vector u, an edge's line is 1 / (u * pull).real away.
-    pull = (ends[1] - ends[0]).conj() * (1j / cross[kept])
+    # Along a unit vector u, an edge's line is 1 / (u * reciprocal).real away.
+    reciprocal = (ends[1] - ends[0]).conj() * (1j / turning[kept])
 
-    marks = np.sort(angles, axis=None)
-    first, last = marks.searchsorted(angles)
+    cuts = np.sort(angles, axis=None)
+    first, last = cuts.searchsorted(angles)
     counts = np.maximum(last - first, 0)
     edge, wedge = np.arange(len(kept)).repeat(counts), _ranges(first, counts)
-    rays = np.exp(marks * 1j)
+    rays = np.exp(cuts * 1j)
     rays.imag[abs(rays.imag) < 1e-10] = 0  # each polygon must start and end on the same row
-    nearness = (pull.take(edge) * (rays[:-1] + rays[1:]).take(wedge)).real.copy()
-    nearest = np.zeros(len(marks))
+    nearness = (reciprocal.take(edge) * (rays[:-1] + rays[1:]).take(wedge)).real.copy()
+    nearest = np.zeros(len(cuts))
     np.maximum.at(nearest, wedge, nearness)
     (won,) = (nearness == nearest.take(wedge)).nonzero()
-    winner = np.full(len(marks) + 1, -1)  # before each mark; none between one eye and the next
+    winner = np.full(len(cuts) + 1, -1)  # before each cut; none between one eye and the next
     winner[1:][wedge[won]] = edge[won]
 
     # Where the nearest edge changes, the polygon has a corner on each of the two.
-    mark = (winner[1:] != winner[:-1]).nonzero()[0].repeat(2)
-    side = mark.copy()
+    change = (winner[1:] != winner[:-1]).nonzero()[0].repeat(2)
+    side = change.copy()
     side[1::2] += 1
     edge = winner[side]
     real = edge >= 0
-    edge, rays = edge[real], rays[mark[real]]
-    return owner[edge], rays / np.maximum((rays * pull[edge]).real, 1e-11)
+    edge, rays = edge[real], rays[change[real]]
+    return owner[edge], rays / np.maximum((rays * reciprocal[edge]).real, 1e-11)
 
 
 def _fill(owner: Ints, corners: Points, layout: Ints) -> list[Ints]:
@@ -143,8 +153,9 @@ def _fill(owner: Ints, corners: Points, layout: Ints) -> list[Ints]:
     column += (x[:-1] - y[:-1] * slope).repeat(counts)
     width = width[:-1].repeat(counts)
     row *= width
-    place = np.ceil(column, out=column).astype(np.intp)
-    row += np.minimum(np.maximum(place, 0, out=place), width, out=place)
+    # Clip before the cast: a corner on the horizon is too far for a 32-bit index.
+    np.minimum(np.maximum(np.ceil(column, out=column), 0, out=column), width, out=column)
+    row += column.astype(np.intp)
     row += start[:-1].repeat(counts)
 
     kind = np.int32 if layout[3, -1] < 2**31 else np.int64  # the narrower sorts twice as fast
@@ -160,3 +171,28 @@ def _ranges(starts: Ints, counts: Ints) -> Ints:
     values: Ints = (starts + counts - counts.cumsum()).repeat(counts)
     values += np.arange(len(values))
     return values
+
+
+def uncrossed(straight: Points, slanted: Points) -> Points:
+    """Both sets of edges, cut wherever a slanted one crosses another: the sweep needs that."""
+    start, stop = np.concatenate([straight, slanted], axis=1)
+    span, everyone = stop - start, np.arange(len(start))
+    which, where = [everyone, everyone], [np.zeros(len(start)), np.ones(len(start))]
+    for some in np.array_split(everyone[straight.shape[1] :], slanted.shape[1] // 256 + 1):
+        gap, across = start - start[some, None], cross(span[some, None], span)
+        across[across == 0] = np.nan
+        t, u = cross(gap, span) / across, cross(gap, span[some, None]) / across
+        mine, theirs = np.nonzero((t > 1e-9) & (t < 1 - 1e-9) & (u > 1e-9) & (u < 1 - 1e-9))
+        fixed = theirs < straight.shape[1]
+        which += [some[mine], theirs[fixed]]
+        where += [t[mine, theirs], u[mine, theirs][fixed]]
+    edge, part = np.concatenate(which), np.concatenate(where)
+    order = np.lexsort((part, edge))
+    edge, part = edge[order], part[order]
+    points = start[edge] * (1 - part) + stop[edge] * part  # exact at both ends
+    return np.stack([points[:-1], points[1:]])[:, edge[:-1] == edge[1:]]
+
+
+def cross(a: Any, b: Any) -> Any:
+    """The cross product of two vectors: positive if `b` is clockwise from `a` on screen."""
+    return (a.conjugate() * b).imag

@@ -1,37 +1,50 @@
 """Follow a game's walls from frame to frame, and find what each light can reach past them."""
 
 import copy
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Ints
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Point
-from retrolight.runtime.shading.light_tables import LARGEST
 from retrolight.runtime.shadows.outline import Outline
-from retrolight.runtime.shadows.visibility import Visible, sweep
-from retrolight.runtime.tiles.level import Level
-from retrolight.runtime.tiles.tilemap import TileMap
+from retrolight.runtime.shadows.visibility import Sight, Visible, sweep
 
-Wall: TypeAlias = "pygame.Rect | Sequence[float] | Sequence[Point] | TileMap | Level"
+Wall: TypeAlias = "pygame.Rect | Sequence[float] | Sequence[Point] | TiledWall"
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
 _NUDGE = 3.1e-6 + 1.7e-6j  # keeps pixel centres off diagonal edges, where rounding would flicker
+_WIDEST = 641  # a still light up to this wide has all of its shadows kept, on screen or not
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
 
 
-class Sight(NamedTuple):
-    """A question for the walls: what of `window` is visible from pixel (x, y)?"""
+class SolidTiles(Protocol):
+    """One layer of a map, as far as shadows care."""
 
-    x: int
-    y: int
-    bounds: pygame.Rect
-    """All that may be asked about from there."""
-    window: pygame.Rect
+    @property
+    def _revision(self) -> object:
+        """A value that changes whenever its solid tiles do."""
+
+    @property
+    def _wall_depth(self) -> int:
+        """How far light goes into its solid tiles, or 0 if it can have none."""
+
+    def _solid_rects(self, area: pygame.Rect) -> Ints:
+        """Rows of (x, y, width, height) that cover its solid tiles in an area."""
+
+
+class TiledWall(ABC):
+    """A map that can stand in a list of walls."""
+
+    @abstractmethod
+    def _solid_layers(self) -> Sequence[SolidTiles]:
+        """Its layers."""
 
 
 class Walls:
@@ -39,7 +52,7 @@ class Walls:
 
     def __init__(self) -> None:
         self._given: list[Any] = []
-        self._maps: list[TileMap] = []
+        self._maps: list[SolidTiles] = []
         self._depth = _DEPTH
         self._revisions: list[object] = []
         self._rects = np.empty((0, 4), np.intp)
@@ -56,7 +69,7 @@ class Walls:
             same = False
         if not same:
             self._read(listed)
-        revisions: list[object] = [tiles.revision for tiles in self._maps]
+        revisions: list[object] = [tiles._revision for tiles in self._maps]
         if not same or revisions != self._revisions:
             self._revisions, self._outlines, self._seen = revisions, [], {}
         return bool(listed)
@@ -72,7 +85,7 @@ class Walls:
                 self._seen[key] = known
             else:
                 # Standing still under a moving view: work out all of it, once.
-                asked[key] = bounds.copy() if known and bounds.w <= LARGEST else window
+                asked[key] = bounds.copy() if known and bounds.w <= _WIDEST else window
         if asked:
             areas = list(asked.values())
             reach = areas[0].unionall([*areas, *(pygame.Rect(x, y, 1, 1) for x, y, _ in asked)])
@@ -91,11 +104,11 @@ class Walls:
 
     def _read(self, walls: list[Any]) -> None:
         rects, polygons = [], []
-        maps: list[TileMap] = []
+        maps: list[SolidTiles] = []
         given: list[Any] = []
         for wall in walls:
-            if isinstance(wall, TileMap | Level):
-                maps += wall.layers
+            if isinstance(wall, TiledWall):
+                maps += wall._solid_layers()
                 given.append(wall)
                 continue
             if isinstance(wall, pygame.Rect):
@@ -112,9 +125,7 @@ class Walls:
             rects.append((*box.topleft, *box.size))
         self._rects = np.array(rects, np.intp).reshape(-1, 4)
         self._polygons, self._maps, self._given = polygons, maps, given
-        self._depth = max(
-            (max(tiles.tile_size) for tiles in maps if tiles.can_block), default=_DEPTH
-        )
+        self._depth = max((tiles._wall_depth for tiles in maps), default=0) or _DEPTH
 
     def _outline(self, reach: pygame.Rect) -> Outline:
         """An outline that is right throughout `reach`."""
@@ -124,7 +135,7 @@ class Walls:
         area = reach.inflate(2 * _SLACK, 2 * _SLACK)
         # Walls are cut off this far out, where the cut ends can neither shade nor bury anything.
         rim = area.inflate(8 * self._depth, 8 * self._depth)
-        rects = np.concatenate([self._rects, *(tiles.solid_rects(rim) for tiles in self._maps)])
+        rects = np.concatenate([self._rects, *(tiles._solid_rects(rim) for tiles in self._maps)])
         low = np.maximum(rects[:, :2], rim.topleft)
         size = np.minimum(rects[:, :2] + rects[:, 2:], rim.bottomright) - low
         rects = np.concatenate([low, size], axis=1)[(size > 0).all(axis=1)]
@@ -157,6 +168,11 @@ _shared = Walls()
 
 def line_of_sight(eye: Point, target: Point, walls: Iterable[Wall]) -> bool:
     """Whether light from `eye` would reach `target`, by the rules of a canvas's shadows.
+
+    Args:
+        eye: The (x, y) that looks.
+        target: The (x, y) that is looked at. A wall's own near face can be seen.
+        walls: Rects, polygons and maps, as in `Canvas.walls`.
 
     >>> wall = pygame.Rect(4, 0, 2, 9)
     >>> line_of_sight((0, 4), (9, 4), [wall]), line_of_sight((0, 4), (4, 4), [wall])

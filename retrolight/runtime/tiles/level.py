@@ -13,7 +13,8 @@ import pygame
 
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
-from retrolight.runtime.checks import Point
+from retrolight.runtime.checks import FixedAttributes, Point
+from retrolight.runtime.shadows.walls import TiledWall
 from retrolight.runtime.tiles.tilemap import TileMap, flipped
 from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
@@ -24,7 +25,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class MapObject:
-    """Something placed on one of Tiled's object layers."""
+    """Something placed on one of Tiled's object layers.
+
+    >>> corners = (0, 0), (8, 0), (8, 4), (0, 4)
+    >>> door = MapObject("cellar", "door", pygame.Rect(0, 0, 8, 4), corners, corners, None, {})
+    >>> [thing.name for thing in Level({}, [door]).objects if thing.kind == "door"]
+    ['cellar']
+    """
 
     name: str
     kind: str
@@ -38,19 +45,38 @@ class MapObject:
     properties: Mapping[str, Any]
 
 
-class Level(Mapping[str, TileMap]):
-    """A map's layers by name, and its objects. Blit it, or add it to the walls, as one thing."""
+class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
+    """A map's layers by name, and its objects. Blit it, or add it to the walls, as one thing.
+
+    Args:
+        layers: Tile maps by name, lowest first.
+        objects: The things placed on it.
+
+    >>> stone = Sprite.from_pixels(np.full((8, 8, 4), 255, np.uint8))
+    >>> level = Level({"walls": TileMap([stone], [[0, -1]], solid=[0])})
+    >>> level.solid_at((3, 3)), level["walls"].size
+    (True, (2, 1))
+    """
+
+    layers: tuple[TileMap, ...]
+    """Lowest first."""
+    objects: tuple[MapObject, ...]
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(self, layers: Mapping[str, TileMap], objects: Collection[MapObject] = ()) -> None:
         self._named = dict(layers)
         self.layers = tuple(layers.values())
-        """Lowest first."""
         self.objects = tuple(objects)
 
-    def __getitem__(self, name: str) -> TileMap:
-        return self._named[name]
+    def __getitem__(self, name: str | int) -> TileMap:
+        """A layer by name, or by number from the lowest."""
+        # Numbers must work: pygame-ce reads anything compared with a Rect as a sequence, and
+        # crashes if one of its four items is missing.
+        return self.layers[name] if isinstance(name, int) else self._named[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._named
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._named)
@@ -69,6 +95,9 @@ class Level(Mapping[str, TileMap]):
     def solid_at(self, pos: Point) -> bool:
         """Whether any layer has a solid tile under a point of the world."""
         return any(layer.solid_at(pos) for layer in self.layers)
+
+    def _solid_layers(self) -> tuple[TileMap, ...]:
+        return self.layers
 
     @cached_property
     def palette(self) -> Palette:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pygame
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
-from retrolight.runtime.checks import Point
-from retrolight.runtime.gbuffer import encoded as decal
+from retrolight.runtime.checks import FixedAttributes, Point
+from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
-from retrolight.runtime.shading.frame import Encoding
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.shadows.walls import TiledWall
 from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
 
@@ -23,12 +25,19 @@ _X, _Y, _DIAGONAL = 4, 2, 1
 Placed = list[tuple[EncodedSprite, int, int]]
 
 
-class TileMap:
+class TileMap(FixedAttributes, TiledWall):
     """One layer of tiles. Draw it with `canvas.blit(tiles)`; add it to `canvas.walls` for shadows.
 
-    `grid` holds rows of numbers into `tiles`, with -1 for none. `solid` lists the numbers that stop
-    light, and `animations` maps a number to the frames that play in its place. A tile larger than
-    `tile_size` stands on the bottom left of its cell, moved by its entry in `offsets`.
+    Args:
+        tiles: The sprites that it is made of, such as a `Sheet`.
+        grid: Rows of numbers into `tiles`, with -1 for none.
+        solid: The numbers of the tiles that stop light.
+        pos: Its top-left corner in the world.
+        tile_size: The size of a cell; by default that of the first tile. A larger tile stands on
+            the bottom left of its cell.
+        flips: For each cell, a sum of the `FLIP_` constants.
+        animations: For a tile number, the frames that play in its place.
+        offsets: For a tile number, how far it is moved from its cell.
 
     >>> stone = Sprite.from_pixels(np.full((8, 8, 4), 255, np.uint8))
     >>> room = TileMap([stone], [[0, -1]], solid=[0])
@@ -39,6 +48,10 @@ class TileMap:
 
     FLIP_X, FLIP_Y, FLIP_DIAGONAL = _X, _Y, _DIAGONAL
     pos = checks.Checked(checks.pixel)
+    tiles: Sequence[Sprite]
+    tile_size: tuple[int, int]
+    visible: bool
+    """Whether it is drawn. It stops light either way."""
 
     def __init__(
         self,
@@ -86,15 +99,8 @@ class TileMap:
         """Itself, so that a map can stand wherever a `Level` can."""
         return (self,)
 
-    @property
-    def can_block(self) -> bool:
-        """Whether any of its kinds of tile is solid."""
-        return bool(self._solid.any())
-
-    @property
-    def revision(self) -> object:
-        """Changes whenever the walls that it makes do."""
-        return self._edits, self.pos
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_chunks": {}}  # Surfaces cannot be pickled
 
     def get_rect(self) -> pygame.Rect:
         """The part of the world that it covers."""
@@ -128,7 +134,18 @@ class TileMap:
         within = 0 <= column < self.size[0] and 0 <= row < self.size[1]
         return within and bool(self._solid[self._grid[row, column]])
 
-    def solid_rects(self, area: pygame.Rect) -> NDArray[np.intp]:
+    def _solid_layers(self) -> "tuple[TileMap, ...]":
+        return self.layers
+
+    @property
+    def _wall_depth(self) -> int:
+        return max(self.tile_size) if self._solid.any() else 0
+
+    @property
+    def _revision(self) -> object:
+        return self._edits, self.pos
+
+    def _solid_rects(self, area: pygame.Rect) -> NDArray[np.intp]:
         """Rows of (x, y, width, height): each run of solid tiles that touches `area`."""
         columns, rows = self._range(area)
         solid = self._solid[self._grid[rows.start : rows.stop, columns.start : columns.stop]]
@@ -137,7 +154,7 @@ class TileMap:
         cells = np.stack([*runs, np.ones_like(runs[0])], axis=1)
         return np.asarray(cells * (self.tile_size * 2) + (*self.pos, 0, 0), np.intp)
 
-    def decals(self, ink: Encoding, area: pygame.Rect, time: float) -> Placed:
+    def _encoded(self, encoding: Encoding, area: pygame.Rect, time: float) -> Placed:
         """What to draw for the tiles that show in `area`."""
         left, top = self.pos
         if not self.visible:
@@ -146,7 +163,7 @@ class TileMap:
             # Large tiles overlap in the order of their rows, which blocks would upset.
             columns, rows = self._range(area.inflate(2 * self._overhang, 2 * self._overhang))
             shown = [(column, row) for row in rows for column in columns]
-            return self._placed(ink, shown, left, top, time)
+            return self._placed(encoding, shown, left, top, time)
         cells = self._cells
         columns, rows = (
             range(span.start // cells, -(-span.stop // cells)) for span in self._range(area)
@@ -154,12 +171,12 @@ class TileMap:
         placed: Placed = []
         for key in product(columns, rows):
             chunk = self._chunks.pop(key, None)  # put back last, as the most recently used
-            if not chunk or chunk[0] != ink.key:
-                chunk = ink.key, *self._chunk(ink, *key)
+            if not chunk or chunk[0] != encoding.key:
+                chunk = encoding.key, *self._chunk(encoding, *key)
             self._chunks[key] = _, still, animated = chunk
             placed += [(part, x + left, y + top) for part, x, y in still]
             if animated:
-                placed += self._placed(ink, animated, left, top, time)
+                placed += self._placed(encoding, animated, left, top, time)
         while len(self._chunks) > 2 * len(columns) * len(rows) + 16:
             del self._chunks[next(iter(self._chunks))]
         return placed
@@ -172,7 +189,9 @@ class TileMap:
             moved = max(map(abs, self._offsets.get(frame, (0, 0))))
             self._overhang = max(self._overhang, max(int(excess), 0) + moved)
 
-    def _chunk(self, ink: Encoding, across: int, down: int) -> tuple[Placed, list[tuple[int, int]]]:
+    def _chunk(
+        self, encoding: Encoding, across: int, down: int
+    ) -> tuple[Placed, list[tuple[int, int]]]:
         """A block's still tiles, merged if they can be, and its animated cells."""
         cells, (width, height) = self._cells, self.tile_size
         first, top = across * cells, down * cells
@@ -183,13 +202,19 @@ class TileMap:
             for chosen in (~moving, moving)
         )
         x, y = first * width, top * height
-        parts = self._placed(ink, still, -x, -y, 0)
-        if parts and not any(part.veil for part, _, _ in parts):
-            parts = [(decal.merge(ink, (block.shape[1] * width, len(block) * height), parts), 0, 0)]
+        parts = self._placed(encoding, still, -x, -y, 0)
+        if parts and not any(part.translucent for part, _, _ in parts):
+            parts = [
+                (
+                    encoded.merge(encoding, (block.shape[1] * width, len(block) * height), parts),
+                    0,
+                    0,
+                )
+            ]
         return [(part, dx + x, dy + y) for part, dx, dy in parts], animated
 
     def _placed(
-        self, ink: Encoding, cells: list[tuple[int, int]], left: int, top: int, time: float
+        self, encoding: Encoding, cells: list[tuple[int, int]], left: int, top: int, time: float
     ) -> Placed:
         width, height = self.tile_size
         placed = []
@@ -202,7 +227,7 @@ class TileMap:
             tile = flipped(self.tiles[number], self._flips.item(row, column))
             dx, dy = self._offsets.get(number, (0, 0))
             x, y = left + column * width + dx, top + (row + 1) * height - tile.size[1] + dy
-            placed.append((decal.of_sprite(ink, tile), x, y))
+            placed.append((encoded.of_sprite(encoding, tile), x, y))
         return placed
 
     def _range(self, area: pygame.Rect) -> tuple[range, range]:

@@ -1,4 +1,4 @@
-#include "canvas/beam.glsl"
+#include "canvas/light.glsl"
 
 uniform float sectors;
 uniform bool adding;
@@ -8,8 +8,8 @@ layout(location = 1) out vec4 tints;
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec4 given = rl_sides(beam(pixel), color.a, sectors);
+    vec4 given = rl_sides(light_ray(pixel), color.a, sectors);
     tints = color * dot(given, vec4(1));
-    if (!adding) given = vec4(dot(given, bytes(texelFetch(shapes, pixel, 0).r).wzyx));
+    if (!adding) given = vec4(dot(given, bytes(texelFetch(normals, pixel, 0).r).wzyx));
     sides = given / 255;
 }

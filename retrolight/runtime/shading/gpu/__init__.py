@@ -1,16 +1,28 @@
-"""The shading pass on the GPU. Nothing imports moderngl until `shader_for` is called."""
+"""Both paths on the GPU. Nothing imports moderngl until a shader is asked for."""
+
+from importlib.util import find_spec
 
 from retrolight.errors import RetrolightError
-from retrolight.runtime.shading.frame import Encoding, Shader
+from retrolight.runtime.shading.frame import Shader
 from retrolight.runtime.shading.palette.encoding import PaletteEncoding
 
 
-def shader_for(ink: Encoding) -> Shader:
-    """The GPU's shader for what an ink writes. With no usable OpenGL, it says what to install."""
-    try:
-        import moderngl  # noqa: F401
-    except ImportError as error:
-        raise RetrolightError("gpu=True needs moderngl; run: pip install moderngl") from error
-    from retrolight.runtime.shading.gpu.shaders import PaletteGpu, RgbGpu
+def rgb_shader() -> Shader:
+    """The RGB path. With no usable OpenGL, the error says what to install."""
+    _require_moderngl()
+    from retrolight.runtime.shading.gpu.shaders import GpuRgbShader
 
-    return PaletteGpu(ink) if isinstance(ink, PaletteEncoding) else RgbGpu()
+    return GpuRgbShader()
+
+
+def palette_shader(encoding: PaletteEncoding) -> Shader:
+    """The palette path, for what an encoding writes."""
+    _require_moderngl()
+    from retrolight.runtime.shading.gpu.shaders import GpuPaletteShader
+
+    return GpuPaletteShader(encoding)
+
+
+def _require_moderngl() -> None:
+    if find_spec("moderngl") is None:
+        raise RetrolightError("gpu=True needs moderngl; run: pip install moderngl")

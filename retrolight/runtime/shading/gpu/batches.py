@@ -1,6 +1,5 @@
-"""A frame's beams as the GPU takes them: a row of numbers each, and a bit for each shaded pixel."""
+"""A frame's lights for the GPU: a row of numbers each, and a bit for each shaded pixel."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -10,13 +9,13 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Plane
-from retrolight.runtime.light import FrameLight
+from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.visibility import Visible
-from retrolight.runtime.sources import FALLOFFS, SPOT_CORE, DirectionalSource, Falloff
+from retrolight.runtime.sources import Falloff
 
 LightColor: TypeAlias = Callable[[FrameLight], tuple[float, float, float, float]]
-"""The four numbers that a path's shader wants for a beam's colour."""
+"""The four numbers that a path's shader wants for a light's colour."""
 
 LAYOUT = (
     "4f 4f 4f 1f 4f 4f/i",
@@ -35,10 +34,10 @@ _ALL_ROUND = (0.0, 0.0, -1.0, 0.5)
 
 
 class LightBatch(NamedTuple):
-    """Beams that are drawn in one call."""
+    """Lights that are drawn in one call."""
 
     rows: NDArray[np.float32]
-    """One for each beam, in the order of `LAYOUT`."""
+    """One for each light, in the order of `LAYOUT`."""
     masks: Words | None
     curves: Plane | None
     shaped: bool
@@ -46,19 +45,19 @@ class LightBatch(NamedTuple):
 
 
 def batches(
-    beams: list[FrameLight], origin: tuple[int, int], paint: LightColor
+    lights: list[FrameLight], origin: tuple[int, int], color_of: LightColor
 ) -> Iterator[LightBatch]:
-    """The beams, measured from `origin`. Only a vast number of shadows takes more than one."""
+    """The lights, measured from `origin`. Only a vast number of shadows takes more than one."""
     first = pixels = 0
-    for number, beam in enumerate(beams):
-        area = _masked(beam)
+    for number, light in enumerate(lights):
+        area = _masked(light)
         size = area.w * area.h + 32 if area else 0
         if pixels + size > BATCH_PIXELS and pixels:
-            yield _batch(beams[first:number], origin, paint)
+            yield _batch(lights[first:number], origin, color_of)
             first, pixels = number, 0
         pixels += size
-    if beams:
-        yield _batch(beams[first:], origin, paint)
+    if lights:
+        yield _batch(lights[first:], origin, color_of)
 
 
 def bits(shadows: list[Visible]) -> Words:
@@ -82,35 +81,29 @@ def bits(shadows: list[Visible]) -> Words:
     return words
 
 
-def _batch(beams: list[FrameLight], origin: tuple[int, int], paint: LightColor) -> LightBatch:
+def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightColor) -> LightBatch:
     left, top = origin
     # Runs first and masks after, so that each kind is packed in one go. Light has no order.
-    beams = sorted(beams, key=lambda beam: beam.past_heights is not None)
+    lights = sorted(lights, key=lambda light: light.past_heights is not None)
     rows, runs, masks = [], [], []
     curves: dict[Falloff, int] = {}
     shaped, used = False, 0
-    for beam in beams:
-        pool, cone, curve = beam.pool, _ALL_ROUND, -1
-        if isinstance(pool, DirectionalSource):
-            lamp = (*pool.source, -1.0)
-        else:
-            lamp = (beam.x - left, beam.y - top, pool.height, pool.radius)
-            if pool.spread < 360:
-                shaped, cone = True, _cone(pool.direction, pool.spread)
-            if pool.falloff is not FALLOFFS["default"]:
-                shaped = True
-                curve = curves.setdefault(pool.falloff, len(curves) * (_CURVE_STEPS + 1))
+    for light in lights:
+        lamp, cone, falloff = light.source.for_shader(light.x - left, light.y - top)
+        curve = curves.setdefault(falloff, len(curves) * (_CURVE_STEPS + 1)) if falloff else -1
+        shaped = shaped or bool(cone or falloff)
+        cone = cone or _ALL_ROUND
         shadow = (0, 0, 0, 0)
-        if area := _masked(beam):
+        if area := _masked(light):
             shadow = (area.x - left, area.y - top, area.w, used)
             used += (area.w * area.h + 31) // 32
-            if beam.past_heights is None and beam.past_walls:
-                runs.append(beam.past_walls)
+            if light.past_heights is None and light.past_walls:
+                runs.append(light.past_walls)
             else:
-                packed = np.packbits(np.asarray(beam.mask(np.True_)), bitorder="little")
+                packed = np.packbits(np.asarray(light.mask(np.True_)), bitorder="little")
                 masks.append(np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view("u4"))
-        x, y, width, height = beam.window.move(-left, -top)
-        rows.append((x, y, x + width, y + height, *lamp, *cone, curve, *paint(beam), *shadow))
+        x, y, width, height = light.window.move(-left, -top)
+        rows.append((x, y, x + width, y + height, *lamp, *cone, curve, *color_of(light), *shadow))
     if runs:
         masks.insert(0, bits(runs))
     return LightBatch(
@@ -121,17 +114,11 @@ def _batch(beams: list[FrameLight], origin: tuple[int, int], paint: LightColor) 
     )
 
 
-def _masked(beam: FrameLight) -> pygame.Rect | None:
-    """The area that a beam's mask covers, if it has any shadow."""
-    if beam.past_heights is not None:
-        return beam.window
-    return beam.past_walls.area if beam.past_walls else None
-
-
-def _cone(direction: float, spread: float) -> tuple[float, float, float, float]:
-    aim, half = math.radians(direction), math.radians(spread / 2)
-    fade = max(math.cos(half * SPOT_CORE) - math.cos(half), 1e-6)
-    return math.cos(aim), math.sin(aim), math.cos(half), fade
+def _masked(light: FrameLight) -> pygame.Rect | None:
+    """The area that a light's mask covers, if it has any shadow."""
+    if light.past_heights is not None:
+        return light.window
+    return light.past_walls.area if light.past_walls else None
 
 
 @lru_cache(maxsize=64)

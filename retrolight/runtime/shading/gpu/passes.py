@@ -9,9 +9,12 @@ import pygame
 from retrolight.colour import dither
 from retrolight.errors import RetrolightError
 from retrolight.runtime import planes
+from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.shading.frame import FrameInputs
-from retrolight.runtime.shading.gpu import batches as beams
+from retrolight.runtime.shading.gpu import batches
 from retrolight.runtime.shading.gpu.device import Device, Inputs
+
+_ALL, _FLOOR, _UPRIGHT = range(3)  # the pixels that a draw lights, as in light.glsl
 
 
 class Passes:
@@ -27,52 +30,65 @@ class Passes:
         gl = device.gl
         self._rows = gl.buffer(reserve=4, dynamic=True)
         lights = [
-            device.program("beam.vert", f"{path}_light.frag", plain) for plain in (False, True)
+            device.program("light.vert", f"{path}_light.frag", plain) for plain in (False, True)
         ]
-        rows = [(self._rows, *beams.LAYOUT)]
+        rows = [(self._rows, *batches.LAYOUT)]
         self._full, self._plain = (gl.vertex_array(each, rows, skip_errors=True) for each in lights)
         self._resolve = gl.vertex_array(device.program("screen.vert", f"{path}_resolve.frag"), [])
         self._size = (0, 0)
         self._uniforms: dict[str, Any] = {}
 
-    def begin(self, scene: FrameInputs, extras: bool, **uniforms: Any) -> None:
+    def begin(self, frame: FrameInputs, extras: bool, **uniforms: Any) -> None:
         """Send what has been drawn."""
-        view, look, inputs = scene.view, scene.look, self.inputs
+        view, settings, inputs = frame.view, frame.settings, self.inputs
         self._device.gl.gc()
         if view.size != self._size:
             self._allocate(view.size)
         self._target = self._targets[extras]
-        inputs.plane("colors", planes.words(scene.color))
-        inputs.plane("shapes", planes.words(scene.shape).reshape(view.h, view.w, -1))
+        inputs.plane("colors", planes.words(frame.color))
+        inputs.plane("normals", planes.words(frame.normal).reshape(view.h, view.w, -1))
         lift = repeat = 0
-        if standing := scene.standing:
+        if upright := frame.upright:
             lifts = np.zeros((view.h, view.w), np.uint8)
-            lifts.reshape(-1)[standing.pixels] = (standing.feet - standing.pixels) // view.w
+            lifts.reshape(-1)[upright.pixels] = 1 + (upright.feet - upright.pixels) // view.w
             inputs.plane("lifts", lifts)
-            lift = scene.ground.h - view.h
-        if look.dither and look.bands:
-            repeat = len(tile := dither.tile(look.dither))
+            lift = frame.ground.h - view.h
+        if settings.dither and settings.bands:
+            repeat = len(tile := dither.tile(settings.dither))
             if inputs.is_new("thresholds", tile):
                 inputs.plane("thresholds", tile)
         shared = {"view": view.size, "lift": lift, "dither": (view.x, view.y, repeat)}
         self._uniforms = shared | uniforms
 
-    def light(self, scene: FrameInputs, paint: beams.LightColor, blend: tuple[int, int]) -> None:
-        """Blend every beam into the sums, by one equation for colour and one for alpha."""
-        gl, inputs = self._device.gl, self.inputs
+    def light(
+        self, frame: FrameInputs, color_of: batches.LightColor, blend: tuple[int, int]
+    ) -> None:
+        """Blend every light into the sums, by one equation for colour and one for alpha."""
+        gl = self._device.gl
         self._target.use()
         self._target.clear()
         gl.enable_only(moderngl.BLEND)
         gl.blend_func, gl.blend_equation = (moderngl.ONE, moderngl.ONE), blend
-        for rows, masks, curves, shaped in beams.batches(scene.beams, scene.view.topleft, paint):
+        floor, upright = frame.lights, frame.upright_lights
+        if frame.upright and floor is not upright:
+            self._draw(frame, floor, color_of, _FLOOR)
+            self._draw(frame, upright, color_of, _UPRIGHT)
+        else:
+            self._draw(frame, floor, color_of, _ALL)
+
+    def _draw(
+        self, frame: FrameInputs, lights: list[FrameLight], color_of: batches.LightColor, only: int
+    ) -> None:
+        inputs = self.inputs
+        for rows, masks, curves, shaped in batches.batches(lights, frame.view.topleft, color_of):
             for name, words in ("masks", masks), ("curves", curves):
                 if words is not None:
                     inputs.words(name, words)
             self._rows.orphan(rows.nbytes)
             self._rows.write(rows)
             features = {"shadows": masks is not None, "shaped": shaped}
-            light = self._full if any(features.values()) or scene.standing else self._plain
-            inputs.bind(light.program, self._uniforms | features)
+            light = self._full if any(features.values()) or frame.upright else self._plain
+            inputs.bind(light.program, self._uniforms | features | {"only": only})
             light.render(moderngl.TRIANGLE_STRIP, 4, instances=len(rows))
 
     def resolve(self, out: pygame.Surface) -> None:

@@ -1,6 +1,6 @@
-"""What the palette path draws, and the table that turns it into pixels.
+"""How the palette path writes art into the G-buffer.
 
-A colour word is the start of that colour's row in the table of shades. A shape word is four
+A colour word is the start of that colour's row in the table of shades. A normal word is four
 weights, one to a byte, that say how much the pixel takes of the light from the right, above, the
 left and below. They always add up to 4:
 
@@ -15,13 +15,13 @@ import pygame
 from numpy.typing import ArrayLike
 
 from retrolight import faces
-from retrolight.arrays import Indices, Normals, Pixels
+from retrolight.arrays import Colors, Indices, Normals
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import shades
 from retrolight.runtime import planes
+from retrolight.runtime.gbuffer.encoding import upright_normals
 from retrolight.runtime.planes import Words
-from retrolight.runtime.shading.frame import stood_up
 from retrolight.sprite.sprite import Sprite
 
 ROW_BITS = 9
@@ -40,7 +40,7 @@ class PaletteEncoding:
         self.rows = len(palette)
         self._guests: dict[bytes, tuple[Palette, int]] = {}
         """Each set of ramps that a sprite has brought, by content, and its first row."""
-        self._plain: dict[tuple[float, int], Words] = {}
+        self._decoded: dict[tuple[float, int], Words] = {}
 
     def shades(self, levels: ArrayLike) -> Indices:
         """The palette index that each row shows at each level."""
@@ -48,7 +48,7 @@ class PaletteEncoding:
         tables = [own.nearest(guest.colors)[shades(guest, levels)] for guest in guests]
         return np.vstack([shades(own, levels), *tables])
 
-    def colors(self, pixels: Pixels, sprite: Sprite | None) -> Words:
+    def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         if sprite and sprite.own_ramps:
             if (content := sprite.palette.ramp_file()) not in self._guests:
                 self._guests[content] = sprite.palette, self.rows
@@ -56,11 +56,13 @@ class PaletteEncoding:
             rows = sprite.indices.astype(np.uint32) + np.uint32(self._guests[content][1])
         elif sprite and np.array_equal(sprite.palette.colors, self.palette.colors):
             rows = sprite.indices.astype(np.uint32)
+        elif pixels.shape[2:] == (4,):  # a whole picture, whose shades should stay apart
+            rows = self.palette.match(pixels).astype(np.uint32)
         else:
             rows = self.palette.nearest(pixels).astype(np.uint32)
         return rows << np.uint32(ROW_BITS)
 
-    def shapes(self, sprite: Sprite) -> Words:
+    def normals(self, sprite: Sprite) -> Words:
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 
     def blend(
@@ -70,7 +72,7 @@ class PaletteEncoding:
         if not area:
             return
         rows = planes.words(plane)[planes.cut(area, plane.get_rect())]
-        before = self.plain(rows, 1)
+        before = self.decode(rows)
         mix = planes.blank(area.size)
         planes.words(mix)[:] = before
         mix.blit(source, (pos[0] - area.x, pos[1] - area.y), None, flags)
@@ -78,26 +80,26 @@ class PaletteEncoding:
         changed = (after ^ before) << np.uint32(8) != 0  # the rest keep any ramps of their own
         rows[changed] = self.colors(planes.unpack(after[changed]), None)
 
-    def plain(self, colors: Words, level: float) -> Words:
-        if (level, self.rows) not in self._plain:
-            if len(self._plain) > 8:
-                self._plain.clear()
-            self._plain[level, self.rows] = self.pixels[self.shades([level])[:, 0]]
-        return self._plain[level, self.rows].take(colors >> np.uint32(ROW_BITS))
+    def decode(self, colors: Words, level: float = 1) -> Words:
+        if (level, self.rows) not in self._decoded:
+            if len(self._decoded) > 8:
+                self._decoded.clear()
+            self._decoded[level, self.rows] = self.pixels[self.shades([level])[:, 0]]
+        return planes.lookup(self._decoded[level, self.rows], colors >> np.uint32(ROW_BITS))
 
 
-ink_for = lru_cache(maxsize=16)(PaletteEncoding)
-"""One ink for all the canvases on a palette, so that a sprite is encoded once for them all."""
+encoding_for = lru_cache(maxsize=16)(PaletteEncoding)
+"""One encoding for all the canvases on a palette, so that a sprite is encoded once for them all."""
 
 
 @cache
 def _face_weights(count: int, stands: bool) -> Words:
     normals = faces.directions(count)
-    return weights(stood_up(normals) if stands else normals)
+    return weights(upright_normals(normals) if stands else normals)
 
 
 def weights(normals: Normals) -> Words:
-    """The shape word for the direction in which each normal leans.
+    """The normal word for the direction in which each normal leans.
 
     >>> [f"{word:08x}" for word in weights(faces.directions()[:4])]
     ['01010101', '04000000', '02020000', '00040000']

@@ -14,13 +14,12 @@ from retrolight.arrays import Indices
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.runtime.checks import Rgb
+from retrolight.shaders.constants import TINT_GAIN, TINT_STEPS
 
 WHITE = (3, 3, 3)
 _CHROMA = 0.22  # of a fully tinted colour, for each unit of its lightness
 MIN_HUE_COSINE = 0.75  # between a light's hue and that of any colour it can give
-TINT_GAIN = 2.5  # a tint takes over before it is all of the light
 _DIMMING = 0.15  # the most lightness that a colour gives up to take a tint
-_PULLS = 4
 
 
 @lru_cache(maxsize=1024)
@@ -63,7 +62,7 @@ def filtered(palette: Palette, shades: Indices, number: int, share: NDArray[np.f
 
     The first column is unlit, and no light makes a colour darker than that.
     """
-    pull = np.rint(np.minimum(share * TINT_GAIN, 1) * _PULLS).astype(np.intp)
+    pull = np.rint(np.minimum(share * TINT_GAIN, 1) * TINT_STEPS).astype(np.intp)
     tinted = repainted(palette, number)[shades, pull]
     lightness = oklab(palette.colors)[:, 0]
     return np.where(lightness[tinted] < lightness[shades[:, :1]], shades, tinted)
@@ -85,7 +84,7 @@ def repainted(palette: Palette, number: int) -> Indices:
     barred = ~kin | palette.locked[:, None] | (own[:, 0] < own[:, :1] - _DIMMING)
     np.fill_diagonal(barred, False)
     columns = []
-    for pull in np.linspace(0, lack.max() ** 0.5, _PULLS + 1):
+    for pull in np.linspace(0, lack.max() ** 0.5, TINT_STEPS + 1):
         wanted = own[:, 1:] + (goal - own[:, 1:]) * pull
         cost = ((own[:, 1:] - wanted[:, None]) ** 2).sum(axis=2) + (own[:, 0] - own[:, :1]) ** 2
         columns.append(np.where(barred, np.inf, cost).argmin(axis=1))

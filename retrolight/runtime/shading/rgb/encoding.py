@@ -1,4 +1,4 @@
-"""What the RGB path draws: plain colours, and each normal as one 64-bit number.
+"""How the RGB path writes art into the G-buffer: plain colours, and 64 bits for each normal.
 
 A vector is packed as three signed digits of a number in base 2**21. Long multiplication of
 (x, y, z) by (z, y, x) then leaves their dot product in the top 21 bits: the digits above it fall
@@ -11,10 +11,10 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Pixels, Plane
+from retrolight.arrays import Colors, Plane
 from retrolight.runtime import planes
+from retrolight.runtime.gbuffer.encoding import upright_normals
 from retrolight.runtime.planes import Words
-from retrolight.runtime.shading.frame import stood_up
 from retrolight.sprite.sprite import Sprite
 
 NORMAL_UNIT = 512
@@ -41,11 +41,11 @@ class RgbEncoding:
     flat = np.uint64(NORMAL_UNIT << 43)
     darkest = np.uint32(0)
 
-    def colors(self, pixels: Pixels, sprite: Sprite | None) -> Words:
+    def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         return planes.pack(pixels)
 
-    def shapes(self, sprite: Sprite) -> NDArray[np.uint64]:
-        normals = stood_up(sprite.normals) if sprite.stands else sprite.normals
+    def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
+        normals = upright_normals(sprite.normals) if sprite.stands else sprite.normals
         x, y, z = np.moveaxis(normals.clip(-1, 1) * np.float32(NORMAL_UNIT), -1, 0)
         # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
         return (digits(x, y, z) << 1).view(np.uint64)
@@ -55,7 +55,7 @@ class RgbEncoding:
     ) -> None:
         plane.blit(source, pos, None, flags)
 
-    def plain(self, colors: Words, level: float) -> Words:
+    def decode(self, colors: Words, level: float = 1) -> Words:
         if level == 1:
             return colors
         grey = np.full(colors.shape, round(level * 255) * 0x010101, np.uint32)

@@ -12,10 +12,9 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Floats
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
-
-Floats = NDArray[np.float32]
 
 _STRIP = 16_000  # pixels at a time: few enough to stay in the processor's cache
 

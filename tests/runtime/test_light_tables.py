@@ -1,12 +1,12 @@
 import tracemalloc
 
 import retrolight as rl
-from retrolight.runtime.shading import light_tables as stamps
+from retrolight.runtime.shading import light_tables
 
 
 def test_lights_that_keep_changing_do_not_grow_the_caches(kit, monkeypatch):
-    monkeypatch.setattr(stamps, "_PIXELS", 20_000)
-    monkeypatch.setattr(stamps, "_STRANGERS", 16)
+    monkeypatch.setattr(light_tables, "_PIXELS", 20_000)
+    monkeypatch.setattr(light_tables, "_SEEN_ONCE", 16)
     canvas, light, held = kit.canvas(), rl.Light((40, 30)), []
     canvas.lights.append(light)
     tracemalloc.start()

@@ -8,8 +8,9 @@ flat in vec4 shadow; // its mask's left, top, width and first word; a width of 0
 flat in vec4 color;
 flat in float curve; // where its falloff starts in `curves`; negative for the default
 
-uniform usampler2D shapes, lifts, masks, curves;
+uniform usampler2D normals, lifts, masks, curves;
 uniform float lift;
+uniform int only; // which pixels to light: 0 for all, 1 for the floor, 2 for upright ones
 uniform bool shadows, shaped; // whether any light has a mask; a cone or a curve
 
 // PLAIN is true in a second copy of each program, for frames with none of those and nothing
@@ -18,10 +19,12 @@ uniform bool shadows, shaped; // whether any light has a mask; a cone or a curve
 const int CURVE_STEPS = 1024;
 
 // This light's ray at a pixel. Upright pixels take the ray at their foot.
-vec4 beam(ivec2 pixel) {
+vec4 light_ray(ivec2 pixel) {
     vec2 foot = vec2(pixel);
     if (!PLAIN && lift > 0) {
-        foot.y += float(texelFetch(lifts, pixel, 0).r);
+        uint rows = texelFetch(lifts, pixel, 0).r; // 0 on the floor, else 1 + the rows to its foot
+        if (only == (rows == 0u ? 2 : 1)) discard;
+        foot.y += max(float(rows) - 1, 0);
         if (foot.y < window.y || foot.y >= window.w) discard;
     }
     vec4 ray = rl_ray(lamp, foot);
