@@ -3,14 +3,15 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from retrolight.apps.progress import with_bar
 from retrolight.assets.jobs import plan
-from retrolight.assets.write import bake_file
+from retrolight.assets.retouches import describe_set_aside
+from retrolight.assets.write import Baked, bake_file
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import NotArt
@@ -22,6 +23,7 @@ def run(
     settings: Mapping[str, Any],
     force: bool = False,
     told: set[str] | None = None,
+    reset: bool = False,
 ) -> bool:
     """Bake everything, and say whether any file failed. With `told`, the notes already shown by an
     earlier pass, only news is printed."""
@@ -42,7 +44,7 @@ def run(
         try:
             if job.fault:
                 raise RetrolightError(job.fault)
-            baked = bake_file(job.path, job.name, {**settings, **job.cut}, force, named)
+            baked = bake_file(job.path, job.name, {**settings, **job.cut}, force, named, reset)
         except RetrolightError as error:
             if job.named or not isinstance(error, NotArt):
                 tally["failed"] += str(error) not in notes
@@ -54,6 +56,8 @@ def run(
             _print(f"{job.path} -> {', '.join(map(str, baked.written))}")
         elif alone and told is None and not baked.kept:
             say(f"{job.path} is unchanged")
+        for line in _remarks(job.path, baked):
+            _print(line)
         for path in baked.kept:
             say(f"kept {path}: it is yours (--force replaces it)")
         if baked.snapped or (baked.snapped == 0 and alone):
@@ -82,6 +86,17 @@ def watch(inputs: Sequence[Path], output: Path | None, settings: Mapping[str, An
                 run(inputs, output, settings, told=told)
             except RetrolightError as error:
                 _print(f"retrolight: {error}", failure=True)
+
+
+def _remarks(art: Path, baked: Baked) -> Iterator[str]:
+    """What the artist should know about maps that were just written."""
+    for guess in baked.guesses:
+        override = f" ({guess.setting} overrides that)" if guess.setting else ""
+        yield f"{art}: guessed that {guess.what}{override}"
+    if baked.strokes:
+        yield f"{art}: kept {baked.strokes} painted pixel{'s' * (baked.strokes > 1)}"
+    if baked.set_aside:
+        yield describe_set_aside(art, baked.set_aside)
 
 
 def _print(line: str, failure: bool = False) -> None:

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retrolight.assets import sidecars
-from retrolight.assets.source import saved_settings
+from retrolight.assets.remembered import glow_map, saved_settings
+from retrolight.assets.source import Source
+from retrolight.bake.kinds import KINDS
 from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import NotArt
@@ -97,22 +99,36 @@ def _walk(root: Path, output: Path | None) -> Iterator[Path]:
 
 def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path]:
     """The files that go with the art, and so are not art themselves."""
-    for picture in jobs:
-        kinds = sidecars.ENDINGS.keys() - {"color"}  # hero_color.png may well be a sprite
-        for name in picture, picture.parent / sidecars.bare(picture):
+    kinds = KINDS.keys() - {"color"}  # hero_color.png may well be a sprite
+    # Files whose name is another's with something added, by the name that they add it to.
+    extended = {path.with_name(path.name[:cut]) for path in jobs for cut in _joints(path.name)}
+    for picture, job in jobs.items():
+        short = picture.parent / sidecars.bare(picture)
+        for name in picture, short:
             yield from (sidecars.place(name, kind) for kind in kinds)
         with suppress(RetrolightError):  # the job itself will report it
             options = saved_settings(picture) | dict(asked)
             yield from (sidecars.place(sidecars.stem(picture), k) for k in options.get("maps", ()))
-            if options.get("method") == "profiles":
-                yield from sidecars.profiles(picture).values()
+            if short in extended or "diffuse" in short.name:
+                # Whether such a file is a guide depends on its pixels, or on a remembered setting.
+                source = Source.open(job.path, {**asked, **job.cut}, job.name)
+                yield from map(_identity, source.inputs[1:])
+            elif glow := glow_map(picture, options.get("glow")):
+                yield _identity(glow)
+
+
+def _joints(name: str) -> list[int]:
+    """Where the last word of a file's name is joined on, unless it marks one of our maps."""
+    if name.endswith(tuple(kind.ending for kind in KINDS.values())):
+        return []
+    return [place for place in (name.rfind("_"), name.rfind("-")) if place > 0]
 
 
 def _is_output(job: Job) -> bool:
-    if not job.path.name.endswith(tuple(sidecars.ENDINGS.values())):
+    if not job.path.name.endswith(tuple(kind.ending for kind in KINDS.values())):
         return False
     with suppress(RetrolightError):
-        return bool(MapFile.read(job.path).stamp)
+        return MapFile.read(job.path).from_bake
     return False
 
 
@@ -127,7 +143,7 @@ def _apart(jobs: Mapping[Path, Job], elsewhere: bool) -> list[Job]:
         for name in job.name, job.name.parent / picture.name:
             # An output folder may be on a disk that does not tell Pot from pot.
             key = os.path.realpath(name).casefold() if elsewhere else os.path.realpath(name)
-            owner = owners.get(key) or (elsewhere and _owner(name)) or picture
+            owner = owners.get(key) or _owner(name, elsewhere) or picture
             if owner == picture or ending(owner) == ending(picture):
                 break
         if owner == picture:
@@ -141,11 +157,7 @@ def _apart(jobs: Mapping[Path, Job], elsewhere: bool) -> list[Job]:
     return [settled[picture] for picture in jobs]
 
 
-def _owner(name: Path) -> Path | None:
-    """The art that an earlier bake wrote under this name, if it is still there."""
-    with suppress(RetrolightError):
-        for file in sidecars.find([name], ["normals", "faces"]).values():
-            art = name.parent / str(file.stamp.get("source", ""))
-            if file.baked and art.is_file():
-                return _identity(art)
-    return None
+def _owner(name: Path, elsewhere: bool) -> Path | None:
+    """The art that an earlier bake wrote under this name. Beside the art, `stem` has seen to it."""
+    art = sidecars.baked_from(name) if elsewhere else None
+    return art and _identity(art)

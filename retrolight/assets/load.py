@@ -1,17 +1,25 @@
 """From a file or a picture in memory to sprites."""
 
-from typing import Any
+import warnings
+from typing import Unpack
 
-from retrolight.assets.picture import Loadable, open_picture
+from retrolight.assets import retouches
+from retrolight.assets.picture import Loadable, Picture, open_picture
+from retrolight.bake.settings import LoadOptions
 from retrolight.sprite.sheet import Sheet
 from retrolight.sprite.sprite import Sprite
 
 
-def load(source: Loadable, **options: Any) -> Sprite:
-    """A sprite from a path, Surface, Pillow image or array; of an animation, the first frame.
+def load(source: Loadable, **options: Unpack[LoadOptions]) -> Sprite:
+    """One sprite, ready to be lit. Of an animation, it is the first frame.
 
-    Maps beside a file are used if the artist painted them or they are up to date, and computed
-    otherwise. The options are those of `retrolight bake`.
+    Maps beside a file are used if they are up to date, or are from another tool. Otherwise they are
+    computed in memory. Either way, whatever the artist painted on them is kept.
+
+    Args:
+        source: A path, a Surface, a Pillow image, or an array of RGB or RGBA bytes.
+        **options: The settings of `retrolight bake`, listed in `LoadOptions`. They come before
+            those of retrolight.toml and those that the last bake was given.
 
     >>> import numpy as np
     >>> load(np.full((3, 3, 4), 255, np.uint8), method="outline").faces
@@ -19,17 +27,28 @@ def load(source: Loadable, **options: Any) -> Sprite:
            [5, 0, 1],
            [6, 7, 8]], dtype=uint8)
     """
-    picture = open_picture(source, **options)
-    # A sheet that only an earlier bake cut into frames still loads whole, as it did before.
+    picture = _opened(source, options)
+    # A sheet that only an earlier bake cut into frames loads whole, as it did before that bake.
     told = options.get("frame") is not None or (picture.source and "frame" in picture.source.saved)
     return picture.sprite(picture.frames[0] if told or not picture.options.frame else None)
 
 
-def load_sheet(source: Loadable, **options: Any) -> Sheet:
-    """Every frame of a sheet, animation or atlas, each lit as if it stood alone.
+def load_sheet(source: Loadable, **options: Unpack[LoadOptions]) -> Sheet:
+    """Every frame of a sheet, an animation or an atlas, each lit as if it stood alone.
+
+    Args:
+        source: As for `load`.
+        **options: As for `load`. A plain sheet needs `frame`, unless it was baked with it.
 
     >>> import numpy as np
     >>> len(load_sheet(np.full((8, 32, 4), 255, np.uint8), frame=(8, 8)))
     4
     """
-    return open_picture(source, **options).sheet()
+    return _opened(source, options).sheet()
+
+
+def _opened(source: Loadable, options: LoadOptions) -> Picture:
+    picture = open_picture(source, **options)
+    if picture.source and (lost := retouches.newly_set_aside(picture.source, picture.strokes)):
+        warnings.warn(retouches.describe_set_aside(picture.source.picture, lost), stacklevel=3)
+    return picture

@@ -1,4 +1,4 @@
-"""Bring what an artist painted, in map files or in layers, into one form."""
+"""Bring the whole maps and the layers that an artist supplied into the form that a bake takes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,48 +8,46 @@ import numpy as np
 from retrolight import faces as face_codes
 from retrolight.arrays import Faces, Mask, Pixels, inside
 from retrolight.assets.sidecars import face_colors
+from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
+from retrolight.bake.strokes import read_faces
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import UNPAINTED, Art
+from retrolight.formats.guess import Guess
 from retrolight.formats.maps import normal_map
+from retrolight.formats.maps.foreign import read_foreign
 from retrolight.formats.maps.map_file import MapFile
-
-_FLAT = 0.2  # a painted colour that leans at all is meant as a face
-_LIKE_A_MAP = 0.6  # most sprites score below this, and other tools' maps from 0.75 up
 
 
 @dataclass(frozen=True, eq=False)
 class Paint:
-    """The artist's part of a picture. A file comes before a layer of the same kind."""
+    """The artist's part of a picture, strokes aside. A file comes before a layer of its kind."""
 
     guides: dict[str, Pixels]
     """For `maps.bake`."""
     faces: Faces | None
     """`UNPAINTED` where there are none."""
-    glow: Mask | None
     options: Options
     """With the number of faces and the height of white that the maps themselves show."""
+    guesses: tuple[Guess, ...]
 
 
 def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) -> Paint:
     """A layer counts where it is painted. A file counts everywhere, and is flat where blank."""
-    planes = dict(art.layers)
-    for kind, file in files.items():
-        if (kind, options.blue) != ("normals", "height") and looks_like_art(kind, file):
-            other = ", or set blue to height if that is what its blue holds" * (kind == "normals")
-            raise RetrolightError(
-                f"{file.path} does not look like a normal map; rename it if it is art{other}"
-            )
-        planes[kind] = _fitted(file, name, art)
-    stamps = {kind: file.stamp for kind, file in files.items()}
+    planes = {kind: plane for kind, plane in art.layers.items() if kind != "glow"}
+    for kind, found in files.items():
+        if (kind, options.blue) != ("normals", "height") and is_drawing(kind, found, art.pixels):
+            raise not_a_map(kind, found)
+        planes[kind] = fitted(found, name, art.pixels)
+    guesses: tuple[Guess, ...] = ()
     if "normals" in planes:
         if options.blue == "height":
             planes.setdefault("height", planes["normals"][..., [2, 2, 2, 3]].copy())
-        green = stamps.get("normals", {}).get("green", options.green)
-        planes["normals"] = _normals(planes["normals"], art, green, options, "normals" in files)
+        planes["normals"], guesses = _normals(planes["normals"], files.get("normals"), art, options)
     if "height" in files:
         planes["height"] = np.dstack([planes["height"][..., :3], art.pixels[..., 3]])
-        if options.top is None and isinstance(top := stamps["height"].get("top"), int | float):
+        top = files["height"].provenance.get("top")
+        if options.top is None and isinstance(top, int | float):
             options = replace(options, top=top, upscale=options.upscale or 1)
     if options.method == "height" and "height" not in planes:
         raise RetrolightError(
@@ -57,52 +55,76 @@ def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) 
         )
     faces = None
     if "faces" in planes:
-        colors = planes.pop("faces")
-        options = replace(options, faces=options.faces or _count(colors, stamps.get("faces", {})))
-        faces = face_codes.quantise(normal_map.decode_painted(colors), options.faces or 8, _FLAT)
+        colors, made = planes.pop("faces"), files["faces"].provenance if "faces" in files else {}
+        options = replace(options, faces=options.faces or count_faces(colors, made))
+        faces = read_faces(colors, options.faces or 8)
         faces[(colors[..., 3] == 0) & ("faces" not in files)] = UNPAINTED
     elif art.faces is not None:
         recode = np.full(256, UNPAINTED, np.uint8)
         recode[:9] = face_codes.quantise(face_codes.directions(), options.faces or 8)
         faces = recode[art.faces]
-    glow = planes.pop("glow", None)
-    lit = None if glow is None else inside(glow) & glow[..., :3].any(axis=-1)
-    return Paint(planes, faces, lit, options)
+    return Paint(planes, faces, options, guesses)
 
 
-def looks_like_art(kind: str, file: MapFile) -> bool:
-    """Whether a file with a map's name, as arrow_n.png or hero_faces.png, is a drawing."""
-    return kind in ("normals", "faces") and normal_map.likeness(file.pixels) < _LIKE_A_MAP
+def glowing(colors: Pixels) -> Mask:
+    """The pixels that a glow map or layer marks: any that it shows, and not in black."""
+    return np.asarray(inside(colors) & colors[..., :3].any(axis=-1))
 
 
-def _fitted(file: MapFile, name: str, art: Art) -> Pixels:
-    (height, width), (rows, columns) = file.pixels.shape[:2], art.pixels.shape[:2]
-    if (height, width) != (rows, columns):
-        raise RetrolightError(
-            f"{file.path} is {width}x{height} but {name} is {columns}x{rows}; resize it, "
-            "or replace it with bake --force"
-        )
-    return file.pixels
+def is_drawing(kind: str, found: MapFile, art: Pixels | None = None) -> bool:
+    """Whether a file with a map's name, such as arrow_n.png or hero_faces.png, is no such map."""
+    if kind not in KINDS or (found.provenance and not found.file.edited):
+        return False
+    fits = art is not None and art.shape == found.pixels.shape
+    return not KINDS[kind].resembles(found.pixels, art if fits else None)
 
 
-def _normals(colors: Pixels, art: Art, green: str | None, options: Options, whole: bool) -> Pixels:
-    normals = normal_map.decode_painted(colors, "up", options.blue)
-    covered = (art.pixels[..., 3] > 0) & (whole | (colors[..., 3] > 0))
-    if green is None and whole:
-        green = normal_map.guess_green(
-            normals, inside(art.pixels) & normal_map.holds_normal(colors)
-        )
-    clean = np.dstack([normal_map.encode(normals, green or "up"), covered * np.uint8(255)])
-    clean *= covered[..., None]
-    return clean
+def not_a_map(kind: str, found: MapFile) -> RetrolightError:
+    """The error for a drawing that has a map's name."""
+    other = ", or set blue to height if that is what its blue holds" * (kind == "normals")
+    return RetrolightError(
+        f"{found.path} does not look like a {KINDS[kind].title}; rename it if it is art{other}"
+    )
 
 
-def _count(colors: Pixels, stamp: Mapping[str, object]) -> int:
-    """The fewest faces whose colours account for the most pixels."""
-    if stamp.get("faces") in face_codes.COUNTS:
-        return int(str(stamp["faces"]))
+def fitted(found: MapFile, name: str, art: Pixels) -> Pixels:
+    """The pixels of a map, which must have the size of the art."""
+    if found.pixels.shape != art.shape:
+        raise wrong_size(found, name, art)
+    return found.pixels
+
+
+def wrong_size(found: MapFile, name: str, art: Pixels) -> RetrolightError:
+    """The error for a map that does not fit its art."""
+    (height, width), (rows, columns) = found.pixels.shape[:2], art.shape[:2]
+    return RetrolightError(
+        f"{found.path} is {width}x{height} but {name} is {columns}x{rows}; resize it, "
+        "or replace it with bake --force"
+    )
+
+
+def count_faces(colors: Pixels, made: Mapping[str, object]) -> int:
+    """How many faces a normal sprite has: as recorded, or the fewest that explain its colours."""
+    if made.get("faces") in face_codes.COUNTS:
+        return int(str(made["faces"]))
     used = np.unique(colors.view(np.uint32))[:, None].view(np.uint8)[:, None, :3]
     return max(
         face_codes.COUNTS,
         key=lambda count: (used == face_colors(count)).all(axis=-1).sum(),
     )
+
+
+def _normals(
+    colors: Pixels, found: MapFile | None, art: Art, options: Options
+) -> tuple[Pixels, tuple[Guess, ...]]:
+    """A green-up map that is opaque where it counts. Only another tool's file is guessed about."""
+    guesses: tuple[Guess, ...] = ()
+    if found is None:
+        normals = normal_map.decode_painted(colors, options.green or "up", options.blue)
+    elif found.file.record and not (found.from_bake and found.file.edited):
+        normals = normal_map.decode_painted(colors, found.provenance.get("green", "up"))
+    else:
+        normals, guesses = read_foreign(colors, inside(art.pixels), options.green, options.blue)
+    covered = (art.pixels[..., 3] > 0) & ((found is not None) | (colors[..., 3] > 0))
+    clean = np.dstack([normal_map.encode(normals), covered * np.uint8(255)])
+    return clean * covered[..., None], guesses

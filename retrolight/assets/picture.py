@@ -1,7 +1,8 @@
-"""A whole picture with all its planes: baked where that is current, painted, or computed now."""
+"""A whole picture with all its planes: baked where that is fresh, painted, or computed now."""
 
 import os
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,21 +12,29 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from retrolight import faces as face_codes
 from retrolight.arrays import Faces, Indices, Mask, Normals, Pixels, Plane
-from retrolight.assets import paint
+from retrolight.assets import paint, retouches
+from retrolight.assets.found_map import faces_of
+from retrolight.assets.freshness import Stored, faces_digest, strokes_digest
+from retrolight.assets.in_memory import as_image
+from retrolight.assets.remembered import glow_map
 from retrolight.assets.sidecars import face_colors
-from retrolight.assets.source import Source, digest
+from retrolight.assets.source import Source
+from retrolight.bake.guess import report
 from retrolight.bake.guess.grid import find_cells, join_quarters
+from retrolight.bake.kinds import KINDS
 from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.bake.settings import check
+from retrolight.bake.strokes import Strokes, apply, with_faces
 from retrolight.colour.palette import Palette, of_console
 from retrolight.errors import RetrolightError
+from retrolight.files.content import digest
 from retrolight.files.ownership import Owner
 from retrolight.formats.art import image
 from retrolight.formats.art.base import UNPAINTED, Art, Frame
 from retrolight.formats.art.readers import reader
+from retrolight.formats.guess import Guess
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.sprite.sheet import Animation, Sheet
@@ -38,6 +47,8 @@ Loadable: TypeAlias = "str | os.PathLike[str] | pygame.Surface | Image.Image | N
 PLANES = ("pixels", "normals", "faces", "height", "indices", "glow")
 """What a `Picture` has for the whole file, and a `Sprite` for one frame."""
 
+_SAME_SHEET = 0.75  # of its pixels that a redrawn sheet must keep, to keep its guessed grid
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -47,7 +58,9 @@ class Picture:
     options: Options
     source: Source | None = None
     reuse: bool = True
-    """Whether to take baked maps that are current, instead of computing them."""
+    """Whether to take baked maps that are fresh, instead of computing them."""
+    unsaved: Strokes | None = None
+    """Strokes that take the place of those on disk: see `with_strokes`."""
 
     @property
     def frames(self) -> tuple[Frame, ...]:
@@ -60,8 +73,10 @@ class Picture:
     @property
     def inputs(self) -> list[Path]:
         """The files that it was read from, which no output may replace."""
-        maps = self.source.maps.values() if self.source else []
-        return [*(self.source.inputs if self.source else []), *(file.path for file in maps)]
+        if self.source is None:
+            return []
+        baked = [found.path for found in self.source.untouched.values()]
+        return [*self.source.inputs, *self.source.painted, *baked]
 
     def owner(self, command: str) -> Owner:
         """For `write_outputs`: this art, as the source of what a command writes."""
@@ -112,24 +127,13 @@ class Picture:
     def face_count(self) -> int:
         return self._paint.options.faces or 8
 
-    @cached_property
+    @property
     def faces(self) -> Faces:
-        painted = self._paint.faces
-        if painted is None:
-            return self.maps.faces
-        shown = self.art.pixels[..., 3] > 0
-        return np.asarray(np.where(painted == UNPAINTED, self.maps.faces, painted) * shown)
+        return self.maps.faces
 
     @cached_property
     def normals(self) -> Normals:
-        """Where the artist changed a face, the normal follows, unless they painted that too."""
-        normals = normal_map.decode(self.maps.normals)
-        if self._paint.faces is not None:
-            changed = self.faces != self.maps.faces
-            if "normals" in self._paint.guides:
-                changed &= self._paint.guides["normals"][..., 3] == 0
-            normals[changed] = face_codes.directions(self.face_count)[self.faces[changed]]
-        return normals
+        return normal_map.decode(self.maps.normals)
 
     @property
     def height(self) -> Plane:
@@ -137,8 +141,20 @@ class Picture:
 
     @cached_property
     def glow(self) -> Mask:
-        glow = self._paint.glow
-        return np.broadcast_to(False, self.art.pixels.shape[:2]) if glow is None else glow
+        """From the glow map or else the glow layer, under any strokes."""
+        art, source = self.art, self.source
+        colors = art.layers.get("glow")
+        if source and source.glow:
+            colors = paint.fitted(source.glow, str(source.picture), art.pixels)
+        elif source is None and (path := glow_map(None, self.options.glow)):
+            colors = paint.fitted(MapFile.read(path), "the picture", art.pixels)
+        glow = np.broadcast_to(False, art.pixels.shape[:2])
+        if colors is not None:
+            glow = paint.glowing(colors) & (art.pixels[..., 3] > 0)
+        if "glow" in self.strokes.planes:
+            painted = paint.glowing(self.strokes.planes["glow"])
+            glow = np.where(self.strokes.mask("glow"), painted, glow)
+        return glow
 
     @cached_property
     def shapes(self) -> tuple[Frame, ...]:
@@ -148,7 +164,7 @@ class Picture:
             return art.frames
         height, width = art.pixels.shape[:2]
         if art.frames == (Frame(0, 0, width, height, art.frames[0].duration),):
-            return find_cells(art.pixels) or art.frames
+            return find_cells(art.pixels) or self._earlier_cells() or art.frames
         return join_quarters(art)
 
     @cached_property
@@ -156,22 +172,74 @@ class Picture:
         """A digest of `shapes`: settings that cut a sheet alike give the same maps."""
         return digest(repr((f.x, f.y, f.width, f.height)).encode() for f in self.shapes)
 
+    @property
+    def guesses(self) -> list[Guess]:
+        """Each guess that changed the result."""
+        found = [*self.art.guesses, *self._paint.guesses]
+        if "normals" not in (self.source.guides if self.source else ()):
+            found += report.about_layout(self.art, self.shapes)
+            found += report.about_frames(self.art, self.shapes, self._paint.options)
+        return found
+
+    @cached_property
+    def strokes(self) -> Strokes:
+        """What the artist painted over the automatic maps, fitted to the art as it is now."""
+        if self.unsaved:
+            return self.unsaved
+        if not (self.source and (self.source.strokes_file or self.source.retouched)):
+            return Strokes(self.art.pixels)
+        with self._needing_scipy():
+            return retouches.gather(self.source, self.shapes)
+
+    def with_strokes(self, strokes: Strokes, source: Source | None = None) -> "Picture":
+        """The picture with other strokes. The automatic maps are not worked out again.
+
+        >>> picture = open_picture(np.full((1, 2, 4), 255, np.uint8), method="outline")
+        >>> up = picture.strokes.painted("normals", np.array([[True, False]]), (128, 218, 218))
+        >>> int(picture.with_strokes(up).faces[0, 0])
+        3
+        """
+        strokes = replace(strokes, shapes=self.shapes)
+        other = replace(self, unsaved=strokes, source=source or self.source)
+        for name in "automatic", "shapes", "palette", "indices", "pixels", "_paint":
+            vars(other)[name] = getattr(self, name)
+        return other
+
     @cached_property
     def maps(self) -> Maps:
-        """Normals, faces and height, before any painted faces are laid over them."""
-        if normals := self._current("normals", "faces", "flat"):
-            return self._from_baked(normals)
-        options, guides = self._paint.options, self._paint.guides
+        """Normals, faces and height, with the strokes in them."""
+        if finished := self._finished():
+            return finished
+        strokes, options = self.strokes, self._paint.options
+        if not strokes.planes:
+            return self.automatic
+        bare = (self.art.pixels[..., 3] > 0) & ~strokes.mask("normals", "faces")
+        if "normals" in strokes.planes and not bare.any():  # no method is needed, and so no SciPy
+            normals = strokes.over("normals", strokes.planes.get("faces", strokes.art))
+            return apply(self._bake(normals=normals), strokes, options)
+        return apply(self.automatic, strokes, options)
+
+    @cached_property
+    def automatic(self) -> Maps:
+        """The maps without any strokes. Whole maps and layers of the artist's are in them."""
+        if stored := self._stored:
+            for painted in dict.fromkeys([faces_digest(stored.source), None]):
+                if normals := stored.find("normals", "flat", strokes=None, painted=painted):
+                    return self._from_stored(normals)
         if (faces := self._lone_faces()) is not None:
             table = np.insert(face_colors(self.face_count), 3, 255, axis=1)
-            guides = guides | {"normals": table[faces] * (self.art.pixels[..., 3:] > 0)}
-            options = replace(options, flat=face_codes.FLAT)
-        try:
-            return self._bake(options, guides)
-        except ModuleNotFoundError as error:
-            if not str(error.name).startswith("scipy"):
-                raise
-            raise RetrolightError(self._unbaked()) from error
+            normals_of_faces = table[faces] * (self.art.pixels[..., 3:] > 0)
+            return self._bake(normals=normals_of_faces)._replace(faces=faces)
+        return self._with_whole_faces(self._bake())
+
+    def map(self, kind: str) -> Pixels:
+        """A map of a kind that has a `make`: the artist's, a fresh one, or one that is made now."""
+        source, make = self.source, KINDS[kind].make
+        assert make
+        if source and kind in source.whole:
+            return paint.fitted(source.whole[kind], str(source.picture), self.art.pixels)
+        found = self._find_finished(kind)
+        return found.pixels if found else self.strokes.over(kind, make(self))
 
     def sprite(self, frame: Frame | None = None) -> Sprite:
         """One frame, or the whole picture."""
@@ -194,54 +262,108 @@ class Picture:
 
     @cached_property
     def _paint(self) -> paint.Paint:
-        if self.source:
-            return paint.gather(
-                str(self.source.picture), self.art, self.source.painted, self.options
-            )
+        if source := self.source:
+            guides = source.guides
+            with source.blaming_memory("method"):
+                return paint.gather(str(source.picture), self.art, guides, self.options)
         if self.options.method == "profiles":
             raise RetrolightError("lit profiles are found beside a file; load the art by its path")
         return paint.gather("the picture", self.art, {}, self.options)
 
-    def _bake(self, options: Options, guides: dict[str, Pixels]) -> Maps:
-        return bake(replace(self.art, frames=self.shapes), options, guides)
+    @cached_property
+    def _stored(self) -> Stored | None:
+        if not (self.reuse and self.source):
+            return None
+        return Stored(self.source, self.cut if self.options.frame else None)
 
-    def _from_baked(self, normals: MapFile) -> Maps:
-        """A current normal map, with its faces if they are current too."""
-        colors, codes = normals.pixels, self._current("faces")
-        colors = normal_map.flip_green(colors) if normals.stamp["green"] == "down" else colors
-        if codes and self._paint.faces is None and codes.stamp["faces"] == self.face_count:
-            return Maps(colors, codes.indices, normals.height)
-        again = self._bake(self._paint.options, self._paint.guides | {"baked": colors})
-        return Maps(colors, again.faces, normals.height)
+    def _bake(self, **guides: Pixels) -> Maps:
+        with self._needing_scipy():
+            art = replace(self.art, frames=self.shapes)
+            return bake(art, self._paint.options, self._paint.guides | guides)
+
+    def _with_whole_faces(self, maps: Maps) -> Maps:
+        """Where the artist gave a face the normal follows, unless they gave that too."""
+        painted, normals = self._paint.faces, self._paint.guides.get("normals")
+        if painted is None:
+            return maps
+        faces = np.where(painted == UNPAINTED, maps.faces, painted) * (self.art.pixels[..., 3] > 0)
+        fixed = None if normals is None else normals[..., 3] > 0
+        return with_faces(maps, faces, self.face_count, fixed)
+
+    def _find_finished(self, kind: str) -> MapFile | None:
+        """A fresh map that already has all the strokes in it."""
+        stored = self._stored
+        if (
+            self.unsaved
+            or not stored
+            or any(each.map.file.edited for each in stored.source.retouched)
+        ):
+            return None
+        wanted = {"painted": faces_digest(stored.source)}
+        if stored.source.strokes_file:  # a game may ship the maps without it
+            wanted["strokes"] = strokes_digest(stored.source)
+        return stored.find(kind, **wanted)
+
+    def _finished(self) -> Maps | None:
+        normals = self._find_finished("normals")
+        return self._from_stored(normals) if normals and "strokes" in normals.provenance else None
+
+    def _from_stored(self, normals: MapFile) -> Maps:
+        """A fresh normal map, with its height and faces if they are to be had."""
+        assert self._stored
+        made, colors = normals.provenance, normals.pixels
+        if normals.height is None:  # an optimiser has been at it, and may have changed these too
+            colors = np.where(colors[..., 3:] > 0, colors, np.array([128, 128, 255, 0], np.uint8))
+        colors = normal_map.flip_green(colors) if made["green"] == "down" else colors
+        height = self._bake(normals=colors).height if normals.height is None else normals.height
+        same = {key: made.get(key) for key in ("strokes", "painted")}
+        faces = self._stored.find("faces", faces=self.face_count, **same)
+        # 0.1 left the artist's faces out of the normal map, and kept no digest of the pixels.
+        complete = "pixels" in made and same["painted"] == faces_digest(self._stored.source)
+        if faces and (complete or self._paint.faces is None):
+            return Maps(colors, faces_of(faces.pixels, self.face_count), height)
+        maps = self._bake(baked=colors)._replace(normals=colors, height=height)
+        return self._with_whole_faces(maps)
 
     def _lone_faces(self) -> Faces | None:
         """A normal sprite that has no other map with it: the whole surface, needing no guess."""
-        guides, faces = self._paint.guides, self._paint.faces
-        if not (self.reuse and self.source) or "normals" in self.source.maps:
+        stored, faces = self._stored, self._paint.faces
+        if not stored or any("normals" in group.maps for group in stored.source.sets):
             return None
-        if faces is None and (codes := self._current("faces")):
-            faces = codes.indices
-        whole = faces is not None and (faces != UNPAINTED).all()
-        return faces if whole and not guides.keys() & {"normals", "height"} else None
-
-    def _unbaked(self) -> str:
-        """What to tell the maker of a game that was shipped without SciPy."""
-        if self.source is None:
-            return "computing normals needs SciPy; install it, or bake the art and load its path"
-        path = self.source.picture
-        return (
-            f"{path} has no current maps for these settings, and computing them needs SciPy; "
-            f'ship it after: retrolight bake "{path}" {self.options.flags()}'.rstrip()
-        )
-
-    def _current(self, kind: str, *ignored: str) -> MapFile | None:
-        if not (self.reuse and self.source and (file := self.source.maps.get(kind))):
+        if faces is None and (found := self._find_finished("faces")):
+            faces = faces_of(found.pixels, self.face_count)
+        if faces is None or self._paint.guides.keys() & {"normals", "height"}:
             return None
-        # The number of faces has a default that is not written down, so the caller compares it.
-        ignored = ("green", "faces", *ignored)
-        if self.options.frame and file.stamp.get("cut") == self.cut:
-            ignored += ("frame", "margin", "spacing")
-        return file if self.source.is_current(file, *ignored) else None
+        return faces * (self.art.pixels[..., 3] > 0) if (faces != UNPAINTED).all() else None
+
+    def _earlier_cells(self) -> tuple[Frame, ...]:
+        """The grid that the last bake found, if this is the same sheet with a little redrawn."""
+        for group in self.source.sets if self.source else ():
+            guessed = any(found.provenance.get("guessed_grid") for found in group.maps.values())
+            if guessed and group.baseline and group.baseline.art.shape == self.art.pixels.shape:
+                shown = self.art.pixels[..., 3] > 0
+                same = (group.baseline.art == self.art.pixels).all(axis=-1) & shown
+                if same.sum() >= _SAME_SHEET * shown.sum():
+                    return group.baseline.shapes
+        return ()
+
+    @contextmanager
+    def _needing_scipy(self) -> Iterator[None]:
+        """Tell the maker of a game that was shipped without SciPy which bake to run."""
+        try:
+            yield
+        except ModuleNotFoundError as error:
+            if not str(error.name).startswith("scipy"):
+                raise
+            if self.source is None:
+                raise RetrolightError(
+                    "computing normals needs SciPy; install it, or bake the art and load its path"
+                ) from error
+            path = self.source.picture
+            raise RetrolightError(
+                f"{path} has no current maps for these settings, and computing them needs SciPy; "
+                f'ship it after: retrolight bake "{path}" {self.options.flags()}'.rstrip()
+            ) from error
 
 
 def open_picture(source: Loadable, **options: Any) -> Picture:
@@ -253,48 +375,6 @@ def open_picture(source: Loadable, **options: Any) -> Picture:
     asked = check(options)
     if not isinstance(source, str | os.PathLike):
         settings = Options(**asked)
-        return Picture(image.from_image("the picture", _as_image(source), settings), settings)
+        return Picture(image.from_image("the picture", as_image(source), settings), settings)
     found = Source.open(Path(source), asked)
-    found = replace(found, options=Options(**_as_baked(found) | asked))
     return Picture(found.art, found.options, found)
-
-
-def _as_baked(source: Source) -> dict[str, Any]:
-    """The settings of the last bake of this art, but for those changed in retrolight.toml since."""
-    for file in source.maps.values():
-        if file.baked and file.stamp["art"] == source.digest:
-            then, now = file.stamp["saved"], source.saved_recipe
-            changed = {name for name in {*then, *now} if then.get(name) != now.get(name)}
-            recipe = check(file.stamp["recipe"], f"{file.path}: ")
-            return source.saved | {name: recipe[name] for name in recipe.keys() - changed}
-    return source.saved
-
-
-def _as_image(source: Any) -> Image.Image:
-    pygame = sys.modules.get("pygame")  # whoever has a Surface has imported it
-    if isinstance(source, Image.Image):
-        return source
-    if pygame and isinstance(source, pygame.Surface):
-        size = source.get_size()
-        if source.get_bitsize() != 8 or 0 in size:
-            return Image.frombytes("RGBA", size, pygame.image.tobytes(source, "RGBA"))
-        colors = [tuple(color)[:3] for color in source.get_palette()]
-        key = source.get_colorkey()
-        indexed = Image.frombytes("P", size, pygame.image.tobytes(source, "P"))
-        indexed.putpalette([part for color in colors for part in color])
-        if key is not None:
-            indexed.info["transparency"] = source.map_rgb(key) & 0xFF
-        return indexed
-    if not isinstance(source, np.ndarray):
-        raise RetrolightError(
-            f"source must be a path, Surface, Pillow image or array, not {type(source).__name__}"
-        )
-    if (
-        source.dtype != np.uint8
-        or source.shape[2:] not in [(), (2,), (3,), (4,)]
-        or source.ndim < 2
-    ):
-        raise RetrolightError(
-            f"an array must be uint8 and (height, width, 3 or 4), not {source.dtype} {source.shape}"
-        )
-    return Image.fromarray(source)

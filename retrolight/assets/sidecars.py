@@ -1,29 +1,28 @@
 """The files that go with a file of art: what they are called, and which of them exist."""
 
 import os
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from retrolight import faces as face_codes
 from retrolight.arrays import Colors, Faces, Normals, Pixels, Plane
+from retrolight.bake.kinds import KINDS
+from retrolight.errors import RetrolightError
+from retrolight.files.outputs import Output
+from retrolight.files.record import FOLDER
 from retrolight.formats.art import atlas
 from retrolight.formats.art.base import NotArt
 from retrolight.formats.art.readers import READERS, ending, reader
 from retrolight.formats.maps import map_file, normal_map
 from retrolight.formats.maps.map_file import MapFile
 
-ENDINGS = {
-    "normals": "_n.png",
-    "faces": "_faces.png",
-    "height": "_height.png",
-    "ao": "_ao.png",
-    "specular": "_specular.png",
-    "color": "_color.png",
-}
-PAINTABLE = ("normals", "faces", "height")
+OTHER_NORMAL_ENDINGS = tuple(
+    f"{joint}{word}.png" for word in ("normal", "normals", "Normal", "Normals") for joint in "_-"
+)
+"""What other tools call a normal map. retrolight reads these, and never writes them."""
 
 _SIDES = {
     "left": ("left",),
@@ -34,23 +33,26 @@ _SIDES = {
 }
 
 
+def exists(path: str | Path) -> bool:
+    """Whether there is such a file. `Path.is_file` raises if the name is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def pair(path: Path) -> tuple[Path, Path | None]:
     """The picture and the atlas, given either. A picture's atlas is NAME.json, if that names it."""
     if reader(path) == "art.atlas":
         return atlas.picture(path), path
-    if reader(path) == "art.image" and os.path.isfile(beside := path.with_suffix(".json")):  # noqa: PTH113
-        try:
+    if reader(path) == "art.image" and exists(beside := path.with_suffix(".json")):
+        with suppress(NotArt):
             if atlas.picture(beside).name == path.name:
                 return path, beside
-        except NotArt:
-            pass
     return path, None
 
 
 def parts(picture: Path, atlas: Path | None) -> list[Path]:
     """The files that the art is read from: a Pyxel resource keeps its colours beside it."""
     colors = picture.with_suffix(".pyxpal") if ending(picture) == ".pyxres" else None
-    return [picture, *(file for file in (atlas, colors) if file and os.path.isfile(file))]  # noqa: PTH113
+    return [picture, *(file for file in (atlas, colors) if file and exists(file))]
 
 
 def bare(picture: Path) -> str:
@@ -59,13 +61,30 @@ def bare(picture: Path) -> str:
 
 
 def stem(picture: Path) -> Path:
-    """The NAME in NAME_n.png. Of pot.png and pot.gif, the second has pot.gif_n.png."""
+    """The NAME in NAME_n.png.
+
+    Of pot.png and pot.gif, one has pot_n.png and the other its whole name, as in pot.gif_n.png.
+    Whichever was baked first keeps what it has. Otherwise the order of `READERS` decides.
+    """
     short = picture.parent / bare(picture)
-    for rival in takewhile(ending(picture).__ne__, READERS):
-        files = f"{short}{rival}", f"{short}{rival.upper()}"
-        if rival != ".json" and any(map(os.path.isfile, files)):
-            return picture
-    return short
+    if any(exists(place(picture, kind)) for kind in ("normals", "faces")):
+        return picture
+    endings = (each for known in READERS if known != ".json" for each in (known, known.upper()))
+    present = [each.lower() for each in endings if exists(f"{short}{each}")]
+    if set(present) <= {ending(picture)}:
+        return short
+    owner = baked_from(short)
+    first = ending(owner) if owner and bare(owner) == short.name else present[0]
+    return short if first == ending(picture) else picture
+
+
+def baked_from(name: Path) -> Path | None:
+    """The art that an earlier bake wrote under this name, if it is still there."""
+    with suppress(RetrolightError):
+        for _, found in find(name, ["normals", "faces"]):
+            if found.from_bake and (art := found.file.source) and exists(art):
+                return art
+    return None
 
 
 def place(name: Path, kind: str) -> Path:
@@ -74,20 +93,30 @@ def place(name: Path, kind: str) -> Path:
     >>> place(Path("pot"), "normals").name
     'pot_n.png'
     """
-    return Path(f"{name}{ENDINGS[kind]}")
+    return Path(f"{name}{KINDS[kind].ending}")
 
 
-def find(
-    names: Sequence[Path], kinds: Iterable[str] = PAINTABLE, ignore: Iterable[Path] = ()
-) -> dict[str, MapFile]:
-    """The map of each kind under any of these names. An artist's comes before a baked one."""
-    found, ignored = {}, set(map(os.path.realpath, ignore))
+def strokes_place(picture: Path) -> Path:
+    """Where an artist's strokes are kept. It has the whole name, so no other art can claim it."""
+    return Path(f"{picture}.strokes")
+
+
+def baseline_place(name: Path) -> Path:
+    """Where a bake keeps what it wrote, to tell later what was painted on it."""
+    return name.parent / FOLDER / f"{name.name}.baseline"
+
+
+def find(name: Path, kinds: Iterable[str]) -> Iterator[tuple[str, MapFile]]:
+    """The maps of these kinds that there are under a name."""
     for kind in kinds:
-        present = filter(os.path.isfile, (place(name, kind) for name in names))
-        paths = {os.path.realpath(path): path for path in present}
-        if files := [MapFile.read(path) for real, path in paths.items() if real not in ignored]:
-            found[kind] = next((file for file in files if not file.baked), files[0])
-    return found
+        if exists(path := place(name, kind)):
+            yield kind, MapFile.read(path)
+
+
+def other_normal_maps(picture: Path) -> list[Path]:
+    """The files with another tool's name for its normal map. Any of them may be plain art."""
+    names = (f"{picture.parent / bare(picture)}{each}" for each in OTHER_NORMAL_ENDINGS)
+    return [Path(name) for name in names if exists(name)]
 
 
 def profiles(picture: Path) -> dict[str, Path]:
@@ -99,7 +128,7 @@ def profiles(picture: Path) -> dict[str, Path]:
         for word in words
         for joint in "-_"
     }
-    return {side: path for path, side in paths.items() if path.is_file()}
+    return {side: path for path, side in paths.items() if exists(path)}
 
 
 def face_colors(count: int) -> Colors:
@@ -107,22 +136,32 @@ def face_colors(count: int) -> Colors:
     return normal_map.encode(face_codes.directions(count))
 
 
-def encode_height(height: Plane, alpha: Pixels, stamp: dict[str, object]) -> bytes:
-    """A grey height map whose highest point is white, with that height in its stamp."""
+def normals_output(normals: Pixels, green: str = "up", height: Plane | None = None) -> Output:
+    """The file of a green-up normal map, with green turned the way that is asked for."""
+    colors = normal_map.flip_green(normals) if green == "down" else normals
+    return Output(map_file.encode(colors, height=height), details={"green": green})
+
+
+def faces_output(faces: Faces, count: int) -> Output:
+    """The file of a normal sprite."""
+    return Output(map_file.encode(faces, face_colors(count)), details={"faces": count})
+
+
+def height_output(height: Plane, alpha: Pixels) -> Output:
+    """The file of a grey height map whose highest point is white."""
     top = max(float(height.max()), 1)
     grey = np.rint(height * (255 / top)).astype(np.uint8)
-    return map_file.encode(np.dstack([grey, alpha]), {**stamp, "top": top})
+    return Output(map_file.encode(np.dstack([grey, alpha])), details={"top": top})
 
 
 def encode_maps(
     name: Path, pixels: Pixels, normals: Normals, faces: Faces, height: Plane, face_count: int = 8
-) -> dict[Path, bytes]:
+) -> dict[Path, Output]:
     """The files of maps that were measured, not guessed. `bake` keeps them as the artist's."""
     colors = np.dstack([normal_map.encode(normals), pixels[..., 3]])
     colors[pixels[..., 3] == 0] = (128, 128, 255, 0)
-    palette = face_colors(face_count)
     return {
-        place(name, "normals"): map_file.encode(colors, {"green": "up"}),
-        place(name, "faces"): map_file.encode(faces, {"faces": face_count}, palette),
-        place(name, "height"): encode_height(np.maximum(height, 0), pixels[..., 3], {}),
+        place(name, "normals"): normals_output(colors),
+        place(name, "faces"): faces_output(faces, face_count),
+        place(name, "height"): height_output(np.maximum(height, 0), pixels[..., 3]),
     }

@@ -1,23 +1,39 @@
-"""A file of art with everything that bears on it: its atlas, its settings and its maps."""
+"""A file of art with everything that bears on it: its atlas, settings, maps and strokes."""
 
-import hashlib
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from retrolight.assets import sidecars
+from retrolight.assets import remembered, sidecars
+from retrolight.assets.found_map import SURFACE, MapSet
+from retrolight.assets.strokes_file import StrokesFile
+from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
-from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
-from retrolight.files.atomic import read_bytes
-from retrolight.formats import settings
-from retrolight.formats.art.base import Art
+from retrolight.files.atomic import read_bytes, real
+from retrolight.files.content import digest
+from retrolight.files.ownership import Existing, Owner
+from retrolight.formats.art.base import Art, NotArt
 from retrolight.formats.art.image import MAX_BYTES
 from retrolight.formats.art.readers import read_art
 from retrolight.formats.maps.map_file import MapFile
+
+_LOADED = tuple(name for name, kind in KINDS.items() if kind.loaded)
+
+
+class Retouched(NamedTuple):
+    """One of our maps, with strokes on it that may be nowhere else."""
+
+    kind: str
+    among: MapSet
+
+    @property
+    def map(self) -> MapFile:
+        return self.among.maps[self.kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +45,19 @@ class Source:
     digest: str
     """Of the files that the art is read from."""
     saved: dict[str, Any]
-    """What retrolight.toml says about it."""
+    """The settings that retrolight.toml has for it."""
+    recalled: dict[str, Any]
+    """The settings that an earlier bake was given, and that still hold."""
+    given: dict[str, Any]
+    """Those, and the ones asked for now."""
     options: Options
-    maps: dict[str, MapFile]
-    """The maps found beside it, baked or painted."""
+    sets: tuple[MapSet, ...]
+    """The maps under each name that it may have, the place to write them first."""
+    strokes_file: StrokesFile | None
+    recalling: bool = True
+    """Whether the settings of earlier bakes count."""
+    adopted: Collection[Path] = ()
+    """Maps that have no record, but have been shown to be ours."""
 
     @classmethod
     def open(
@@ -40,84 +65,174 @@ class Source:
         path: Path,
         asked: Mapping[str, Any],
         output: Path | None = None,
-        ignore: Collection[Path] = (),
+        kinds: Collection[str] = _LOADED,
+        recall: bool = True,
     ) -> "Source":
-        """With checked settings that overrule the saved ones. Maps are also sought under the name
-        `output`, and those in `ignore` are passed over."""
+        """`asked` are checked settings, which come before all others. Maps of these `kinds` are
+        sought beside the art, and under the name `output`."""
         picture, atlas = sidecars.pair(path)
-        content = digest(read_bytes(file, MAX_BYTES) for file in sidecars.parts(picture, atlas))
-        saved = saved_settings(picture, atlas)
-        names = [name for name in (output, sidecars.stem(picture), picture) if name]
-        maps = sidecars.find(names, ignore=ignore)
-        return cls(picture, atlas, content, saved, Options(**saved | dict(asked)), maps)
+        parts = [read_bytes(file, MAX_BYTES) for file in sidecars.parts(picture, atlas)]
+        candidates = filter(None, (sidecars.stem(picture), output))
+        names = {real(name.parent) / name.name: name for name in candidates}
+        sets = tuple(MapSet(n, dict(sidecars.find(n, kinds))) for n in reversed(names.values()))
+        saved = remembered.saved_settings(picture, atlas)
+        found = (each for group in sets for each in group.maps.values())
+        recalled = remembered.recall(found, picture, saved) if recall else {}
+        given = recalled | dict(asked)
+        known = remembered.known_settings(Existing(picture, parts[0]))
+        strokes = Existing.read(sidecars.strokes_place(picture))
+        return cls(
+            picture,
+            atlas,
+            files_digest(parts),
+            saved,
+            {name: value for name, value in recalled.items() if name not in asked},
+            given,
+            Options(**known | saved | given),
+            sets,
+            StrokesFile(strokes) if strokes else None,
+            recall,
+        )
 
     @cached_property
     def art(self) -> Art:
-        return read_art(self.atlas or self.picture, self.options)
+        with self.blaming_memory("frame", "margin", "spacing", "sprites"):
+            return read_art(self.atlas or self.picture, self.options)
 
     @cached_property
-    def painted(self) -> dict[str, MapFile]:
-        """The artist's maps, and the lit profiles if the method is to use them."""
-        painted = {kind: file for kind, file in self.maps.items() if not file.baked}
+    def art_digest(self) -> str:
+        """Of the art as it was decoded, which stays the same when its file is only saved again."""
+        art = self.art
+        boxes = [(f.x, f.y, f.width, f.height, f.turned, f.trimmed) for f in art.frames]
+        planes = [art.pixels, *art.layers.values(), *([] if art.faces is None else [art.faces])]
+        # Without a grid, a sheet is the same art however the settings cut it.
+        layout = art.pixels.shape, list(art.layers), boxes if self.atlas or art.animations else ()
+        return digest([repr(layout).encode(), *(plane.tobytes() for plane in planes)])
+
+    @cached_property
+    def untouched(self) -> dict[str, MapFile]:
+        """The maps that are as `bake` wrote them, of each kind the first."""
+        return {
+            kind: found
+            for group in reversed(self.sets)
+            for kind, found in group.maps.items()
+            if group.is_untouched(kind) and not self._is_whole(kind, group)
+        }
+
+    @cached_property
+    def retouched(self) -> list[Retouched]:
+        """Our maps that have strokes which the strokes file lacks."""
+        absorbed = self.strokes_file.absorbed if self.strokes_file else {}
+        return [
+            Retouched(kind, group)
+            for group in reversed(self.sets)
+            for kind, found in group.maps.items()
+            if not self._is_whole(kind, group)
+            and (found.file.edited or (self.strokes_file is None and "strokes" in found.provenance))
+            and absorbed.get(self.way_to(found.path)) != found.file.content
+        ]
+
+    @cached_property
+    def whole(self) -> dict[str, MapFile]:
+        """The maps that are someone else's from edge to edge, and the lit profiles if the method is
+        to use them. They are read, and never written."""
+        whole = {
+            kind: found
+            for group in reversed(self.sets)
+            for kind, found in group.maps.items()
+            if self._is_whole(kind, group)
+        }
+        if "normals" not in whole and (other := self._other_normal_map()):
+            whole = {"normals": other} | whole
+        whole = {kind: whole[kind] for kind in KINDS if kind in whole}
         if self.options.method == "profiles":
             profiles = sidecars.profiles(self.picture)
             if len(profiles) < 2:
-                raise RetrolightError(
-                    f"{self.picture} has {len(profiles)} lit profiles; draw at least two of "
-                    f"{self.picture.stem}_left.png, _right, _up, _down and _front"
-                )
-            painted |= {side: MapFile.read(path) for side, path in profiles.items()}
-        return painted
+                with self.blaming_memory("method"):
+                    raise RetrolightError(
+                        f"{self.picture} has {len(profiles)} lit profiles; draw at least two of "
+                        f"{self.picture.stem}_left.png, _right, _up, _down and _front"
+                    )
+            whole |= {side: MapFile.read(path) for side, path in profiles.items()}
+        return whole
 
     @cached_property
-    def paint_digest(self) -> str:
-        """Of the artist's files that computed normals depend on."""
-        files = {k: file for k, file in self.painted.items() if k != "faces"}
-        green = str(self.options.green).encode() if "normals" in files else b""
-        return digest([green, *(kind.encode() + file.data for kind, file in files.items())])
+    def guides(self) -> dict[str, MapFile]:
+        """Those of the `whole` maps that shape the surface."""
+        return {k: file for k, file in self.whole.items() if k not in KINDS or not KINDS[k].make}
+
+    @cached_property
+    def glow(self) -> MapFile | None:
+        """The glow map that the settings name."""
+        path = remembered.glow_map(self.picture, self.options.glow)
+        with self.blaming_memory("glow"):
+            return MapFile.read(path) if path else None
+
+    @property
+    def painted(self) -> list[Path]:
+        """Every file in which the artist has shaped the surface."""
+        maps = [*self.guides.values(), *(each.map for each in self.retouched)]
+        strokes = [self.strokes_file.file] if self.strokes_file else []
+        return [file.path for file in (*(found.file for found in maps), *strokes)]
 
     @property
     def saved_recipe(self) -> dict[str, Any]:
-        """`saved` in the form of `Options.recipe`, but with any defaults that it spells out."""
-        return Options(**self.saved).recipe(spelled_out=self.saved)
+        """`saved` in the form in which a map's provenance keeps it."""
+        return remembered.as_json(self.saved, self.picture)
 
     @property
     def inputs(self) -> list[Path]:
-        """Every file that its result comes from."""
-        painted = [file.path for file in self.painted.values()]
+        """Every file that its result comes from, other than our own maps and strokes."""
         named = self.options.palette
         palette = [Path(named)] if isinstance(named, str | os.PathLike) else []
         return [
             *sidecars.parts(self.picture, self.atlas),
-            *painted,
-            *filter(os.path.isfile, palette),
+            *(found.path for found in (*self.whole.values(), self.glow) if found),
+            *filter(sidecars.exists, palette),
         ]
 
-    def is_current(self, file: MapFile, *ignored: str) -> bool:
-        """Whether a map was baked from these very files, with these settings but for `ignored`."""
-        stamp = file.stamp
-        if not (file.baked and (stamp["art"], stamp["paint"]) == (self.digest, self.paint_digest)):
-            return False
-        ignored = (*ignored, "ragged")  # it allows a cut, and never changes one
-        recipe = {name: value for name, value in stamp["recipe"].items() if name not in ignored}
-        return recipe == self.options.recipe(*ignored)
+    def way_to(self, path: Path) -> str:
+        """How the strokes file names a map."""
+        return Owner("bake", path).way_from(real(self.picture.parent))
+
+    @contextmanager
+    def blaming_memory(self, *names: str) -> Iterator[None]:
+        """Add to an error those of these settings that the user did not give this time."""
+        try:
+            yield
+        except RetrolightError as error:
+            used = {name: self.recalled[name] for name in names if name in self.recalled}
+            if not used or isinstance(error, NotArt):
+                raise
+            flags = " ".join(f"--{name}" for name in used)
+            raise RetrolightError(
+                f"{error} (the last bake set {flags}; bake --reset forgets that)"
+            ) from error
+
+    def _is_whole(self, kind: str, group: MapSet) -> bool:
+        found = group.maps[kind]
+        if not group.is_untouched(kind):
+            ours = found.path in self.adopted or group.is_retouched(kind)
+            return not ours or kind == self.options.method
+        # A painted height map is the input of its method. It is also kept whole if the strokes file
+        # and the baseline are both lost, since nothing then tells its strokes from the rest.
+        lost = kind not in SURFACE and not self.strokes_file and "strokes" in found.provenance
+        wanted = kind == self.options.method or (lost and not group.baseline)
+        return wanted and not found.file.replaceable
+
+    def _other_normal_map(self) -> MapFile | None:
+        """NAME_normal.png and the like, if it is a normal map of this art and not a drawing."""
+        for path in sidecars.other_normal_maps(self.picture):
+            art = self.art.pixels
+            with suppress(RetrolightError):
+                found = MapFile.read(path)
+                fits = found.pixels.shape == art.shape
+                told = self.options.blue == "height"
+                if fits and (told or KINDS["normals"].resembles(found.pixels, art)):
+                    return found
+        return None
 
 
-def saved_settings(picture: Path, atlas: Path | None = None) -> dict[str, Any]:
-    """A file's checked settings from retrolight.toml. They may be under its atlas's name too."""
-    saved: dict[str, Any] = {}
-    if path := settings.find(picture):
-        names = [atlas, picture] if atlas and settings.find(atlas) == path else [picture]
-        saved = check(settings.read(path, *names), f"{path}, for {picture.name}: ")
-        palette = saved.get("palette")
-        if isinstance(palette, str) and (Path(palette).suffix or (path.parent / palette).is_file()):
-            saved["palette"] = path.parent / palette.replace("\\", "/")
-    return saved
-
-
-def digest(contents: Iterable[bytes]) -> str:
-    """A short name for the content of some files."""
-    running = hashlib.sha256()
-    for data in contents:
-        running.update(data.replace(b"\r\n", b"\n"))  # git changes the line ends of text formats
-    return running.hexdigest()[:32]
+def files_digest(contents: Iterable[bytes]) -> str:
+    """A short name for the bytes of some files, whatever git has done to their line ends."""
+    return digest(data.replace(b"\r\n", b"\n") for data in contents)

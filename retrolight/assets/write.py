@@ -1,30 +1,39 @@
-"""Bake one file of art to disk: write what is out of date, and keep what is the artist's."""
+"""Bake one file of art to disk, and save an artist's strokes."""
 
-import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Pixels, Plane
-from retrolight.assets import sidecars
-from retrolight.assets.paint import looks_like_art
+from retrolight.assets import (
+    adoption,
+    baseline,
+    freshness,
+    paint,
+    retouches,
+    sidecars,
+    strokes_file,
+)
+from retrolight.assets.found_map import MapSet
 from retrolight.assets.picture import Picture
-from retrolight.assets.source import Source, digest
-from retrolight.bake.batch import Batch, each_batch
+from retrolight.assets.source import Source
+from retrolight.assets.strokes_file import StrokesFile
+from retrolight.bake.kinds import KINDS
+from retrolight.bake.maps import Maps
+from retrolight.bake.strokes import SetAside, Strokes
 from retrolight.errors import RetrolightError
-from retrolight.files.outputs import Output, write_outputs
-from retrolight.files.ownership import Owner
-from retrolight.formats.maps import map_file, normal_map
-from retrolight.formats.maps.map_file import MapFile
-from retrolight.normals import material
+from retrolight.files.atomic import reachable, real
+from retrolight.files.content import content_digest
+from retrolight.files.outputs import ChangedMeanwhile, Output, write_outputs
+from retrolight.files.ownership import Existing, Owner
+from retrolight.formats.guess import Guess
+from retrolight.formats.maps import map_file
+from retrolight.formats.maps.map_file import Provenance
 
-EDITION = 1
-"""Raise this when a method changes, so that `bake` remakes what an earlier release baked."""
-
-Provenance = dict[str, Any]
+_ATTEMPTS = 3  # at a bake whose files another job, or the artist, saves while it works
 
 
 class Baked(NamedTuple):
@@ -32,9 +41,14 @@ class Baked(NamedTuple):
 
     written: list[Path]
     kept: list[Path]
-    """The artist's maps that stand where outputs would go."""
+    """Other people's maps that stand where outputs would go."""
     snapped: int | None
     """Pixels that were off the palette, if one was named."""
+    guesses: Collection[Guess] = ()
+    strokes: int = 0
+    """How many painted pixels are in the maps that were written."""
+    set_aside: Collection[SetAside] = ()
+    """The strokes that this bake found to have lost their art."""
 
 
 def bake_file(
@@ -43,119 +57,209 @@ def bake_file(
     asked: Mapping[str, Any],
     force: bool = False,
     inputs: Collection[Path] = (),
+    reset: bool = False,
 ) -> Baked:
-    """Write the maps of a file as `name` + _n.png and so on, sparing `inputs` even by `force`."""
-    source = Source.open(path, asked, name)
-    kinds = ("normals", "faces", *source.options.maps)
-    if force:
-        # A height map that the method is told to read stays an input.
-        doomed = [sidecars.place(name, kind) for kind in kinds if kind != source.options.method]
-        source = Source.open(path, asked, name, doomed)
-    existing = sidecars.find([name], kinds)
-    stamp = {
-        "art": source.digest,
-        "paint": source.paint_digest,
-        "recipe": source.options.recipe(),
-        "saved": source.saved_recipe,
-        "source": origin(source.picture, name),
-        "edition": EDITION,
-    }
+    """Write the maps of a file as `name` + _n.png and so on, unless they are up to date.
+
+    `force` drops all strokes and replaces other people's maps, but never one of `inputs`. `reset`
+    forgets the settings of earlier bakes.
+    """
+    name, attempts = reachable(name.parent) / name.name, _ATTEMPTS
+    while True:
+        source = Source.open(path, asked, name, KINDS, recall=not reset)
+        try:
+            return _bake(source, force, inputs)
+        except ChangedMeanwhile:
+            if not (attempts := attempts - 1):
+                raise
+
+
+def save_strokes(picture: Picture) -> Picture:
+    """Store the strokes of a picture from `with_strokes`, and return it as it now is on disk.
+
+    `load` has them at once. The map files get them at the next bake. If the strokes file was saved
+    by anything else since the picture was opened, this raises `ChangedMeanwhile`.
+    """
+    source = picture.source
+    if source is None:
+        raise RetrolightError("strokes are kept beside a file; open the art by its path")
+    path, output = sidecars.strokes_place(source.picture), _strokes_output(source, picture.strokes)
+    write_outputs({path: output}, Owner("bake", source.picture))
+    saved = StrokesFile(Existing(path, output.data))
+    return picture.with_strokes(picture.strokes, replace(source, strokes_file=saved))
+
+
+def _bake(source: Source, force: bool, inputs: Collection[Path]) -> Baked:
+    # A map that an earlier bake was asked for is kept fresh for as long as it is there.
+    kinds = [
+        name
+        for name, kind in KINDS.items()
+        if kind.always or name in source.options.maps or _is_ours(source, name)
+    ]
+    for kind in kinds:
+        _check_not_art(source, kind, inputs)
+    dropped = source.strokes_file if force and _force_drops_strokes(source) else None
+    source = _with_earlier_palette(source)
+    source = _stripped(source, kinds) if force else source
     picture = None
     if source.options.palette is not None or "color" in kinds:
         picture = Picture(source.art, source.options, source, reuse=False)
-    stamps = {kind: stamp | _depends(kind, source, picture) for kind in kinds}
-    kept = {kind: file.path for kind, file in existing.items() if not (file.baked or force)}
-    due = [
-        kind
-        for kind in kinds
-        if kind not in kept and (force or not _matches(existing.get(kind), stamps[kind]))
-    ]
-    if due:
-        for kind in due:
-            if (file := existing.get(kind)) and _is_art(kind, file, inputs):
-                raise RetrolightError(f"{file.path} is an input, or art in itself; rename it")
-        picture = picture or Picture(source.art, source.options, source, reuse=False)
-        cut = {"cut": picture.cut}
-        files = {
-            sidecars.place(name, k): Output(_ENCODERS[k](picture, stamps[k] | cut), shared=True)
-            for k in due
-        }
-        write_outputs(files, Owner("bake", source.picture), source.inputs, force)
-    snapped = picture.snapped if picture and source.options.palette is not None else None
-    return Baked([sidecars.place(name, kind) for kind in due], list(kept.values()), snapped)
+    if not force and _is_up_to_date(source, kinds, picture):
+        return Baked([], _kept(source, kinds), _snapped(picture))
+    picture = picture or Picture(source.art, source.options, source, reuse=False)
+    return _write(adoption.recognising(picture), kinds, force, dropped)
 
 
-def origin(picture: Path, name: Path) -> str:
-    """How a map under `name` records where its art is."""
-    with suppress(ValueError):  # on another Windows drive
-        return Path(os.path.relpath(picture, name.parent)).as_posix()
-    return picture.name
+def _write(
+    picture: Picture, kinds: Collection[str], force: bool, dropped: StrokesFile | None
+) -> Baked:
+    """Write the strokes file if there are or were strokes, then the maps, then their baseline."""
+    source = picture.source
+    assert source
+    here, kept = source.sets[0], _kept(source, kinds)
+    paths = {k: path for k in kinds if (path := sidecars.place(here.name, k)) not in kept}
+    made = freshness.provenance(source) | {"cut": picture.cut}
+    made["guessed_grid"] = len(picture.shapes) > len(picture.frames)
+    files: dict[Path, Output] = {}
+    automatic = {}
+    if source.retouched or source.strokes_file or dropped:
+        picture = picture.with_strokes(adoption.true_strokes(picture))
+        automatic = _outputs(picture.with_strokes(Strokes(picture.art.pixels)), paths, made)
+        strokes = _strokes_output(source, picture.strokes, paths.values())
+        if dropped:
+            strokes = replace(strokes, based_on=dropped.file.data, keep_copy=True)
+        files[sidecars.strokes_place(source.picture)] = strokes
+        made["strokes"] = content_digest(strokes.data)
+    maps = _outputs(picture, paths, made)
+    files |= {paths[kind]: _replacing(here, kind, output) for kind, output in maps.items()}
+    base = baseline.encode(picture.art.pixels, picture.shapes, maps, automatic)
+    private = {sidecars.baseline_place(here.name): base} if maps else {}
+    write_outputs(files, Owner("bake", source.picture), source.inputs, force, private)
+    count = int(picture.strokes.mask().sum())
+    lost = retouches.newly_set_aside(source, picture.strokes)
+    return Baked(list(paths.values()), kept, _snapped(picture), picture.guesses, count, lost)
 
 
-def _depends(kind: str, source: Source, picture: Picture | None) -> Provenance:
-    """What one kind of map depends on besides the art, the painted surface and the settings."""
-    if kind == "color" and picture:
-        return {"palette": picture.palette.colors.tobytes().hex()}
-    if kind == "faces" and "faces" in source.painted:
-        return {"painted": digest([source.painted["faces"].data])}
-    return {}
+def _is_ours(source: Source, kind: str) -> bool:
+    found = source.sets[0].maps.get(kind)
+    return found is not None and found.from_bake and found is not source.whole.get(kind)
 
 
-def _matches(file: MapFile | None, stamp: Provenance) -> bool:
-    if file is None or ("painted" in file.stamp) != ("painted" in stamp):
-        return False
-    return all(file.stamp.get(key) == value for key, value in stamp.items() if key != "source")
+def _kept(source: Source, kinds: Collection[str]) -> list[Path]:
+    found = (source.sets[0].maps.get(kind) for kind in kinds)
+    return [each.path for each in found if each and each in source.whole.values()]
 
 
-def _is_art(kind: str, file: MapFile, inputs: Collection[Path]) -> bool:
-    """Whether a file with an output's name is art in its own right."""
-    if file.baked:
-        return False
+def _check_not_art(source: Source, kind: str, inputs: Collection[Path]) -> None:
+    """Refuse a file that has an output's name, and is art in its own right."""
+    found = source.sets[0].maps.get(kind)
+    if found is None or found is not source.whole.get(kind):
+        return
+    drawn = False
     with suppress(RetrolightError):  # a broken file is nobody's art
-        if (kind == "color" and not file.stamp) or looks_like_art(kind, file):
-            return True
-    return file.path.resolve() in inputs
+        told = (kind, source.options.blue) == ("normals", "height")
+        drawn = not told and paint.is_drawing(kind, found, source.art.pixels)
+    if drawn:
+        raise paint.not_a_map(kind, found)
+    if real(found.path) in inputs:
+        raise RetrolightError(f"{found.path} is an input; rename it")
 
 
-def _normals(picture: Picture, stamp: Provenance) -> bytes:
-    green, colors = picture.options.green or "up", picture.maps.normals
-    colors = normal_map.flip_green(colors) if green == "down" else colors
-    return map_file.encode(colors, stamp | {"green": green}, height=picture.height)
+def _force_drops_strokes(source: Source) -> bool:
+    """Not if it is writing somewhere else, and the maps beside the art have them."""
+    return not any(group.maps for group in source.sets[1:])
 
 
-def _faces(picture: Picture, stamp: Provenance) -> bytes:
-    count = picture.face_count
-    return map_file.encode(picture.faces, stamp | {"faces": count}, sidecars.face_colors(count))
+def _stripped(source: Source, kinds: Collection[str]) -> Source:
+    """The source without what `force` replaces. A height map that is the method's input stays."""
+    here, *others = source.sets
+    spared = {
+        kind: found
+        for kind, found in here.maps.items()
+        if kind not in kinds or (kind == source.options.method and kind in source.whole)
+    }
+    strokes = None if _force_drops_strokes(source) else source.strokes_file
+    return replace(source, sets=(MapSet(here.name, spared), *others), strokes_file=strokes)
 
 
-def _grey(picture: Picture, stamp: Provenance, work: Callable[[Batch], Plane]) -> bytes:
-    """A map made frame by frame from the art and its height."""
-    art, grey = picture.art, np.zeros(picture.height.shape, np.uint8)
-    guides: dict[str, Pixels] = {"height": picture.height[..., None].view(np.uint8)}
-    each_batch(
-        lambda batch: [np.rint(work(batch) * 255)],
-        [grey],
-        art.pixels,
-        picture.shapes,
-        guides,
-        picture.options.upscale,
+def _with_earlier_palette(source: Source) -> Source:
+    """A colour map stays snapped to the palette that it was baked with."""
+    found = source.sets[0].maps.get("color")
+    snapped = found is not None and source.recalling and found.provenance.get("snapped")
+    if not (found and snapped) or source.options.palette is not None:
+        return source
+    text = str(found.provenance.get("palette"))
+    colors = [f"#{text[start : start + 6]}" for start in range(0, len(text), 6)]
+    return replace(source, options=replace(source.options, palette=colors))
+
+
+def _snapped(picture: Picture | None) -> int | None:
+    return picture.snapped if picture and picture.options.palette is not None else None
+
+
+def _is_up_to_date(source: Source, kinds: Collection[str], picture: Picture | None) -> bool:
+    here, kept = source.sets[0], _kept(source, kinds)
+    wanted = freshness.bookkeeping(source)
+    wanted |= {
+        "strokes": freshness.strokes_digest(source),
+        "painted": freshness.faces_digest(source),
+    }
+    due = [kind for kind in kinds if sidecars.place(here.name, kind) not in kept]
+    if source.retouched or (due and not sidecars.exists(sidecars.baseline_place(here.name))):
+        return False
+    return not adoption.may_be_ours(here) and all(
+        kind in here.maps
+        and here.is_untouched(kind)
+        and freshness.is_fresh(here.maps[kind].provenance, source, **wanted, **_own(kind, picture))
+        for kind in due
     )
-    return map_file.encode(np.dstack([grey, art.pixels[..., 3]]), stamp)
 
 
-def _occlusion(batch: Batch) -> Plane:
-    height: Plane = batch.guides["height"].view(np.float32)[..., 0] / np.float32(batch.upscale)
-    opaque = batch.inside.all(axis=(1, 2), keepdims=True)
-    return np.where(opaque, material.occlusion(height, "wrap"), material.occlusion(height))
+def _own(kind: str, picture: Picture | None) -> Provenance:
+    """What one kind of map depends on besides the art, the paint and the settings."""
+    if kind != "color" or picture is None:
+        return {}
+    colors = picture.palette.colors.tobytes().hex()
+    return {"palette": colors, "snapped": picture.options.palette is not None}
 
 
-_ENCODERS: dict[str, Callable[[Picture, Provenance], bytes]] = {
-    "normals": _normals,
-    "faces": _faces,
-    "height": lambda p, stamp: sidecars.encode_height(p.height, p.art.pixels[..., 3], stamp),
-    "ao": lambda p, stamp: _grey(p, stamp, _occlusion),
-    "specular": lambda p, stamp: _grey(
-        p, stamp, lambda batch: material.specular(batch.brightness, batch.inside)
-    ),
-    "color": lambda p, stamp: map_file.encode(p.pixels, stamp),
-}
+def _strokes_output(source: Source, strokes: Strokes, rewritten: Collection[Path] = ()) -> Output:
+    """The strokes file. It names the painted maps that stay as they are, not to read them twice."""
+    old = source.strokes_file
+    absorbed = dict(old.absorbed if old else {})
+    absorbed |= {source.way_to(each.map.path): each.map.file.content for each in source.retouched}
+    for path in rewritten:
+        absorbed.pop(source.way_to(path), None)
+    data = strokes_file.encode(strokes, absorbed)
+    return Output(data, shared=True, based_on=old.file.data if old else b"")
+
+
+def _outputs(picture: Picture, kinds: Collection[str], made: Provenance) -> dict[str, Output]:
+    outputs = {kind: _encoded(picture, kind, picture.maps) for kind in kinds}
+    return {
+        kind: replace(output, details=made | output.details | _own(kind, picture))
+        for kind, output in outputs.items()
+    }
+
+
+def _encoded(picture: Picture, kind: str, maps: Maps) -> Output:
+    match kind:
+        case "normals":
+            return sidecars.normals_output(maps.normals, picture.options.green or "up", maps.height)
+        case "faces":
+            return sidecars.faces_output(maps.faces, picture.face_count)
+        case "height":
+            return sidecars.height_output(maps.height, picture.art.pixels[..., 3])
+    pixels = picture.map(kind)
+    grey = np.array_equal(pixels[..., :2], pixels[..., 1:3])
+    return Output(map_file.encode(pixels[..., 2:] if grey else pixels))
+
+
+def _replacing(here: MapSet, kind: str, output: Output) -> Output:
+    """Whose name this is was settled before the bake, so the writer need not ask again."""
+    old = here.maps.get(kind)
+    if old is None:
+        return replace(output, shared=True)
+    # Without a baseline its strokes were only inferred, so the file itself is kept too.
+    inferred = not old.file.replaceable and not (here.baseline and kind in here.baseline.written)
+    return replace(output, shared=True, based_on=old.file.data, keep_copy=inferred)

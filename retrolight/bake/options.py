@@ -32,6 +32,7 @@ class Options(Layout):
     green: str | None = None
     blue: str = "z"
     palette: "PaletteLike | None" = None
+    glow: str | None = None
     maps: tuple[str, ...] = ()
 
     def recipe(self, *ignored: str, spelled_out: Collection[str] = ()) -> dict[str, Any]:
@@ -43,7 +44,7 @@ class Options(Layout):
         return {
             field.name: list(value) if isinstance(value, tuple) else value
             for field in fields(self)
-            if field.name not in ("palette", "maps", *ignored)
+            if field.name not in ("palette", "glow", "maps", *ignored)
             and ((value := getattr(self, field.name)) != field.default or field.name in spelled_out)
         }
 

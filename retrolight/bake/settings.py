@@ -4,18 +4,90 @@ The command line, retrolight.toml and `load` all take a setting by the name that
 """
 
 import difflib
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from retrolight import faces as face_codes
+from retrolight.bake.kinds import KINDS
 from retrolight.bake.methods import METHODS
 from retrolight.colour.parse import rgb
 from retrolight.errors import RetrolightError
 from retrolight.normals.heightmap import FILTERS
 
-EXTRA_MAPS = ("height", "ao", "specular", "color")
+if TYPE_CHECKING:
+    from retrolight.colour.palette import PaletteLike
+    from retrolight.colour.parse import ColorLike
+
+EXTRA_MAPS = tuple(name for name, kind in KINDS.items() if not kind.always)
+
+
+class SurfaceOptions(TypedDict, total=False):
+    """The settings that say how normals are computed. None is the same as leaving one out."""
+
+    upscale: int | None
+    """How many times the art was enlarged. By default it is measured."""
+    method: str | None
+    """How the shape is found: "auto", "learned", "inflate", "outline", "box" and so on."""
+    strength: float | None
+    """Multiplies every computed slope."""
+    bevel: float | None
+    """The width of the rounded edge, in pixels."""
+    top: float | None
+    """The height of the top, or of white in a height map, in pixels."""
+    detail: float | None
+    """The height of the art's own light and dark, in pixels."""
+    blur: float | None
+    """Smoothing of the height, in pixels."""
+    filter: str | None
+    """The slope filter of the brightness, height and ground methods."""
+    mix: float | None
+    """The outline's share in the brightness method, from 0 to 1."""
+    wrap: bool | None
+    """Whether brightness and height continue around the frame, as on a tile."""
+    invert: Literal["none", "x", "y", "xy"] | None
+    """Which of the computed slopes to reverse."""
+    faces: int | None
+    """The number of faces: 8, 12 or 16."""
+    flat: float | None
+    """A normal whose sideways part is shorter than this has no face."""
+
+
+class LoadOptions(SurfaceOptions, total=False):
+    """Every setting of `load`, `load_sheet` and `load_map`: how to read the file, as well.
+
+    >>> options: LoadOptions = {"frame": (16, 16), "method": "outline"}
+    >>> check(options)
+    {'frame': (16, 16), 'method': 'outline'}
+    """
+
+    frame: tuple[int, int] | int | str | None
+    """The size of a sheet's frames: (16, 24), 16 for a square, or "16x24"."""
+    margin: int | None
+    """Pixels around the frames."""
+    spacing: int | None
+    """Pixels between the frames."""
+    ragged: bool | None
+    """Whether to ignore a strip that is left over at the right or the bottom."""
+    sprites: str | int | None
+    """Which sprites of a cart to take, and their size in tiles, such as "1-5,16:2x2"."""
+    transparent: int | None
+    """The palette index that is not drawn."""
+    key: "ColorLike | None"
+    """The colour that is not drawn, or "none" to keep magenta."""
+    green: Literal["up", "down"] | None
+    """Where green points in another tool's normal map. By default it is guessed."""
+    blue: Literal["z", "height"] | None
+    """What blue holds in another tool's normal map."""
+    palette: "PaletteLike | None"
+    """A palette to snap the colours to."""
+    glow: str | os.PathLike[str] | None
+    """A picture of the art's size in which all that is not black glows. In a pattern such as
+    "*_glow.png", * is the art's name."""
+    maps: Collection[str] | None
+    """The further maps that `bake` writes. Loading ignores it."""
 
 
 class Kind(NamedTuple):
@@ -71,6 +143,13 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _path(value: Any) -> str:
+    path = os.fsdecode(value)
+    if not path or "\0" in path:
+        raise ValueError
+    return path
+
+
 FLAG = Kind(lambda value: {"true": True, "false": False}[str(value).lower()], "true or false", "")
 _PIXELS = _number(0, 8192, whole=True)
 
@@ -113,6 +192,10 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     "green": (_one_of(["up", "down"]), "Where green points in NAME_n.png; DirectX wants down."),
     "blue": (_one_of(["z", "height"]), "What blue holds in your own NAME_n.png. [default: z]"),
     "palette": (Kind(lambda value: value, "", "NAME|FILE"), "Snap the colours to this palette."),
+    "glow": (
+        Kind(_path, 'a file, a pattern such as "*_glow.png", or "none"', "FILE"),
+        "A picture of what glows: all in it that is not black. In *_glow.png, * is the art's name.",
+    ),
     "maps": (
         Kind(_maps, f"any of {', '.join(EXTRA_MAPS)}", "LIST"),
         f"Write these too: {','.join(EXTRA_MAPS)}.",

@@ -25,7 +25,7 @@ def find(path: Path, data: bytes) -> Record | None:
         if line[33:] == os.fsencode(path.name)
     ]
     intact = _is_sealed(data) or any(digest([form]) in listed for form in (data, plain_text(data)))
-    details = _provenance(data)
+    details = provenance(data)
     if not (intact or listed or details):
         return None
     return Record(
@@ -45,7 +45,8 @@ def _is_sealed(data: bytes) -> bool:
     return data[-after - 32 : -after] == digest([data[: start - before]]).encode()
 
 
-def _provenance(data: bytes) -> dict[str, Any]:
+def provenance(data: bytes) -> dict[str, Any]:
+    """What a map says about how it was made; empty if it is not a map from 0.1."""
     try:
         return dict(json.loads(png_text(data, b"retrolight") or "")) if data[:4] == PNG else {}
     except (RecursionError, TypeError, ValueError):

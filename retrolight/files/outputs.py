@@ -35,9 +35,10 @@ class Output:
     """It is there for the user to edit. Once edited it is left alone, and the job goes on."""
     based_on: bytes | None = None
     """The bytes that the job read at this path. Any edits in them are carried into `data`, so
-    the file may be replaced although it was edited, provided that it still holds these bytes."""
+    the file may be replaced although it was edited, provided that it still holds these bytes.
+    It is empty if the job found no file."""
     keep_copy: bool = False
-    """Keep a copy of an edited file even so."""
+    """Keep a copy of the file that is there, whoever wrote it."""
     details: dict[str, Any] = field(default_factory=dict)
     """For the file's record: JSON values that a later run needs."""
 
@@ -64,6 +65,7 @@ def write_outputs(
     owner: Owner,
     inputs: Iterable[Path] = (),
     force: bool = False,
+    private: Mapping[Path, bytes] | None = None,
 ) -> Written:
     """Write all the files of a job, or none if any of them may not be replaced.
 
@@ -73,13 +75,15 @@ def write_outputs(
 
     Links are written through, and files keep their permissions. A job that is interrupted, or that
     runs beside another, leaves every file whole and can be run again.
+
+    `private` are files for a .retrolight folder, which are only retrolight's and need no record.
     """
     outputs = {p: each if isinstance(each, Output) else Output(each) for p, each in files.items()}
     check_apart(outputs, inputs)
     _plan(outputs, owner, force)  # so that a job which is refused makes no folders
-    with _drafting(outputs):
+    with _drafting([*outputs, *(path.parent for path in private or ())]):
         steps = _plan(outputs, owner, force)
-        copies = _carry_out(steps, owner)
+        copies = _carry_out(steps, owner, private or {})
     paths = [step.path for step in steps]
     return Written(paths, [path for path in outputs if path not in paths], copies)
 
@@ -112,7 +116,7 @@ def _plan(outputs: Mapping[Path, Output], owner: Owner, force: bool) -> list[_St
                 raise RetrolightError(
                     f"{path} {reason}; choose another place with -o, or replace it with --force"
                 )
-        steps.append(_Step(path, output, old, at_risk or (output.keep_copy and old.edited)))
+        steps.append(_Step(path, output, old, at_risk or output.keep_copy))
     return steps
 
 
@@ -153,29 +157,50 @@ def _drafts(folder: Path) -> Path:
     return folder / record.FOLDER / "drafts"
 
 
-def _carry_out(steps: list[_Step], owner: Owner) -> dict[Path, Path]:
-    """Draft everything before replacing anything, so that a full disk changes nothing."""
-    records: list[tuple[Path, Path, Path]] = []
-    contents: list[tuple[Path, Path, Path]] = []
-    for number, step in enumerate(steps):
-        target = real(step.path)
+def _carry_out(steps: list[_Step], owner: Owner, private: Mapping[Path, bytes]) -> dict[Path, Path]:
+    """Draft everything before replacing anything, so that a full disk changes nothing.
+
+    While a file is being replaced, its record names both the old content and the new. So wherever
+    the job is cut short, what is on disk is known to be ours.
+    """
+    before, during, after = _Moves("before"), _Moves("during"), _Moves("after")
+    for step in steps:
+        target, old = real(step.path), None if step.needs_copy else step.old
         data, known = _recorded(step, owner)
-        changes = []
-        if step.old is None or step.needs_copy or step.old.data != data:
-            changes.append((contents, target, data))
-        if changes or record.stored(target) != known:
-            changes.append((records, record.place(target), known.encode()))
-        for place, (moves, file, text) in enumerate(changes):
-            draft = _drafts(target.parent) / f"{number}-{place}"
-            with writing(step.path):
-                write_draft(draft, text, file)
-            moves.append((step.path, draft, file))
+        replaced = old is None or old.data != data
+        if replaced:
+            during.draft(step.path, target.parent, target, data)
+        if old and replaced and old.content != known.content:
+            both = replace(known, previous=old.content).encode()
+            before.draft(step.path, target.parent, record.place(target), both)
+            after.draft(step.path, target.parent, record.place(target), known.encode())
+        elif record.stored(target) != known:
+            before.draft(step.path, target.parent, record.place(target), known.encode())
+    for path, data in private.items():
+        during.draft(path, real(path.parent).parent, real(path), data)
     copies = {step.path: _keep_copy(step.old) for step in steps if step.old and step.needs_copy}
-    # Records go first. Each names the old content too, so either version of a file is known.
-    for path, draft, file in records + contents:
-        with writing(path):
-            draft.replace(file)
+    for moves in before, during, after:
+        moves.make()
     return copies
+
+
+@dataclass
+class _Moves:
+    """Drafts that are ready to be moved into place."""
+
+    stage: str
+    ready: list[tuple[Path, Path, Path]] = field(default_factory=list)
+
+    def draft(self, typed: Path, folder: Path, target: Path, data: bytes) -> None:
+        draft = _drafts(folder) / f"{self.stage}-{len(self.ready)}"
+        with writing(typed):
+            write_draft(draft, data, target)
+        self.ready.append((typed, draft, target))
+
+    def make(self) -> None:
+        for typed, draft, target in self.ready:
+            with writing(typed):
+                draft.replace(target)
 
 
 def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
@@ -190,16 +215,13 @@ def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
     )
     if before and before.source and owner.source and is_same_file(owner.source, step.path):
         known = replace(known, source=before.source, source_digest=before.source_digest)
-    elif not output.shared:
+    elif output.details or not output.shared:  # what all sources share names none of them
         way = owner.way_from(real(step.path).parent)
         known = replace(known, source=way, source_digest=owner.source_digest)
     data = output.data
     if output.details and data.startswith(PNG):
         data = record.embed(data, known)
-    previous = old.content if old and old.content != known.content else ""
-    if before and before.content == known.content and not previous:
-        previous = before.previous  # a run that changes nothing leaves the record as it is
-    return data, replace(known, exact=digest([data]), previous=previous)
+    return data, replace(known, exact=digest([data]))
 
 
 def _keep_copy(file: Existing) -> Path:

@@ -9,7 +9,7 @@ that a game can ship it alone.
 import json
 import os
 import zlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,7 @@ def embedded(path: Path, data: bytes) -> Record | None:
 
 def embed(png: bytes, record: Record) -> bytes:
     """A PNG file with a copy of its record, in a text chunk that viewers ignore."""
-    chunk = b"tEXt" + _KEYWORD + b"\0" + replace(record, previous="").encode()
+    chunk = b"tEXt" + _KEYWORD + b"\0" + record.encode()
     whole = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
     return png[:_AFTER_HEADER] + whole + png[_AFTER_HEADER:]
 

@@ -9,7 +9,7 @@ from retrolight.arrays import Faces, Normals, Pixels, Plane
 from retrolight.assets.sidecars import encode_maps
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
-from retrolight.files.outputs import write_outputs
+from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_png
@@ -53,8 +53,8 @@ class Rendering:
         if path.suffix.lower() != ".png":
             raise RetrolightError(f"{path} is not a name for a sheet; end it in .png")
         planes = self.pixels, self.normals, self.faces, self.height
-        files = {
-            path: encode_png(self.pixels),
+        files: dict[Path, bytes | Output] = {
+            path: Output(encode_png(self.pixels), details={"settings": {"upscale": 1}}),
             **encode_maps(path.with_suffix(""), *planes, self.face_count),
             path.with_suffix(".json"): json.dumps(self._atlas(path), indent=1).encode(),
         }

@@ -43,7 +43,7 @@ def command(
     **options: Any,
 ) -> None:
     """Turn any picture into pixel art. Only the stages that you name are applied."""
-    from retrolight.files.outputs import write_outputs
+    from retrolight.files.outputs import Output, write_outputs
     from retrolight.files.ownership import Owner
     from retrolight.formats.art import image
     from retrolight.formats.art.base import Layout, check_size
@@ -83,5 +83,6 @@ def command(
     else:
         data = image.encode_png(frames[0])
     inputs = [*filter(None, (path, depth, normals)), *look.files]
-    write_outputs({output: data}, Owner("pixelate", path), inputs, force)
+    known = {"settings": {"upscale": zoom, "key": "none"}}  # so that a bake need not guess
+    write_outputs({output: Output(data, details=known)}, Owner("pixelate", path), inputs, force)
     click.echo(f"{width}x{height} -> {click.format_filename(output)}")

@@ -134,7 +134,7 @@ class Preview:
         assert self.picture.source
         source = self.picture.source
         ready = {
-            "height": "height" in {*source.painted, *self.picture.art.layers},
+            "height": "height" in {*source.guides, *self.picture.art.layers},
             "profiles": len(profiles(source.picture)) > 1,
         }
         current = self.picture.options.method
@@ -142,7 +142,7 @@ class Preview:
 
     def _painted(self) -> list[Path]:
         source = self.picture.source
-        return [file.path for file in source.painted.values()] if source else []
+        return source.painted if source else []
 
 
 def run(path: Path, settings: Mapping[str, Any], view: str) -> None:

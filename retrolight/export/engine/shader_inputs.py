@@ -19,7 +19,6 @@ from retrolight.colour.shades import HIGHLIGHTS, shades
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_indexed_png, encode_png
-from retrolight.formats.maps import normal_map
 from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
 from retrolight.runtime.shading.palette import tint
@@ -121,10 +120,7 @@ def ramps(palette: Palette) -> Colors:
 
 def _normal_map(picture: Picture) -> Colors:
     """The bytes that the picture's normals were read from: encoding them again would move some."""
-    colors = picture.maps.normals[..., :3].copy()
-    if (repainted := picture.faces != picture.maps.faces).any():
-        colors[repainted] = normal_map.encode(picture.normals[repainted])
-    return colors
+    return picture.maps.normals[..., :3].copy()
 
 
 def _unpacked(

@@ -171,7 +171,8 @@ def _load(source: "tiled.Tileset", options: dict[str, Any]) -> list[Sprite]:
         sprite = load(source.path, **options)
         return [sprite.crop(*source.part) if source.part else sprite]
     layout = {"frame": source.frame, "margin": source.margin, "spacing": source.spacing}
-    return list(load_sheet(source.path, **layout | {"ragged": True} | options))
+    options = {**layout, "ragged": True, **options}
+    return list(load_sheet(source.path, **options))
 
 
 def _object(thing: "tiled.Thing", tiles: list[Sprite]) -> MapObject:

@@ -10,49 +10,13 @@ import pytest
 from PIL import Image
 
 import retrolight as rl
-from retrolight.apps import cli
 from retrolight.assets.sidecars import encode_maps
 from retrolight.files.outputs import write_outputs
 from retrolight.files.ownership import Owner
+from tests.assets.artist import ENVIRONMENT, LEFT, files, paint, without_scipy
 from tests.bake.drawings import assert_same, creature, paving, rgba, save
 from tests.consoles.scenes import make_cart
 from tests.formats.test_atlas import pack
-
-LEFT = (37, 128, 218, 255)
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(rl.__file__).parents[1])}
-
-
-@pytest.fixture
-def bake(tmp_path, monkeypatch, capsys):
-    """Run `retrolight bake` in a folder that holds pot.png, and return what it printed."""
-    monkeypatch.chdir(tmp_path)
-    save(Path("pot.png"), creature())
-
-    def run(line, fails=False):
-        monkeypatch.setattr(sys, "argv", ["retrolight", "bake", *line.split()])
-        with pytest.raises(SystemExit) as exit:
-            cli.main()
-        assert bool(exit.value.code) == fails
-        return "".join(capsys.readouterr()) + str(exit.value.code) * isinstance(
-            exit.value.code, str
-        )
-
-    return run
-
-
-def files(folder="."):
-    found = (
-        path
-        for path in Path(folder).rglob("*")
-        if path.is_file() and ".retrolight" not in path.parts
-    )
-    return {path.as_posix(): (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
-
-
-def paint(name, color=LEFT, mode="RGBA"):
-    pixels = rgba(name)
-    pixels[12, 12] = color
-    Image.fromarray(pixels).convert(mode).save(name)
 
 
 def test_the_two_maps(bake):
@@ -144,7 +108,7 @@ def test_an_output_folder_mirrors_the_input(bake):
 def test_a_stale_map_is_never_used(bake):
     bake("pot.png --method box")
     save(Path("pot.png"), creature(1))
-    assert_same(rl.load("pot.png"), rl.load(creature(1)))
+    assert_same(rl.load("pot.png"), rl.load(creature(1), method="box"))
     assert "pot_n.png" in bake("pot.png")
 
 
@@ -154,7 +118,6 @@ def test_a_painted_map_is_kept_and_used(bake, name, mode):
     bake("pot.png --method outline")
     before = rl.load("pot.png")
     paint(name, mode=mode)
-    stroke = files()[name]
     sprite = rl.load("pot.png")
     assert sprite.faces[12, 12] == 5
     np.testing.assert_allclose(sprite.normals[12, 12], (-0.71, 0, 0.71), atol=0.02)
@@ -162,8 +125,8 @@ def test_a_painted_map_is_kept_and_used(bake, name, mode):
     assert sprite.height.max() > 3
 
     save(Path("pot.png"), creature() | np.uint8([1, 0, 0, 0]) * (creature()[..., 3:] > 0))
-    assert f"kept {name}" in bake("pot.png")
-    assert files()[name] == stroke
+    assert "kept 1 painted pixel" in bake("pot.png")
+    assert rgba("pot_n.png")[12, 12].tolist() == list(LEFT)
     assert rgba("pot_faces.png")[12, 12].tolist() == list(LEFT)
     bake("pot.png --force")
     assert rl.load("pot.png").faces[12, 12] == 0
@@ -207,7 +170,7 @@ def test_art_with_a_maps_name_is_never_overwritten(bake):
     save(Path("pot_n.png"), creature(1))
     before = files()
     assert "does not look like a normal map" in bake(".", fails=True)
-    assert "is an input" in bake(". --force", fails=True)
+    assert "rename it" in bake(". --force", fails=True)
     assert files() == before
 
 
@@ -303,7 +266,7 @@ def test_portraits_and_one_bit_art_are_not_taken_for_maps(bake, name, size):
 
 def test_force_spares_a_sprite_with_the_colour_maps_name(bake):
     before = save(Path("pot_color.png"), creature(1)).read_bytes()
-    assert "pot_color.png is an input" in bake(". --maps color --force", fails=True)
+    assert "pot_color.png does not look like" in bake(". --maps color --force", fails=True)
     assert Path("pot_color.png").read_bytes() == before
 
 
@@ -334,11 +297,6 @@ def test_a_tiled_maps_tileset_is_cut_as_the_map_says(bake, named, monkeypatch):
     expected = rl.load(creature())
     monkeypatch.setattr("retrolight.assets.picture.bake", None)
     assert_same(rl.load_sheet("tiles.png", frame=24, ragged=True)[1], expected)
-
-
-def without_scipy(code):
-    script = f"import sys; sys.modules['scipy'] = None; import retrolight as rl; {code}"
-    return subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT, capture_output=True)
 
 
 def test_a_game_without_scipy_is_told_which_bake_to_run(bake):

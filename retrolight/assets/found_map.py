@@ -1,0 +1,120 @@
+"""A map that was found beside some art: is it as we baked it, ours and painted on, or not ours?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from retrolight import faces as face_codes
+from retrolight.arrays import Faces, Pixels
+from retrolight.assets import baseline, sidecars
+from retrolight.assets.baseline import Baseline
+from retrolight.bake.kinds import KINDS
+from retrolight.bake.strokes import read_faces
+from retrolight.errors import RetrolightError
+from retrolight.files import legacy, record
+from retrolight.files.content import digest
+from retrolight.formats.maps import normal_map
+from retrolight.formats.maps.map_file import MapFile
+
+SURFACE = ("normals", "faces")
+"""The two maps that say the same thing, and are kept in agreement."""
+
+_FLAT = int.from_bytes(bytes([128, 128, 255]), "little")
+_KEPT = 0.1  # of a map's neighbouring colours that must be ours; other tools' maps score about 0
+_AGREEMENT = 0.8  # of the faces that a map must share with its untouched partner
+_SAMPLE = 1 << 18  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class MapSet:
+    """The maps under one NAME."""
+
+    name: Path
+    maps: dict[str, MapFile]
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        return baseline.read(sidecars.baseline_place(self.name))
+
+    def is_untouched(self, kind: str) -> bool:
+        """Whether `bake` wrote a map, and its pixels have not changed since."""
+        found = self.maps[kind]
+        return found.from_bake and not found.file.edited
+
+    def is_retouched(self, kind: str) -> bool:
+        """Whether a map that is not untouched is one of ours with some strokes on it.
+
+        The alternative is a whole map from another tool, which is never rewritten.
+        """
+        found = self.maps[kind]
+        try:
+            if found.from_bake and self.baseline and kind in self.baseline.written:
+                if kind == "faces":  # no other tool makes these
+                    return KINDS[kind].resembles(found.pixels, None)
+                written = self.baseline.written[kind]
+                return _carries_record(found) or _share_kept(found.pixels, written.pixels) >= _KEPT
+            if kind not in SURFACE or (found.file.record and not found.from_bake):
+                return False
+            return _carries_record(found) or (self._partner_came_first(kind) and self.agree)
+        except RetrolightError:  # it cannot be decoded, which whoever uses it will report
+            return False
+
+    @cached_property
+    def agree(self) -> bool:
+        """Whether there are a normal map and a normal sprite, and they show much the same faces."""
+        if not self.maps.keys() >= set(SURFACE):
+            return False
+        normals, faces = (self.maps[kind] for kind in SURFACE)
+        if normals.pixels.shape != faces.pixels.shape:
+            return False
+        made = normals.provenance or faces.provenance
+        recipe = made.get("recipe", {})
+        count, green = recipe.get("faces", 8), made.get("green", recipe.get("green"))
+        colors = normal_map.flip_green(normals.pixels) if green == "down" else normals.pixels
+        implied = face_codes.quantise_map(colors, count, recipe.get("flat", face_codes.FLAT))
+        drawn = faces_of(faces.pixels, count)
+        shown = (normals.pixels[..., 3] > 0) & ((implied > 0) | (drawn > 0))
+        return bool(shown.any() and (implied == drawn)[shown].mean() >= _AGREEMENT)
+
+    def _partner_came_first(self, kind: str) -> bool:
+        """Whether the other map of the surface is untouched, and was not worked out from this."""
+        other = SURFACE[kind == "normals"]
+        if other not in self.maps or not self.is_untouched(other):
+            return False
+        made = self.maps[other].provenance
+        return made.get("paint") == digest([]) and "painted" not in made
+
+
+def faces_of(colors: Pixels, count: int) -> Faces:
+    """`read_faces`, but quickly for a picture in which most pixels have a face's own colour."""
+    table = np.insert(sidecars.face_colors(count), 3, 255, axis=1)
+    codes = face_codes.quantise_map(colors, count) * (colors[..., 3] > 0)
+    words = colors.view(np.uint32)[..., 0]
+    other = (table.view(np.uint32)[:, 0].take(codes) != words) & (colors[..., 3] > 0)
+    codes[other] = read_faces(colors[other], count)
+    return codes
+
+
+def _carries_record(found: MapFile) -> bool:
+    """Whether the editor kept the chunk in which retrolight signed the file."""
+    data = found.file.data
+    return found.from_bake and bool(record.embedded(found.path, data) or legacy.provenance(data))
+
+
+def _share_kept(now: Pixels, then: Pixels) -> float:
+    """How many of the pairs of neighbouring colours in a map were in it before, wherever they were:
+    frames may have been moved. Pairs with a flat normal are in every map, and do not count."""
+    before, after = _pairs(then), _pairs(now)
+    if not (len(before) and len(after)):
+        return float(now.shape == then.shape and (now == then).all(axis=-1).mean() >= 0.5)
+    after = after[:: 1 + len(after) // _SAMPLE]
+    return float(np.isin(after, before).sum() / min(len(after), len(before)))
+
+
+def _pairs(pixels: Pixels) -> np.ndarray:
+    words = (pixels.view("<u4")[..., 0] & 0xFFFFFF).astype(np.uint64)
+    telling = (pixels[..., 3] > 0) & (words != _FLAT)
+    left, right = words[:, :-1], words[:, 1:]
+    return np.asarray((left << np.uint64(24) | right)[telling[:, :-1] & telling[:, 1:]])
