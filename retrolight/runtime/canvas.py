@@ -16,7 +16,7 @@ from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point, Rgb
 from retrolight.runtime.fog import Fog
 from retrolight.runtime.frame_light import FrameLight, with_height_shadows, with_wall_shadows
-from retrolight.runtime.gbuffer import encoded
+from retrolight.runtime.gbuffer import encoded, relight
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
 from retrolight.runtime.light import BaseLight
@@ -421,6 +421,7 @@ class Canvas(FixedAttributes):
     def _flush(self) -> None:
         if self.height_shadows:
             self._gbuffer.plane("attributes")
+        self._gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
         self._queue.flush(self._origin())
 
     def _origin(self) -> tuple[int, int]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PLANES = ("pixels", "normals", "faces", "height", "indices", "glow")
+_PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
 _MAX_CACHED = 400
 
 
@@ -58,14 +58,16 @@ class Sprite:
     """Whether a canvas shades it along the ramps of `palette` instead of the canvas's."""
     stands: bool = False
     """Whether it stands up from the floor of a top-down scene."""
+    unshaded: Indices | None = None
+    """Each pixel's place in `palette` without the light that was painted in, which gives way to a
+    canvas's own lights. With `None`, it is always lit as drawn."""
 
     size: tuple[int, int] = field(init=False)
     _cache: dict[Hashable, Any] = field(init=False, default_factory=dict)
     """What the runtime has made from this sprite, kept here so that it goes with the sprite."""
 
     def __post_init__(self) -> None:
-        for name in _PLANES:
-            view = getattr(self, name).view()
+        for name, view in self._planes(lambda plane: plane.view()).items():
             if view.shape[:2] != self.pixels.shape[:2]:
                 raise RetrolightError(f"{name} must have the size of pixels, not {view.shape}")
             view.flags.writeable = False
@@ -86,6 +88,7 @@ class Sprite:
         face_count: int = 8,
         own_ramps: bool = False,
         stands: bool = False,
+        unshaded: Indices | None = None,
     ) -> "Sprite":
         """A sprite from your own arrays. What is not given follows from what is.
 
@@ -100,6 +103,7 @@ class Sprite:
             face_count: 8, 12 or 16.
             own_ramps: As after `with_ramps(palette)`.
             stands: As after `upright()`.
+            unshaded: Each pixel's place in `palette` without its painted light.
 
         >>> white = np.full((1, 2, 4), 255, np.uint8)
         >>> Sprite.from_pixels(white, normals=[[[1, 0, 0], [0, 1, 0]]]).faces
@@ -126,6 +130,7 @@ class Sprite:
             face_count=face_count,
             own_ramps=own_ramps,
             stands=stands,
+            unshaded=unshaded,
         )
 
     def __repr__(self) -> str:
@@ -135,7 +140,7 @@ class Sprite:
         # Copies and pickles leave the cache of Surfaces behind.
         planes = self.pixels, self.normals, self.faces, self.height
         flags = self.face_count, self.own_ramps, self.stands
-        return Sprite, (*planes, self.palette, self.indices, self.glow, *flags)
+        return Sprite, (*planes, self.palette, self.indices, self.glow, *flags, self.unshaded)
 
     def flip(self, x: bool = False, y: bool = False) -> "Sprite":
         """Mirrored left to right (`x`), top to bottom (`y`) or both."""
@@ -236,7 +241,7 @@ class Sprite:
             own = Palette.load(palette)
             same = np.array_equal(own.colors, self.palette.colors)
             indices = self.indices if same else own.match(self.pixels)
-            return replace(self, palette=own, indices=indices, own_ramps=True)
+            return replace(self._reindexed(own, indices), own_ramps=True)
 
         key = palette if isinstance(palette, Palette | str) else Palette.load(palette).ramp_file()
         return self._variant(("ramps", key), make)
@@ -297,7 +302,8 @@ class Sprite:
         return WeakValueDictionary()
 
     def _planes(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> dict[str, Any]:
-        return {name: move(getattr(self, name)) for name in _PLANES}
+        planes = {name: getattr(self, name) for name in _PLANES}
+        return {name: move(plane) for name, plane in planes.items() if plane is not None}
 
     def _where(self, color: tuple[int, ...]) -> Mask:
         found: Mask = np.asarray((self.pixels[..., :3] == color).all(axis=-1))
@@ -310,4 +316,20 @@ class Sprite:
         if (palette.colors[palette.nearest(shown)] != shown[:, :3]).any() and not self.own_ramps:
             swatches = np.insert(palette.colors, 3, 255, axis=1)
             palette = Palette.from_pixels(np.vstack([swatches, shown])[None])
-        return replace(self, pixels=pixels, palette=palette, indices=palette.nearest(pixels))
+        sprite = replace(self._reindexed(palette, palette.nearest(pixels)), pixels=pixels)
+        if self.unshaded is None or sprite.unshaded is None:
+            return sprite
+        # Where only one of a pixel's two colours was replaced, they are no longer one material.
+        replaced = np.zeros(len(self.palette), bool)
+        replaced[self.indices[(pixels != self.pixels).any(axis=-1) & (pixels[..., 3] > 0)]] = True
+        alike = replaced[self.indices] == replaced[self.unshaded]
+        return replace(sprite, unshaded=np.where(alike, sprite.unshaded, sprite.indices))
+
+    def _reindexed(self, palette: Palette, indices: Indices) -> "Sprite":
+        """On another palette. Each unshaded colour goes where the same drawn colour went."""
+        unshaded = self.unshaded
+        if unshaded is not None:
+            table, shown = palette.nearest(self.palette.colors), self.pixels[..., 3] > 0
+            table[self.indices[shown]] = indices[shown]
+            unshaded = np.where(unshaded == self.indices, indices, table[unshaded])
+        return replace(self, palette=palette, indices=indices, unshaded=unshaded)

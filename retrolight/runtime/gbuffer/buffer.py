@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from operator import add, attrgetter
+from operator import add, attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,8 @@ class GBuffer:
         """The rows that the tallest upright sprite stands above its foot."""
         self.glows = False
         """Whether anything unlit has been drawn."""
+        self.relight = 0
+        """The step of relighting at which sprites are drawn."""
         self._layout = layout(encoding)
         self._planes: dict[str, BufferPlane] = {}
         self._overlay: BufferPlane | None = None
@@ -145,7 +147,10 @@ class GBuffer:
         read = ("color", "attributes")[: 1 + self.glows] if mixing else ()
         for name, plane in self._planes.items():
             if name not in read:
-                plane.blit(map(attrgetter(name), sprites), xs, ys)
+                sources = map(attrgetter(name), sprites)
+                plane.blit(
+                    map(itemgetter(self.relight), sources) if name == "color" else sources, xs, ys
+                )
         if mixing:
             for sprite, x, y in zip(sprites, xs, ys, strict=True):
                 self._mix(sprite, x, y)
@@ -198,7 +203,7 @@ class GBuffer:
             if translucent and self._mix_with_overlay(sprite, x, y):
                 return
             self.plane("attributes").surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
-        self.color.surface.blit(sprite.color, pos)
+        self.color.surface.blit(sprite.color[self.relight], pos)
         if translucent:
             self.encoding.blend(self.color.surface, translucent.surface, (x, y), 0)
 
@@ -206,7 +211,7 @@ class GBuffer:
         """`_mix`, if the sprite or anything below it is unlit. Returns whether that was so."""
         assert sprite.translucent
         flags = self.plane("attributes")
-        whole = sprite.color.get_rect(topleft=(self.view.x + x, self.view.y + y))
+        whole = sprite.color[0].get_rect(topleft=(self.view.x + x, self.view.y + y))
         area = self._clipped(whole).clip(self.view)
         if not area:
             return False
@@ -217,7 +222,7 @@ class GBuffer:
             return False
         self._overlay = self._overlay or BufferPlane(self.view, PlaneLayout(np.uint32(0), 0))
         overlay, lit = self._overlay_in(area).covered(source, unlit)
-        self.color.surface.blit(sprite.color, (x, y))
+        self.color.surface.blit(sprite.color[self.relight], (x, y))
         flags.surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
         corner = area.x - self.view.x, area.y - self.view.y
         self.encoding.blend(self.color.surface, planes.surface_of(lit), corner, 0)

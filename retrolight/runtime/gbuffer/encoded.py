@@ -1,6 +1,8 @@
 """Art in the form that a canvas draws: one Surface for each plane of the G-buffer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import pygame
 
 from retrolight.arrays import Mask, Pixels, inside
 from retrolight.runtime import planes
-from retrolight.runtime.gbuffer import attributes
+from retrolight.runtime.gbuffer import attributes, relight
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.sprite.sprite import Sprite
 
@@ -49,7 +51,8 @@ class Translucent(NamedTuple):
 class EncodedSprite:
     """One picture, ready to blit. Its Surfaces are named after the planes that they go to."""
 
-    color: pygame.Surface
+    color: relight.RelitColors
+    """A Surface for each step of relighting. Step 0 is the picture as drawn."""
     normal: pygame.Surface
     attributes: pygame.Surface
     translucent: Translucent | None
@@ -80,7 +83,7 @@ def encode(
     # What shows through an unlit pixel is lit by its own normal, however little of it shows.
     solid = opaque | (inside(pixels) & ~unlit)
     return EncodedSprite(
-        planes.cutout(encoding.colors(pixels, sprite), opaque),
+        relight.of_sprite(encoding, sprite, planes.cutout(encoding.colors(pixels, sprite), opaque)),
         planes.cutout(encoding.normals(sprite) if sprite else encoding.flat, solid),
         planes.cutout(words, solid),
         translucent,
@@ -101,16 +104,23 @@ def merge(
     encoding: Encoding, size: tuple[int, int], parts: list[tuple[EncodedSprite, int, int]]
 ) -> EncodedSprite:
     """One picture that draws what these would at their positions. None may be translucent."""
-    merged = {}
-    for name, (empty, _) in layout(encoding).items():
-        wide = empty.itemsize // 4
+
+    def merged(name: str, source: Callable[[EncodedSprite], pygame.Surface]) -> pygame.Surface:
+        wide = layout(encoding)[name].empty.itemsize // 4
         surface = planes.blank((size[0] * wide, size[1]))
         planes.words(surface).fill(planes.CLEAR)
-        surface.blits([(getattr(part, name), (x * wide, y)) for part, x, y in parts], False)
+        surface.blits([(source(part), (x * wide, y)) for part, x, y in parts], False)
         holes = (planes.words(surface) == planes.CLEAR).any()
-        merged[name] = planes.keyed(surface) if holes else surface
+        return planes.keyed(surface) if holes else surface
+
+    def color(step: int) -> pygame.Surface:
+        return merged("color", lambda part: part.color[step])
+
+    rest = {name: merged(name, attrgetter(name)) for name in layout(encoding).keys() - {"color"}}
+    relit = any(part.color.make for part, _, _ in parts)
+    colors = relight.RelitColors(color(0), color if relit else None)
     lift, glows = max(part[0].lift for part in parts), any(part[0].glows for part in parts)
-    return EncodedSprite(**merged, translucent=None, lift=lift, glows=glows)
+    return EncodedSprite(colors, **rest, translucent=None, lift=lift, glows=glows)
 
 
 class EncodedSurfaces:

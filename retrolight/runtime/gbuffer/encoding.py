@@ -27,6 +27,9 @@ class Encoding(Protocol):
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         """The colour words of RGB or RGBA pixels, which are `sprite`'s if there is one."""
 
+    def between(self, one: Words, other: Words, share: float) -> Words:
+        """Colour words that are `share` of the way from `one` to `other`, as near as can be."""
+
     def normals(self, sprite: Sprite) -> NDArray[Any]:
         """The normal of each pixel of a sprite, in the type of `flat`."""
 

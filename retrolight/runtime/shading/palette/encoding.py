@@ -62,6 +62,9 @@ class PaletteEncoding:
             rows = self.palette.nearest(pixels).astype(np.uint32)
         return rows << np.uint32(ROW_BITS)
 
+    def between(self, one: Words, other: Words, share: float) -> Words:
+        return other if share > 0.5 else one
+
     def normals(self, sprite: Sprite) -> Words:
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 

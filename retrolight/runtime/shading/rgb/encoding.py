@@ -44,6 +44,12 @@ class RgbEncoding:
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         return planes.pack(pixels)
 
+    def between(self, one: Words, other: Words, share: float) -> Words:
+        mixed = planes.unpack(one) * np.float32(1 - share) + planes.unpack(other) * np.float32(
+            share
+        )
+        return planes.pack(np.rint(mixed).astype(np.uint8))
+
     def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
         normals = upright_normals(sprite.normals) if sprite.stands else sprite.normals
         x, y, z = np.moveaxis(normals.clip(-1, 1) * np.float32(NORMAL_UNIT), -1, 0)
