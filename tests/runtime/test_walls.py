@@ -95,7 +95,7 @@ def test_only_the_near_row_of_a_wall_two_tiles_thick_is_lit(kit, size):
 def test_no_light_leaks_between_tiles_that_touch_at_a_corner():
     stairs = [Rect(8 * n, 56 - 8 * n, 8, 8) for n in range(-20, 30)]
     y, x = np.mgrid[:64, :96]
-    beyond = x // 8 + y // 8 > 7
+    beyond = (x >> 3) + (y >> 3) > 7
     eyes = [(a, b) for a in range(-6, 50) for b in range(-6, 16) if a // 8 + b // 8 < 7]
     assert not any((mask & beyond).any() for mask in seen(stairs, *eyes))
 

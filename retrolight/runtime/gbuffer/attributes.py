@@ -75,5 +75,6 @@ def upright(attributes: Words) -> Upright | None:
         return None
     width = attributes.shape[1]
     feet = pixels + (lift.take(pixels).astype(np.intp) - 1) * width
-    y = feet // width
+    # Unsigned, because Debian's 32-bit NumPy 1.24 gets signed division by a scalar wrong.
+    y = (feet.view(np.uintp) // width).view(np.intp)
     return Upright(pixels, feet, (feet - y * width).astype(np.int16), y.astype(np.int16))
