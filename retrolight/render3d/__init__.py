@@ -9,6 +9,7 @@ from retrolight.render3d.camera import Camera
 from retrolight.render3d.look import Look, stylise
 from retrolight.render3d.mesh import build, join, move, smooth
 from retrolight.render3d.model import Model
+from retrolight.render3d.options import RenderOptions
 from retrolight.render3d.picture import pixelate
 from retrolight.render3d.raster import Layers, rasterise
 from retrolight.render3d.rendering import Rendering
@@ -20,6 +21,7 @@ __all__ = [
     "Look",
     "Mesh",
     "Model",
+    "RenderOptions",
     "Rendering",
     "build",
     "join",

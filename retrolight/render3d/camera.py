@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
+from retrolight import limits
 from retrolight.arrays import Floats, Ints
 from retrolight.errors import RetrolightError
 from retrolight.formats.model.scene import Mesh
+from retrolight.render3d import arguments
 from retrolight.render3d.mesh import rotation
 
 MAX_SIZE = 2048
@@ -22,10 +26,27 @@ VIEWS = {
 }
 """(yaw, pitch) by name."""
 
+_CHECKS: dict[str, limits.Check[Any]] = {
+    "size": limits.several(limits.whole(1, 1 << 14), 2),
+    "scale": limits.between(0, 1e30),
+    "origin": limits.several(arguments.number, 2),
+    "pivot": limits.several(arguments.number, 3),
+    "yaw": arguments.number,
+    "pitch": arguments.number,
+}
+
 
 @dataclass(frozen=True)
 class Camera:
     """Where a model lands in a frame.
+
+    Args:
+        size: The frame's width and height in pixels.
+        scale: Pixels for one unit of the model.
+        origin: Where in the frame the pivot lands.
+        pivot: The point of the model that stays put as it turns.
+        yaw: Degrees that the model is turned: at 0 it faces the viewer (+z), and at 90 the right.
+        pitch: Degrees that the camera looks down.
 
     >>> Camera((8, 8), scale=2, origin=(4, 8)).project(np.float32([[1, 3, 5]])).T
     array([[ 6.,  2., 10.]], dtype=float32)
@@ -33,15 +54,13 @@ class Camera:
 
     size: tuple[int, int]
     scale: float
-    """Pixels for one unit of the model."""
     origin: tuple[float, float]
-    """Where in the frame the pivot lands."""
     pivot: tuple[float, ...] = (0, 0, 0)
-    """The point of the model that stays put as it turns."""
     yaw: float = 0
-    """Degrees that the model is turned: at 0 it faces the viewer (+z), and at 90 the right."""
     pitch: float = 0
-    """Degrees that the camera looks down."""
+
+    def __post_init__(self) -> None:
+        limits.check_fields(self, _CHECKS)
 
     @classmethod
     def fit(
@@ -54,21 +73,38 @@ class Camera:
         scale: float | None = None,
         pivot: tuple[float, ...] | None = None,
     ) -> "Camera":
-        """The camera, at the first yaw, that shows every mesh from every yaw as large as it can
-        with `margin` pixels to spare. Unless it is given, the pivot is under the first mesh."""
-        size, yaws = frame_size(size), np.atleast_1d(yaw).tolist()
-        if not 0 <= 2 * margin <= min(size) - 2:
+        """The camera that shows every mesh, from every yaw, as large as it can.
+
+        Args:
+            meshes: One mesh, or every pose of an animation.
+            size: The frame in pixels, as one number or (width, height).
+            yaw: One angle or several. The camera starts at the first; `turned` gives the others.
+            pitch: Degrees that the camera looks down.
+            margin: Pixels to leave free on each side.
+            scale: Pixels for one unit of the model, instead of filling the frame.
+            pivot: The point that stays put. By default it is under the first mesh.
+
+        >>> from retrolight.render3d import shapes
+        >>> round(Camera.fit(shapes.box(), 10, margin=1).scale)
+        8
+        """
+        size, margin = frame_size(size), limits.whole(0, MAX_SIZE)("margin", margin)
+        yaws = limits.several(arguments.number)("yaw", [yaw] if isinstance(yaw, Real) else yaw)
+        scale = limits.optional(arguments.number)("scale", scale)
+        pivot = limits.optional(limits.several(arguments.number, 3))("pivot", pivot)
+        if 2 * margin > min(size) - 2:
             raise RetrolightError(f"a margin of {margin} does not fit a size of {min(size)}")
-        if not np.isfinite([*yaws, pitch]).all():
-            raise RetrolightError("yaw and pitch must be numbers of degrees")
         probes: list[Camera] = []
         extremes = []
-        for mesh in [meshes] if isinstance(meshes, Mesh) else meshes:
+        for mesh in meshes if isinstance(meshes, Iterable) else [meshes]:
+            arguments.mesh("each of the meshes", mesh)
             points, pivot = _used(mesh), pivot or feet(mesh)
             probes = probes or [cls(size, 1, (0, 0), pivot, each, pitch) for each in yaws]
             for probe in probes:
                 seen = probe.project(points)[:2]
                 extremes += [seen.min(axis=1), seen.max(axis=1)]
+        if not probes:
+            raise RetrolightError("give at least one mesh and one yaw")
         bounds = np.array([np.min(extremes, axis=0), np.max(extremes, axis=0)])
         scale, origin = _place(bounds, np.array(size) - 2 * margin, scale)
         return replace(probes[0], scale=scale, origin=tuple((origin + margin).tolist()))
@@ -79,23 +115,40 @@ class Camera:
         return rotation(x=self.pitch) @ rotation(y=self.yaw)
 
     def turned(self, yaw: float) -> "Camera":
-        """The same scale and pivot from another side."""
+        """The same scale and pivot from another side.
+
+        Args:
+            yaw: Degrees that the model is turned.
+
+        >>> Camera((8, 8), 2, (4, 8)).turned(90).yaw
+        90.0
+        """
         return replace(self, yaw=yaw)
 
     def project(self, positions: Floats) -> Floats:
-        """(3, n): each point's column and row, and its distance before the pivot in pixels."""
+        """Where points land, as three rows: column, row, and pixels nearer than the pivot.
+
+        Args:
+            positions: (n, 3) points of the model.
+
+        >>> Camera((8, 8), 2, (4, 8)).project(np.float32([[0, 0, 0]])).ravel().tolist()
+        [4.0, 8.0, 0.0]
+        """
         matrix = self.rotation * np.array([[1], [-1], [1]], np.float32) * np.float32(self.scale)
-        points: Floats = matrix @ (positions.T - np.array(self.pivot, np.float32)[:, None])
+        points: Floats = matrix @ (
+            np.asarray(positions).T - np.array(self.pivot, np.float32)[:, None]
+        )
         points += np.array([*self.origin, 0], np.float32)[:, None]
         return points
 
 
 def frame_size(size: int | tuple[int, int]) -> tuple[int, int]:
     """A checked width and height."""
-    sides = np.resize(size, 2)
-    if sides.dtype.kind not in "iu" or not 4 <= sides.min() <= sides.max() <= MAX_SIZE:
-        raise RetrolightError(f"size must be from 4 to {MAX_SIZE} whole pixels, not {size}")
-    return int(sides[0]), int(sides[1])
+    side = limits.whole(4, MAX_SIZE)
+    if isinstance(size, Real | str):
+        return (side("size", size),) * 2
+    width, height = limits.several(side, 2)("size", size)
+    return width, height
 
 
 def feet(mesh: Mesh) -> tuple[float, ...]:

@@ -4,16 +4,17 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from retrolight import limits
 from retrolight.arrays import Colors, Mask, Normals, Pixels, Plane, brightness, inside
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.quantise import quantise
-from retrolight.errors import RetrolightError
-from retrolight.limits import check_choice, check_range
+from retrolight.render3d import arguments
 from retrolight.render3d.lines import edges, grow
+from retrolight.render3d.options import LookOptions
 from retrolight.render3d.raster import Layers
 from retrolight.render3d.tones import DITHERS, Dither, along, shade, snap
 
@@ -23,19 +24,49 @@ LINES = ("none", "black", "dark")
 # What a colour is multiplied by, from no light to full light. Shadows lean to blue, as painted.
 _TINTS = np.array([(0.62, 0.59, 0.7), (0.81, 0.79, 0.85), (1, 1, 1), (1.18, 1.17, 1.12)])
 _INNER, _OUTER = (0.52, 0.48, 0.56), (0.3, 0.26, 0.35)  # the same for dark lines
+_CHECKS: dict[str, limits.Check[Any]] = {
+    "shade": limits.one_of(SHADES),
+    "step": limits.between(0.01, 1),
+    "cutoff": limits.between(0, 1),
+    "light": limits.several(arguments.number, 3),
+    "outline": limits.one_of(LINES),
+    "inner": limits.one_of(LINES),
+    "color_edge": limits.between(0, 2),
+    "depth_edge": limits.between(0, 10_000),
+    "normal_edge": limits.between(0, 180),
+    "dither": limits.optional(limits.one_of(DITHERS)),
+    "colors": limits.whole(0, 256),
+}
 
 
 @dataclass(frozen=True)
 class Look:
-    """The stages to apply. `Look()` changes nothing."""
+    """The stages that make a render look drawn. `Look()` changes nothing.
+
+    Args:
+        shade: The light that is drawn in: "unlit", "smooth", "cel" or "two-tone".
+        step: Cel shading has a band for each floor(N . L / step).
+        cutoff: Two-tone shading is lit where N . L is above this.
+        light: The direction toward the light: right, up and toward the viewer.
+        outline: A line around the shape: "none", "black" or "dark".
+        inner: Lines along the edges within the shape, in the same three kinds.
+        color_edge: Draw an inner line where colour changes by more than this distance in OKLab.
+        depth_edge: Draw one where depth jumps by more than this many pixels.
+        normal_edge: Draw one where the surface folds by more than this many degrees.
+            For all three, 0 draws none.
+        dither: "bayer2", "bayer4", "bayer8", "noise" or "diffusion".
+        ramp: A palette whose colours stand for brightness. "1bit" is black and white.
+        palette: Use only this palette's colours.
+        colors: Without a ramp or a palette, the most colours to keep; 0 keeps all.
+
+    >>> Look(shade="cel", outline="black").banded
+    True
+    """
 
     shade: str = "unlit"
     step: float = 0.3
-    """Cel shading has a band for each floor(N . L / step)."""
     cutoff: float = 0.4
-    """Two-tone shading is lit where N . L is above this."""
     light: tuple[float, float, float] = (-0.45, 0.55, 0.7)
-    """Toward the light: right, up and toward the viewer."""
     outline: str = "none"
     inner: str = "none"
     color_edge: float = 0
@@ -43,33 +74,32 @@ class Look:
     normal_edge: float = 0
     dither: str | None = None
     ramp: "PaletteLike | None" = None
-    """Colours that stand in for brightness. `1bit` is black and white."""
     palette: "PaletteLike | None" = None
     colors: int = 0
-    """Without a ramp or a palette, the most colours to keep; 0 keeps all."""
 
     def __post_init__(self) -> None:
-        choices = {"shade": SHADES, "outline": LINES, "inner": LINES, "dither": (None, *DITHERS)}
-        for name, known in choices.items():
-            check_choice(name, getattr(self, name), known)
-        ranges = {"step": (0.01, 1), "cutoff": (0, 1), "colors": (0, 256), "color_edge": (0, 2)}
-        ranges |= {"depth_edge": (0, 10_000), "normal_edge": (0, 180)}
-        for name, (low, high) in ranges.items():
-            check_range(name, getattr(self, name), low, high)
-        if np.shape(self.light) != (3,) or not 0 < math.hypot(*self.light) < math.inf:
-            raise RetrolightError(f"light must be a direction such as -1,1,1, not {self.light}")
+        limits.check_fields(self, _CHECKS)
+        if not any(self.light):
+            raise limits.refusal("light", "a direction such as -1,1,1", self.light)
 
-    def given(self, unlit: bool = False, **options: Any) -> "Look":
+    def given(self, **options: Unpack[LookOptions]) -> "Look":
         """This look with some options changed, and with the stages on that they need.
+
+        Args:
+            **options: Fields of `Look`. A `step` turns cel shading on, a `cutoff` two-tone shading,
+                an edge threshold inner lines, and a `dither` with nothing to mix a 1-bit ramp.
 
         >>> Look().given(cutoff=0.5).shade, Look().given(dither="noise").ramp
         ('two-tone', '1bit')
         """
+        changes: dict[str, Any] = dict(options)
+        unlit = limits.flag("unlit", changes.pop("unlit", False))
         implied = {"cel": "step" in options, "two-tone": "cutoff" in options}
         shade = "unlit" if unlit else next(filter(implied.get, implied), self.shade)
-        edged = any(options.get(f"{kind}_edge") for kind in ("color", "depth", "normal"))
-        inner = "dark" if edged and self.inner == "none" else self.inner
-        look = replace(replace(self, shade=shade, inner=inner), **options)
+        asked = replace(replace(self, shade=shade), **changes)
+        thresholds = [name for name in changes if name.endswith("_edge")]
+        edged = any(getattr(asked, name) for name in thresholds) and "inner" not in changes
+        look = replace(asked, inner="dark") if edged and self.inner == "none" else asked
         mixes = look.banded or look.colors or look.swatches is not None
         return replace(look, ramp="1bit") if look.dither and not mixes else look
 
@@ -79,7 +109,7 @@ class Look:
         return self.shade in ("cel", "two-tone")
 
     def color_dither(self) -> Dither:
-        """A new dither for cutting down the colours. Bands of light have had theirs already."""
+        """The dither for reducing the colours: none if the bands of light were dithered already."""
         return Dither(None if self.banded else self.dither)
 
     @property
@@ -114,7 +144,12 @@ DRAWN = Look(shade="cel", outline="dark", inner="dark", colors=24)
 
 
 def stylise(layers: Layers, look: Look, dither: Dither | None = None) -> Layers:
-    """Apply a look. The frames of an animation should share one `dither`.
+    """Draw light and lines onto rasterised layers, and reduce their colours.
+
+    Args:
+        layers: What `rasterise` returned.
+        look: The stages to apply.
+        dither: Used by `render` to keep an error-diffusion pattern still between frames.
 
     >>> from retrolight.render3d import Camera, rasterise, shapes
     >>> cube = rasterise(shapes.box(), Camera.fit(shapes.box(), 4))
@@ -124,6 +159,11 @@ def stylise(layers: Layers, look: Look, dither: Dither | None = None) -> Layers:
            [1, 1, 1, 1],
            [0, 1, 1, 0]])
     """
+    limits.instance(Layers, "the Layers that rasterise returns")("layers", layers)
+    limits.instance(Look)("look", look)
+    limits.optional(limits.instance(Dither, "left out; name a pattern in the Look"))(
+        "dither", dither
+    )
     dither = dither or Dither(look.dither)
     lines: list[tuple[Mask, str, tuple[float, ...]]] = []
     if look.inner != "none":

@@ -6,28 +6,56 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from retrolight import limits
 from retrolight.arrays import Floats, Ints
+from retrolight.colour.parse import ColorLike, rgb
 from retrolight.formats.model.scene import Mesh, linear, make_mesh
+from retrolight.render3d import arguments
 
 
 def build(
     positions: ArrayLike,
     triangles: ArrayLike,
-    color: ArrayLike = (200, 200, 200),
+    color: "ColorLike | ArrayLike" = (200, 200, 200),
     normals: ArrayLike = 0,
 ) -> Mesh:
-    """A mesh with one sRGB colour, or one for each vertex. Without normals it is flat-shaded.
+    """A mesh from its vertices and triangles.
+
+    Args:
+        positions: An (x, y, z) for each vertex, with y up.
+        triangles: Three vertex numbers for each triangle, anticlockwise as seen from outside.
+        color: One colour, or an (r, g, b) from 0 to 255 for each vertex.
+        normals: An (x, y, z) for each vertex. Without them, each triangle is flat.
 
     >>> build([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)], color=(255, 0, 0))
     <Mesh of 1 triangles>
     """
-    light = linear(color)[..., :3]
-    return make_mesh(positions, triangles, normals, np.insert(light, 3, 1, axis=-1))
+    points = arguments.rows("positions", positions, 3)
+    if (arguments.rows("triangles", triangles, 3) % 1).any():
+        raise limits.refusal("triangles", "whole numbers of vertices", triangles)
+    colors = rgb(color) if isinstance(color, str | int) else color
+    light = linear(arguments.rows("color", colors, 3, 4, single=True))[..., :3]
+    flat = isinstance(normals, int) and not normals
+    facing = arguments.rows("normals", (0, 0, 0) if flat else normals, 3, single=True)
+    for name, values in ("color", light), ("normals", facing):
+        if values.ndim == 2 and len(values) not in (1, len(points)):
+            raise limits.refusal(f"the length of {name}", f"{len(points)}", len(values))
+    return make_mesh(points, triangles, facing, np.insert(light, 3, 1, axis=-1))
 
 
 def join(meshes: Iterable[Mesh]) -> Mesh:
-    """Several meshes as one."""
-    meshes = list(meshes)
+    """Several meshes as one.
+
+    Args:
+        meshes: The meshes, each with its own colours and materials.
+
+    >>> corner = build(np.eye(3), [(0, 1, 2)])
+    >>> join([corner, move(corner, to=(2, 0, 0))])
+    <Mesh of 2 triangles>
+    """
+    meshes = limits.several(arguments.mesh)("meshes", meshes)
+    if not meshes:
+        raise limits.refusal("meshes", "at least one mesh", [])
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
     materials = tuple(dict.fromkeys(each for mesh in meshes for each in mesh.materials))
     places = {material: place for place, material in enumerate(materials)}
@@ -43,14 +71,23 @@ def join(meshes: Iterable[Mesh]) -> Mesh:
 
 
 def move(mesh: Mesh, to: ArrayLike = 0, turn: ArrayLike = 0, scale: ArrayLike = 1) -> Mesh:
-    """Scale a mesh, turn it by (x, y, z) degrees about those axes in that order, then shift it.
+    """Scale a mesh, turn it, and then shift it.
+
+    Args:
+        mesh: The mesh, which is not changed.
+        to: The shift along x, y and z.
+        turn: Degrees anticlockwise about x, y and z, in that order.
+        scale: One factor, or one for each axis. A negative factor mirrors.
 
     >>> corner = build(np.eye(3), [(0, 1, 2)])
     >>> move(corner, to=(5, 0, 0), turn=(0, 0, 90)).positions[0].round()
     array([5., 1., 0.], dtype=float32)
     """
+    arguments.mesh("mesh", mesh)
+    to, turn = arguments.triple("to", to), arguments.triple("turn", turn)
+    scale = arguments.triple("scale", scale)
     matrix = np.eye(4, dtype=np.float32)
-    matrix[:3, :3] = rotation(*np.broadcast_to(turn, 3)) * np.asarray(scale)
+    matrix[:3, :3] = rotation(*turn) * np.asarray(scale)
     matrix[:3, 3] = to
     positions, normals = transform(mesh.positions, mesh.normals, matrix)
     triangles = mesh.triangles[:, :: -1 if np.linalg.det(matrix) < 0 else 1]
@@ -93,14 +130,24 @@ def unit(vectors: Floats) -> Floats:
 
 
 def smooth(mesh: Mesh, crease: float = 40) -> Mesh:
-    """New normals that round off every fold of less than `crease` degrees."""
-    return smooth_vertices(mesh, crease)[0]
+    """The mesh with new normals that round off its gentle folds.
+
+    Args:
+        mesh: The mesh, which is not changed.
+        crease: Folds of this many degrees or more stay sharp.
+
+    >>> roof = build([(0, 0, 1), (0, 1, 1), (-1, 0, 0), (1, 0, 0)], [(0, 1, 2), (1, 0, 3)])
+    >>> (smooth(roof, crease=100).normals[0].round(2) + 0).tolist()
+    [0.0, 0.0, 1.0]
+    """
+    return smooth_vertices(arguments.mesh("mesh", mesh), crease)[0]
 
 
 def smooth_vertices(mesh: Mesh, crease: float) -> tuple[Mesh, Ints]:
     """`smooth`, and for each new vertex the old one that it came from."""
     from scipy.sparse import coo_array, csgraph  # slow to import, and most models have normals
 
+    crease = arguments.crease("crease", crease)
     points = mesh.positions[mesh.triangles]
     sides = unit(np.roll(points, -1, axis=1) - points)
     facing = unit(cross(sides[:, 0], sides[:, 1]))

@@ -6,21 +6,26 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 
+from retrolight import limits
 from retrolight.arrays import Floats
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.readers import MODELS
 from retrolight.formats.model.scene import Mesh, Part, Scene
+from retrolight.render3d import arguments
 from retrolight.render3d.animation import posed, world_matrices
 from retrolight.render3d.mesh import join, rotation, smooth_vertices, transform
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Scene):
-    """A scene that can be posed. It never changes: `hide` and `smooth` return another."""
+    """A model that can be posed. It never changes: `hide`, `smooth` and `z_up` return another.
+
+    >>> knight = Model.load("knight.glb").hide("*Shield")  # doctest: +SKIP
+    >>> mesh = knight.pose("Walk", time=0.3)  # doctest: +SKIP
+    """
 
     turn: tuple[float, float, float] = (0, 0, 0)
     """Degrees about x, y and z by which the whole model is turned."""
@@ -31,8 +36,12 @@ class Model(Scene):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        """Read a glTF, GLB, OBJ, PLY or STL file."""
-        path = Path(path)
+        """Read a model's file.
+
+        Args:
+            path: A glTF, GLB, OBJ, PLY or STL file.
+        """
+        path = arguments.path("path", path)
         if (reader := MODELS.get(path.suffix.lower())) is None:
             raise RetrolightError(
                 f"{path} is not a model that retrolight reads; export one of {', '.join(MODELS)}"
@@ -51,11 +60,16 @@ class Model(Scene):
         return list(dict.fromkeys(name for part in self.parts for name in self._names(part)[:1]))
 
     def hide(self, *patterns: str) -> "Model":
-        """Without the parts that have these names. Case is ignored, and * stands for anything."""
+        """The model without some of its parts.
+
+        Args:
+            *patterns: Names of nodes, meshes or materials. Case is ignored, and `*` stands for
+                anything.
+        """
         names = [[name.lower() for name in self._names(part)] for part in self.parts]
         hidden = np.zeros(len(self.parts), bool)
         for pattern in patterns:
-            wanted = pattern.lower()
+            wanted = limits.instance(str, "a name")("each part to hide", pattern).lower()
             hits = [wanted in own or any(fnmatchcase(n, wanted) for n in own) for own in names]
             if not any(hits):
                 known = ", ".join(self.part_names) or "none with a name"
@@ -66,7 +80,11 @@ class Model(Scene):
         return replace(self, parts=tuple(self.parts[n] for n in np.flatnonzero(~hidden)))
 
     def smooth(self, crease: float = 40) -> "Model":
-        """With new normals that round off every fold of less than `crease` degrees."""
+        """The model with new normals that round off its gentle folds.
+
+        Args:
+            crease: Folds of this many degrees or more stay sharp.
+        """
 
         def smoothed(part: Part) -> Part:
             mesh, old = smooth_vertices(part.mesh, crease)
@@ -91,9 +109,13 @@ class Model(Scene):
         return dict(zip(self.animations, short if distinct else self.animations, strict=True))
 
     def animation(self, name: str) -> str:
-        """An animation's full name, from any case of that or of a shorter one. Failing those, a
-        bare verb is its first take: `Walk` is `Walking_A`, and never `Walking_Backwards`."""
-        if name in self.animations:
+        """The full name of an animation.
+
+        Args:
+            name: Its full or short name, in any case. Failing those, a bare verb finds its first
+                take: `Walk` finds `Walking_A`, and never `Walking_Backwards`.
+        """
+        if limits.instance(str, "a name")("animation", name) in self.animations:
             return name
         for full, short in self.short_names.items():
             if name.lower() in (full.lower(), full.lower().rpartition("|")[2], short.lower()):
@@ -109,13 +131,22 @@ class Model(Scene):
         raise RetrolightError(f"{self.name} has no animation {name!r}; {hint}")
 
     def duration(self, animation: str) -> float:
-        """Seconds from an animation's first key to its last."""
+        """Seconds from an animation's first key to its last.
+
+        Args:
+            animation: Its name, as `Model.animation` takes it.
+        """
         start, end = self._span(animation)
         return end - start
 
     def pose(self, animation: str | None = None, time: float = 0) -> Mesh:
-        """The whole model, at rest or `time` seconds into an animation."""
-        nodes = list(self.nodes)
+        """The whole model as one mesh.
+
+        Args:
+            animation: Its name, or None for the pose at rest.
+            time: Seconds into the animation.
+        """
+        nodes, time = list(self.nodes), arguments.number("time", time)
         with np.errstate(all="ignore"):
             if animation is not None:
                 tracks = self.animations[self.animation(animation)]

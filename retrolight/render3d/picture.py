@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from retrolight import limits
 from retrolight.arrays import Pixels, brightness, inside
 from retrolight.errors import RetrolightError
 from retrolight.formats.maps import normal_map
@@ -26,13 +27,26 @@ def pixelate(
 ) -> Pixels:
     """Keep the middle pixel of each `block` by `block` square, then apply a look.
 
-    All three pictures are RGBA. In `depth` white is near, and in `normals` green is up. With
-    `objects`, the background (where there is no normal, or else the greatest depth) gets no look.
+    Args:
+        pixels: (height, width, 4) uint8 RGBA.
+        block: How many pixels across become one.
+        look: The stages to apply; by default, none.
+        depth: An RGBA picture of the same size in which white is near.
+        normals: An RGBA normal map of the same size, with green up.
+        objects: Whether the background is left as it is. That is where there is no normal, or
+            without normals the greatest depth.
 
     >>> pixelate(np.full((6, 9, 4), 255, np.uint8), block=3).shape
     (2, 3, 4)
     """
-    return pixelate_frames([pixels], block, look or Look(), depth, normals, objects)[0]
+    look = Look() if look is None else limits.instance(Look)("look", look)
+    objects = limits.flag("objects", objects)
+    array = limits.instance(np.ndarray, "an array of RGBA bytes")
+    depth, normals = (
+        limits.optional(array)("depth", depth),
+        limits.optional(array)("normals", normals),
+    )
+    return pixelate_frames([array("pixels", pixels)], block, look, depth, normals, objects)[0]
 
 
 def pixelate_frames(
@@ -45,7 +59,9 @@ def pixelate_frames(
 ) -> list[Pixels]:
     """`pixelate` for an animation: its frames share their colours, and a dither holds still."""
     for name, plane in (("picture", frames[0]), ("depth image", depth), ("normal image", normals)):
-        if plane is not None and (plane.shape[2:] != (4,) or plane.dtype != np.uint8):
+        if plane is not None and (
+            plane.shape[2:] != (4,) or plane.dtype != np.uint8 or not plane.size
+        ):
             raise RetrolightError(f"the {name} must be RGBA bytes, not {plane.dtype} {plane.shape}")
         if plane is not None and plane.shape != frames[0].shape:
             sizes = [f"{each.shape[1]}x{each.shape[0]}" for each in (plane, frames[0])]
@@ -86,8 +102,7 @@ def shrink(pixels: Pixels, block: float) -> Pixels:
     >>> shrink(np.arange(6, dtype=np.uint8)[None], 3)
     array([[1, 4]], dtype=uint8)
     """
-    if not 1 <= block < np.inf:
-        raise RetrolightError(f"a block must be 1 pixel or more, not {block}")
+    block = limits.between(1, 1e9)("block", block)
     rows, columns = (
         np.minimum((np.arange(max(round(length / block), 1)) + 0.5) * block, length - 1).astype(int)
         for length in pixels.shape[:2]

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retrolight import limits
 from retrolight.arrays import Floats, Ints, Mask, Normals, Pixels, Plane, inside, srgb_bytes
 from retrolight.formats.model.scene import Mesh, Texture, linear
+from retrolight.render3d import arguments
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import cross, unit
 from retrolight.render3d.scan import scan
@@ -18,7 +20,13 @@ _OPAQUE = np.array([0, 0, 0, 255], np.uint8)
 
 
 class Layers(NamedTuple):
-    """One picture of a model, before any light or style."""
+    """One picture of a model, before any light or style.
+
+    >>> from retrolight.render3d.shapes import box
+    >>> pixels, normals, depth = rasterise(box(), Camera.fit(box(), 8))
+    >>> pixels.shape, normals.shape, depth.shape
+    ((8, 8, 4), (8, 8, 3), (8, 8))
+    """
 
     pixels: Pixels
     """Unlit colour. Alpha is 0 or 255."""
@@ -34,13 +42,21 @@ class Layers(NamedTuple):
 
 
 def rasterise(mesh: Mesh, camera: Camera, thin: bool = True) -> Layers:
-    """What each pixel's centre sees. With `thin`, parts that slip between centres are kept too.
+    """The colour, normal and depth of a mesh at the centre of each pixel.
+
+    Args:
+        mesh: What to draw.
+        camera: Where it lands in the frame.
+        thin: Whether parts that pass between the pixels' centres are kept, one pixel wide.
 
     >>> from retrolight.render3d.shapes import sphere
     >>> ball = rasterise(sphere(), Camera.fit(sphere(), 5, margin=0))
     >>> ball.normals[2, :, 0].round(1) + 0
     array([-0.8, -0.4,  0. ,  0.4,  0.8], dtype=float32)
     """
+    arguments.mesh("mesh", mesh)
+    limits.instance(Camera)("camera", camera)
+    thin = limits.flag("thin", thin)
     points = camera.project(mesh.positions)
     drawn = _facing(mesh, points)
 

@@ -13,6 +13,7 @@ from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_png
+from retrolight.render3d import arguments
 from retrolight.render3d.camera import Camera
 from retrolight.sprite.sheet import Animation, Sheet
 from retrolight.sprite.sprite import Sprite
@@ -20,7 +21,13 @@ from retrolight.sprite.sprite import Sprite
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rendering:
-    """Every frame, side by side in each of four planes."""
+    """What `render` returns: every frame side by side, as colours, normals, faces and heights.
+
+    >>> from retrolight.render3d import render, shapes
+    >>> rendering = render(shapes.box(), size=16, angles=2)
+    >>> rendering.pixels.shape, rendering.animations
+    ((16, 32, 4), {'turn': (0, 1)})
+    """
 
     pixels: Pixels
     normals: Normals
@@ -48,8 +55,13 @@ class Rendering:
         return Sheet(sprites, animations, (x, y))
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> list[Path]:
-        """Write NAME.png, its maps and NAME.json. Without `force`, someone's work is spared."""
-        path = Path(path)
+        """Write NAME.png, its three maps and NAME.json, and return their paths.
+
+        Args:
+            path: The sheet's name, ending in .png.
+            force: Whether to replace files that were edited, or that something else wrote.
+        """
+        path = arguments.path("path", path)
         if path.suffix.lower() != ".png":
             raise RetrolightError(f"{path} is not a name for a sheet; end it in .png")
         planes = self.pixels, self.normals, self.faces, self.height

@@ -1,20 +1,22 @@
-"""Film a model: every pose from every angle, through one camera, onto one sheet."""
+"""Render a model: every pose from every angle, through one camera, onto one sheet."""
 
+import difflib
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
-from retrolight import faces
+from retrolight import faces, limits
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
 from retrolight.render3d.camera import Camera, feet, frame_size
 from retrolight.render3d.clips import MAX_FRAMES, Clip
 from retrolight.render3d.look import DRAWN, Look, fewest, reduced, stylise
 from retrolight.render3d.model import Model
+from retrolight.render3d.options import RenderOptions
 from retrolight.render3d.raster import rasterise
 from retrolight.render3d.rendering import Rendering
 from retrolight.render3d.sheet_options import SheetOptions, Subject
@@ -23,17 +25,41 @@ from retrolight.render3d.tones import Dither
 MAX_PIXELS = 4096 * 4096
 
 Progress: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
-"""Hands back the steps of a stage, showing how far it has got. `rich.progress.track` is one."""
+"""Takes a stage's steps and its title, and returns the steps, as `rich.progress.track` does."""
 
 
-def render(subject: Subject, progress: Progress | None = None, **options: Any) -> Rendering:
-    """A sprite sheet with its true maps. The options are the fields of `SheetOptions` and `Look`.
+def render(
+    subject: Subject, progress: Progress | None = None, **options: Unpack[RenderOptions]
+) -> Rendering:
+    """A sprite sheet of a 3D model, with its true normals and heights.
+
+    Args:
+        subject: A model's file, a `Model`, a `Mesh`, or a dictionary of animations with a mesh
+            for each frame.
+        progress: A function such as `rich.progress.track`, to show how far the work has got.
+        **options: Any field of `Look`, starting from cel shading, dark lines and 24 colours; and:
+            `size`, the frame in pixels, as one number or (width, height), 48 by default.
+            `view`, one of "three-quarter" (the default), "side", "front", "isometric" and "top".
+            `yaw` and `pitch`, in degrees, in place of the view's.
+            `angles`, the number of evenly spaced sides, 1 by default.
+            `scale`, in pixels for one unit of the model; by default it fills the frame.
+            `animation`, a name or several, where `*` stands for anything.
+            `fps`, the frames a second, 10 by default.
+            `in_place`, to take out the distance that an animation travels.
+            `hide`, the name of a part to leave out, or several.
+            `smooth`, to round off folds of less than this many degrees.
+            `up`, the model's upward axis, "y" by default or "z".
+            `thin`, true by default, to keep parts that are thinner than a pixel.
+            `faces`, the number of face codes: 8 by default, 12 or 16.
+            `unlit`, short for `shade="unlit"`.
 
     >>> from retrolight.render3d import shapes
     >>> render(shapes.cone(), size=16, angles=4, palette="pico8").sheet()
     <Sheet of 4 sprites, animations ['turn']>
     """
     sheet, look = settings(options)
+    if progress is not None and not callable(progress):
+        raise limits.refusal("progress", "a function (give options by name, as size=48)", progress)
     progress = progress or (lambda steps, _: steps)
     model, clips = sheet.stage(subject)
     runs, shape = _lay_out(clips, sheet)
@@ -75,20 +101,22 @@ def render(subject: Subject, progress: Progress | None = None, **options: Any) -
     )
 
 
-def settings(options: dict[str, Any]) -> tuple[SheetOptions, Look]:
+def settings(options: Mapping[str, Any]) -> tuple[SheetOptions, Look]:
     """Options by name, sorted into those of the sheet and those of the look."""
-    of_shot, of_look = ([field.name for field in fields(kind)] for kind in (SheetOptions, Look))
-    of_look.append("unlit")
-    for name in options.keys() - {*of_shot, *of_look}:
-        raise RetrolightError(f"no option {name!r}; choose from {', '.join(of_shot + of_look)}")
-    sheet = SheetOptions(**{name: options[name] for name in of_shot if name in options})
-    return sheet, DRAWN.given(**{name: options[name] for name in of_look if name in options})
+    known = list(RenderOptions.__annotations__)
+    for name in options.keys() - set(known):
+        close = difflib.get_close_matches(name, known, 1)
+        remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+        raise RetrolightError(f"no option {name!r}; {remedy}")
+    of_sheet = {field.name for field in fields(SheetOptions)}
+    sheet = SheetOptions(**{name: options[name] for name in options.keys() & of_sheet})
+    return sheet, DRAWN.given(**{name: options[name] for name in options.keys() - of_sheet})
 
 
 def aim(
     model: Model, clips: list[Clip], sheet: SheetOptions, look: Look, progress: Progress
 ) -> Camera:
-    """The camera that holds every pose, its outline and, if the frame can spare one, a border."""
+    """The camera that fits every pose and its outline, with a 1-pixel border from size 32 up."""
     steps = [(clip, number) for clip in clips for number in range(clip.length)]
     poses = (clip.pose(number) for clip, number in progress(steps, "Measuring"))
     margin = (look.outline != "none") + (min(frame_size(sheet.size)) >= 32)

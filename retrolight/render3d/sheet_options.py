@@ -1,20 +1,35 @@
-"""What to film and from where. The command line and `render` take these by the same names."""
+"""What to render and from where. The command line and `render` take these by the same names."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from retrolight import faces as face_codes
+from retrolight import limits
 from retrolight.errors import RetrolightError
 from retrolight.formats.model.scene import Mesh, Part
-from retrolight.limits import check_choice, check_range
-from retrolight.render3d.camera import VIEWS
+from retrolight.render3d import arguments
+from retrolight.render3d.camera import VIEWS, frame_size
 from retrolight.render3d.clips import Clip, clips
 from retrolight.render3d.model import Model
 
 Subject: TypeAlias = str | os.PathLike[str] | Model | Mesh | Mapping[str, Sequence[Mesh]]
 """A file, a model, one mesh, or animations by name with a mesh for each frame."""
+
+_CHECKS: dict[str, limits.Check[Any]] = {
+    "view": limits.one_of(VIEWS),
+    "yaw": limits.optional(arguments.number),
+    "pitch": limits.optional(arguments.number),
+    "angles": limits.whole(1, 360),
+    "scale": limits.optional(arguments.number),
+    "fps": limits.between(0.1, 120),
+    "in_place": limits.flag,
+    "smooth": limits.optional(arguments.crease),
+    "up": limits.one_of(("y", "z")),
+    "thin": limits.flag,
+    "faces": limits.one_of(face_codes.COUNTS),
+}
 
 
 @dataclass(frozen=True)
@@ -39,11 +54,8 @@ class SheetOptions:
     faces: int = 8
 
     def __post_init__(self) -> None:
-        for name, known in {"view": VIEWS, "up": ("y", "z"), "faces": face_codes.COUNTS}.items():
-            check_choice(name, getattr(self, name), known)
-        for name, low, high in (("angles", 1, 360), ("fps", 0.1, 120), ("smooth", 0, 180)):
-            if (value := getattr(self, name)) is not None:
-                check_range(name, value, low, high)
+        limits.check_fields(self, _CHECKS)
+        frame_size(self.size)
 
     @property
     def yaws(self) -> list[float]:
@@ -61,26 +73,30 @@ class SheetOptions:
         return VIEWS[self.view][1] if self.pitch is None else self.pitch
 
     def stage(self, subject: Subject) -> tuple[Model, list[Clip]]:
-        """The model, ready to film, and its clips. A still has one clip with no name."""
+        """The model, ready to render, and its clips. A still has one clip with no name."""
         if isinstance(subject, Mapping):
-            if not subject or not all(subject.values()):
-                raise RetrolightError("give at least one animation, with a mesh for each frame")
-            films = {
-                name: [self.stage(mesh)[0] for mesh in meshes] for name, meshes in subject.items()
-            }
-            poses = {name: [each.pose() for each in film] for name, film in films.items()}
-            first = next(iter(films.values()))[0]
-            return first, [Clip(name, len(own), own.__getitem__) for name, own in poses.items()]
+            return self._from_meshes(subject)
         if isinstance(subject, Mesh):
             subject = Model((Part(subject),))
+        if not isinstance(subject, Model | str | os.PathLike):
+            expected = "a path, a Model, a Mesh, or a dictionary of lists of meshes"
+            raise limits.refusal("subject", expected, subject)
         model = subject if isinstance(subject, Model) else Model.load(subject)
-        model = model.hide(*_several(self.hide))
+        model = model.hide(*arguments.names("hide", self.hide))
         model = model if self.smooth is None else model.smooth(self.smooth)
         model = model.z_up() if self.up == "z" else model
-        if self.animation:
-            return model, clips(model, _several(self.animation), self.fps, self.in_place)
+        if names := arguments.names("animation", self.animation):
+            return model, clips(model, names, self.fps, self.in_place)
         return model, [Clip("", 1, [model.pose()].__getitem__)]
 
-
-def _several(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+    def _from_meshes(self, animations: Mapping[str, Sequence[Mesh]]) -> tuple[Model, list[Clip]]:
+        models, found = [], []
+        for name, meshes in animations.items():
+            limits.instance(str, "text")("an animation's name", name)
+            frames = limits.several(arguments.mesh)(f"animation {name!r}", meshes)
+            own = [self.stage(mesh)[0] for mesh in frames]
+            models += own[:1]
+            found.append(Clip(name, len(own), [model.pose() for model in own].__getitem__))
+        if not found or not all(clip.length for clip in found):
+            raise RetrolightError("give at least one animation, with a mesh for each frame")
+        return models[0], found

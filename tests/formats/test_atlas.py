@@ -139,6 +139,7 @@ EXPORTS = {
         "",
         {"idle": (0, 1), "walk": (2, 3)},
     ),
+    "named like a tag": (named("walk", 0, 1, 2, 3), TWO, "", {"idle": (0, 1), "walk": (2, 3)}),
     "layers": (named("a (x)", 0, 1) + named("a (y)", 0, 1), TWO[:1], "", {"idle": (0, 1)}),
     "joined": (
         named("hero", 0, 1, 2, 3) + named("bat", 0, 1),

@@ -81,7 +81,7 @@ def test_sheet_never_replaces_the_models_texture(run, tmp_path):
         ("render photo.png", "not a model"),
         ("render gone.glb", "cannot read gone.glb"),
         ("render flag.glb -o flag.gif", "end it in .png"),
-        ("render flag.glb --size 0", "size must be from 4"),
+        ("render flag.glb --size 0", "size must be a whole number from 4"),
         ("render flag.glb --size big", "not a size"),
         ("render flag.glb --fps nan", "fps must be"),
         ("render flag.glb --yaw inf", "yaw"),

@@ -71,7 +71,8 @@ def _placed(
     numbered = sum(map(len, runs.values())) == len(names) and len(runs) <= MAX_TAGS
     by_name = {tag.name: tag for tag in tags}
     named = {stem: _named_tag(stem, by_name) for stem in runs if numbered}
-    if numbered and all(named.values()):
+    alone = len(runs) == 1 and max(tag.last for tag in tags) < len(names)  # a file called walk
+    if numbered and not alone and all(named.values()):
         covered: dict[str, list[range]] = defaultdict(list)  # several tags may share a name
         for each in tags:
             covered[each.name].append(range(each.first, each.last + 1))

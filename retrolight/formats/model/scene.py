@@ -55,7 +55,14 @@ class Material:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Mesh:
-    """Triangles, wound anticlockwise when seen from outside."""
+    """Triangles, wound anticlockwise when seen from outside.
+
+    Get one from `Model.pose`, `build` or `shapes`, and change it with `move`, `join` and `smooth`.
+
+    >>> from retrolight.render3d import build
+    >>> build([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]).positions.shape
+    (3, 3)
+    """
 
     positions: Floats
     """(vertices, 3)"""
