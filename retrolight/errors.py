@@ -7,5 +7,5 @@ class RetrolightError(ValueError):
     >>> import retrolight as rl
     >>> rl.Light(flicker=2)
     Traceback (most recent call last):
-    retrolight.errors.RetrolightError: flicker must be from 0 to 1, not 2
+    retrolight.errors.RetrolightError: flicker must be a number from 0 to 1, not 2
     """

@@ -109,16 +109,3 @@ def check_fields(record: object, checks: Mapping[str, Check[Any]]) -> None:
     """Check the fields of a frozen dataclass, and store each in its proper type."""
     for name, check in checks.items():
         object.__setattr__(record, name, check(name, getattr(record, name)))
-
-
-def check_choice(name: str, value: object, known: Collection[object]) -> None:
-    """Refuse a value that is not one of a few."""
-    if value not in tuple(known):
-        words = ", ".join(str(each) for each in known if each is not None)
-        raise RetrolightError(f"{name} must be one of {words}, not {value!r}")
-
-
-def check_range(name: str, value: object, low: float, high: float) -> None:
-    """Refuse what is not a number from `low` to `high`, which NaN never is."""
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise RetrolightError(f"{name} must be from {low:g} to {high:g}, not {value!r}")

@@ -7,10 +7,12 @@ import difflib
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from retrolight import faces as face_codes
+from retrolight import limits
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.methods import METHODS
 from retrolight.colour.parse import rgb
@@ -91,28 +93,43 @@ class LoadOptions(SurfaceOptions, total=False):
 
 
 class Kind(NamedTuple):
-    """A kind of value. `read` takes it as Python or as text, and raises ValueError if it is bad."""
+    """A kind of value: its check, which also takes it as text, and how --help shows it."""
 
-    read: Callable[[Any], Any]
-    expected: str
+    check: limits.Check[Any]
     metavar: str
 
 
 def _number(low: float, high: float, whole: bool = False) -> Kind:
-    def read(value: Any) -> float:
-        number = float(value)
-        if isinstance(value, bool) or not low <= number <= high or (whole and number % 1):
-            raise ValueError
-        return int(number) if whole else number
+    in_range = limits.whole(int(low), int(high)) if whole else limits.between(low, high)
 
-    what = "a whole number" if whole else "a number"
-    return Kind(read, f"{what} from {low:g} to {high:g}", "N")
+    def check(name: str, value: Any) -> float:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = int(value) if value.strip("+- ").isdecimal() else float(value)
+        # A setting of true is a slip, though Python counts it as 1.
+        return in_range(name, str(value) if isinstance(value, bool) else value)
+
+    return Kind(check, "N")
 
 
 def _one_of(choices: Collection[Any]) -> Kind:
-    by_text = {str(choice): choice for choice in choices}
-    expected = f"one of {', '.join(by_text)}"
-    return Kind(lambda value: by_text[str(value).strip().lower()], expected, "|".join(by_text))
+    by_text = {str(choice).lower(): choice for choice in choices}
+    known = limits.one_of(by_text)
+    return Kind(
+        lambda name, value: by_text[known(name, str(value).strip().lower())], "|".join(by_text)
+    )
+
+
+def _parsed(read: Callable[[Any], Any], expected: str, metavar: str) -> Kind:
+    """The kind of value that `read` takes without raising an error."""
+
+    def check(name: str, value: Any) -> Any:
+        try:
+            return read(value)
+        except (OverflowError, TypeError, ValueError):
+            raise limits.refusal(name, expected, value) from None
+
+    return Kind(check, metavar)
 
 
 def _size(value: Any) -> tuple[int, int]:
@@ -120,7 +137,9 @@ def _size(value: Any) -> tuple[int, int]:
         re.split("[x\N{MULTIPLICATION SIGN},]", value.lower()) if isinstance(value, str) else value
     )
     sides = [sides] if isinstance(sides, Real) else list(sides)
-    width, height = map(_number(1, 1 << 25, whole=True).read, sides * (3 - len(sides)))
+    width, height = (
+        _number(1, 1 << 25, whole=True).check("a side", side) for side in sides * (3 - len(sides))
+    )
     return width, height
 
 
@@ -134,7 +153,7 @@ def _color(value: Any) -> str:
 
 def _maps(value: Any) -> tuple[str, ...]:
     names = value.replace(",", " ").split() if isinstance(value, str) else value
-    return tuple(dict.fromkeys(map(_one_of(EXTRA_MAPS).read, names)))
+    return tuple(dict.fromkeys(_one_of(EXTRA_MAPS).check("a map", name) for name in names))
 
 
 def _text(value: Any) -> str:
@@ -150,16 +169,19 @@ def _path(value: Any) -> str:
     return path
 
 
-FLAG = Kind(lambda value: {"true": True, "false": False}[str(value).lower()], "true or false", "")
+FLAG = _one_of((True, False))._replace(metavar="")
 _PIXELS = _number(0, 8192, whole=True)
 
 SETTINGS: dict[str, tuple[Kind, str]] = {
-    "frame": (Kind(_size, "a width and height such as 16x16", "WxH"), "Cut a sheet into frames."),
+    "frame": (
+        _parsed(_size, "a width and height such as 16x16", "WxH"),
+        "Cut a sheet into frames.",
+    ),
     "margin": (_PIXELS, "Pixels around the frames."),
     "spacing": (_PIXELS, "Pixels between the frames."),
     "ragged": (FLAG, "Ignore a strip left over at the right or the bottom."),
     "sprites": (
-        Kind(_text, "text", "LIST"),
+        _parsed(_text, "text", "LIST"),
         "Which sprites of a cart to light, and their size in tiles: 1-5,16:2x2. [default: all]",
     ),
     "transparent": (
@@ -167,7 +189,7 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
         "The palette index that is not drawn. [default: what the file says]",
     ),
     "key": (
-        Kind(_color, 'a colour such as "#ff00ff", or "none"', "COLOR"),
+        _parsed(_color, 'a colour such as "#ff00ff", or "none"', "COLOR"),
         'The colour that is not drawn; "none" keeps magenta.',
     ),
     "upscale": (_number(1, 64, whole=True), "How much the art was enlarged. [default: measured]"),
@@ -191,13 +213,13 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     "flat": (_number(0, 1), f"A normal that leans less has no face. [default: {face_codes.FLAT}]"),
     "green": (_one_of(["up", "down"]), "Where green points in NAME_n.png; DirectX wants down."),
     "blue": (_one_of(["z", "height"]), "What blue holds in your own NAME_n.png. [default: z]"),
-    "palette": (Kind(lambda value: value, "", "NAME|FILE"), "Snap the colours to this palette."),
+    "palette": (Kind(lambda _, value: value, "NAME|FILE"), "Snap the colours to this palette."),
     "glow": (
-        Kind(_path, 'a file, a pattern such as "*_glow.png", or "none"', "FILE"),
+        _parsed(_path, 'a file, a pattern such as "*_glow.png", or "none"', "FILE"),
         "A picture of what glows: all in it that is not black. In *_glow.png, * is the art's name.",
     ),
     "maps": (
-        Kind(_maps, f"any of {', '.join(EXTRA_MAPS)}", "LIST"),
+        _parsed(_maps, f"any of {', '.join(EXTRA_MAPS)}", "LIST"),
         f"Write these too: {','.join(EXTRA_MAPS)}.",
     ),
 }
@@ -215,10 +237,6 @@ def check(values: Mapping[str, Any], where: str = "") -> dict[str, Any]:
             close = difflib.get_close_matches(name.lower(), SETTINGS, 1)
             remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(SETTINGS)}"
             raise RetrolightError(f"{where}there is no setting {name!r}; {remedy}")
-        kind = SETTINGS[name][0]
-        try:
-            if value is not None:
-                checked[name] = kind.read(value)
-        except (KeyError, OverflowError, TypeError, ValueError):
-            raise RetrolightError(f"{where}{name} must be {kind.expected}, not {value!r}") from None
+        if value is not None:
+            checked[name] = SETTINGS[name][0].check(where + name, value)
     return checked

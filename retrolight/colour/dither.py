@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Plane
-from retrolight.limits import check_choice
+from retrolight.limits import one_of
 
 
 def bayer(size: int) -> Plane:
@@ -47,7 +47,7 @@ def tile(pattern: str) -> Plane:
     array([[0.125, 0.625],
            [0.875, 0.375]], dtype=float32)
     """
-    check_choice("dither", pattern, PATTERNS)
+    one_of(PATTERNS)("dither", pattern)
     ranks = PATTERNS[pattern]()
     return (ranks + np.float32(0.5)) / np.float32(ranks.size)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pygame
 
+from retrolight import limits
 from retrolight.colour.dither import PATTERNS
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.errors import RetrolightError
@@ -40,7 +41,7 @@ NIGHT = (61, 64, 84)
 
 def _ambient(name: str, value: Any) -> Rgb:
     if isinstance(value, Real):
-        grey = round(255 * checks.between(0, 1)(name, value))
+        grey = round(255 * limits.between(0, 1)(name, value))
         return grey, grey, grey
     return checks.light_color(name, value)
 
@@ -85,23 +86,23 @@ class Canvas(FixedAttributes):
     """
 
     ambient = Checked(_ambient)
-    bands = Checked(checks.optional(checks.whole(0, 256)))
-    dither = Checked(checks.optional(checks.one_of(PATTERNS)))
-    overlap = Checked(checks.one_of(("add", "max")))
-    specular = Checked(checks.between(0, 100))
-    faces = Checked(checks.one_of(COUNTS))
-    height_shadows = Checked(checks.one_of((False, True)))
-    daylight = Checked(checks.between(0, 1))
+    bands = Checked(limits.optional(limits.whole(0, 256)))
+    dither = Checked(limits.optional(limits.one_of(PATTERNS)))
+    overlap = Checked(limits.one_of(("add", "max")))
+    specular = Checked(limits.between(0, 100))
+    faces = Checked(limits.one_of(COUNTS))
+    height_shadows = Checked(limits.one_of((False, True)))
+    daylight = Checked(limits.between(0, 1))
     """From 0 (night) to 1, where the art shows as drawn and the lights have faded away."""
     camera = Checked(_vector)
     """The world position of the top-left pixel."""
-    time = Checked(checks.optional(checks.between(-1e12, 1e12)))
+    time = Checked(limits.optional(limits.between(-1e12, 1e12)))
     """Seconds, for flicker and animated tiles. `None` follows pygame's clock."""
     lights: "Checked[list[BaseLight]]" = Checked(checks.listed)
     """Each `Light` and `Sun`. Those out of view cost almost nothing."""
     walls: "Checked[list[Wall]]" = Checked(checks.listed)
     """Rects, polygons and tile maps that stop light."""
-    fog = Checked(checks.optional(_fog))
+    fog = Checked(limits.optional(_fog))
     """A `Fog`, or `None`."""
 
     def __init__(

@@ -1,7 +1,7 @@
 """Check the game's values as they arrive, so that an error names the argument that caused it."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from inspect import get_annotations
 from math import floor
@@ -11,10 +11,9 @@ import pygame
 
 from retrolight.colour import parse
 from retrolight.errors import RetrolightError
-from retrolight.limits import check_choice, check_range
+from retrolight.limits import Check, whole
 
 T = TypeVar("T")
-Check: TypeAlias = Callable[[str, Any], T]
 Point: TypeAlias = "Sequence[float] | pygame.Vector2"
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -72,42 +71,6 @@ def _unknown(kind: type, name: str, known: Collection[str]) -> str:
     close = difflib.get_close_matches(name, names, 1) or [n for n in names if name.startswith(n)]
     remedy = f"did you mean {close[0]}?" if close else f"it has {', '.join(names)}"
     return f"{kind.__name__} has no attribute {name!r}; {remedy}"
-
-
-def between(low: float, high: float) -> Check[float]:
-    """A number in a range, which NaN never is."""
-
-    def check(name: str, value: Any) -> float:
-        check_range(name, value, low, high)
-        return float(value)
-
-    return check
-
-
-def whole(low: int, high: int) -> Check[int]:
-    """A whole number in a range."""
-
-    def check(name: str, value: Any) -> int:
-        if between(low, high)(name, value) % 1:
-            raise RetrolightError(f"{name} must be a whole number, not {value!r}")
-        return int(value)
-
-    return check
-
-
-def one_of(choices: Collection[T]) -> Check[T]:
-    """One of a few values."""
-
-    def check(name: str, value: T) -> T:
-        check_choice(name, value, choices)
-        return value
-
-    return check
-
-
-def optional(check: Check[T]) -> Check[T | None]:
-    """`None`, or what `check` allows."""
-    return lambda name, value: None if value is None else check(name, value)
 
 
 def listed(name: str, value: Any) -> list[Any]:

@@ -9,6 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight import limits
 from retrolight.arrays import Mask
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Checked, FixedAttributes, Point
@@ -41,8 +42,8 @@ class Fog(FixedAttributes):
     """
 
     pos = Checked(checks.pixel)
-    radius = Checked(checks.between(0, 2048))
-    memory = Checked(checks.between(0, 1))
+    radius = Checked(limits.between(0, 2048))
+    memory = Checked(limits.between(0, 1))
 
     def __init__(self, pos: Point = (0, 0), radius: float = 120, memory: float = 0.12) -> None:
         self.pos, self.radius, self.memory = pos, radius, memory

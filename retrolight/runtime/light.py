@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pygame
 
+from retrolight import limits
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.frame_light import FrameLight
@@ -25,7 +26,7 @@ class BaseLight(FixedAttributes, ABC):
     """What a canvas needs of anything in its `lights`."""
 
     color = Checked(checks.light_color)
-    energy = Checked(checks.between(0, 1000))
+    energy = Checked(limits.between(0, 1000))
     bounds: pygame.Rect
     """The pixels that it can reach. It is updated in place, so a canvas culls in one call."""
 
@@ -59,13 +60,13 @@ class Light(BaseLight):
     (8, 8)
     """
 
-    radius = Checked(checks.between(0, 4 * FAR))
-    height = Checked(checks.between(0, FAR))
-    direction = Checked(checks.between(-FAR, FAR))
-    spread = Checked(checks.between(0, 360))
+    radius = Checked(limits.between(0, 4 * FAR))
+    height = Checked(limits.between(0, FAR))
+    direction = Checked(limits.between(-FAR, FAR))
+    spread = Checked(limits.between(0, 360))
     falloff = Checked(_falloff)
-    flicker = Checked(checks.between(0, 1))
-    seed = Checked(checks.whole(-(2**63), 2**64))
+    flicker = Checked(limits.between(0, 1))
+    seed = Checked(limits.whole(-(2**63), 2**64))
 
     def __init__(
         self,
@@ -139,8 +140,8 @@ class Sun(BaseLight):
     (173, 216, 230)
     """
 
-    direction = Checked(checks.between(-FAR, FAR))
-    elevation = Checked(checks.between(0, 90))
+    direction = Checked(limits.between(-FAR, FAR))
+    elevation = Checked(limits.between(0, 90))
 
     def __init__(
         self,

@@ -13,9 +13,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight import faces
+from retrolight import faces, limits
 from retrolight.arrays import Mask, Plane
-from retrolight.runtime import checks
 from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.heights import HeightField
 from retrolight.runtime.shadows.visibility import Sight
@@ -185,8 +184,8 @@ class DirectionalSource(NamedTuple):
 def falloff(choice: Any) -> Falloff:
     """A falloff by name, or the user's own curve as a table, so that it need not know NumPy."""
     if not callable(choice):
-        return FALLOFFS[checks.one_of(FALLOFFS)("falloff", choice)]
-    strength = checks.between(-100, 100)
+        return FALLOFFS[limits.one_of(FALLOFFS)("falloff", choice)]
+    strength = limits.between(-100, 100)
     places = np.linspace(0, 1, _USER_STEPS + 1)
     samples = [strength("falloff", choice(place)) for place in places.tolist()]
     return _tabled(lambda t: np.interp(t, places, samples))
