@@ -35,7 +35,10 @@ class Grid(NamedTuple):
 
     def _cells(self, size: Sequence[int]) -> list[NDArray[np.intp]]:
         sides = zip(size, (self.y, self.x), strict=True)
-        return [(np.arange(side) + -start % self.scale) // self.scale for side, start in sides]
+        return [
+            np.arange(side // self.scale + 2).repeat(self.scale)[-start % self.scale :][:side]
+            for side, start in sides
+        ]
 
 
 def find_grids(stacks: Sequence[Sequence[Pixels]], scale: int | None = None) -> list[list[Grid]]:
