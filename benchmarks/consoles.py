@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import race, table
+from emulators.machines import FRAME, Pico8, tokens
+from emulators.scenes import dungeon, export, make_cart, save
 from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
-from tests.consoles.machines import FRAME, Pico8, tokens
-from tests.consoles.scenes import dungeon, export, make_cart, save
 
 PUBLISHED = 4500, 18700
 """Cycles of the first published ndraw, for 8x8 and 16x16."""

@@ -75,7 +75,12 @@ def main(folder=HERE.parent):
             painted = encode_indexed_png(faces, face_colors(8), None)
             source.with_name("demo_faces.png").write_bytes(painted)
             settings = {"sprites": SPRITES, "transparent": key}
-            print(*console.export(source, folder / name, settings, True, addons=ADDONS), sep="\n")
+            print(
+                *console.export(
+                    source, folder / name, settings, True, addons=ADDONS, faces_on_sheet=True
+                ),
+                sep="\n",
+            )
 
 
 if __name__ == "__main__":

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from emulators.machines import Pico8, Tic80, colored
 from retrolight.export.cart.lua import FOLDER
 from retrolight.formats.cart import open_cart
-from tests.consoles.machines import Pico8, Tic80, colored
 
 IMAGES = Path(__file__).parents[1] / "images"
 

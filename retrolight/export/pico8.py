@@ -11,10 +11,16 @@ import numpy as np
 from retrolight import faces
 from retrolight.errors import RetrolightError
 from retrolight.export.cart import lua
-from retrolight.export.cart.console import GENERAL, CartJob, Console
+from retrolight.export.cart.analysis import drawing
+from retrolight.export.cart.analysis.memory import memory_use
+from retrolight.export.cart.analysis.program import Program
+from retrolight.export.cart.console import Console, Runtime
+from retrolight.export.cart.job import CartJob
+from retrolight.export.cart.merge import Base, remove_block
 from retrolight.export.cart.plan import Plan, shelve
 from retrolight.files.atomic import read_bytes
-from retrolight.formats.cart import p8, p8code, p8png, pxa, selection
+from retrolight.files.ownership import is_same_file
+from retrolight.formats.cart import lua_tokens, p8, p8code, p8png, pxa, selection
 from retrolight.formats.cart.base import Cart, to_text
 
 SLOTS = 128
@@ -24,13 +30,13 @@ _TABS = 16
 # The start-up works on the screen, so it needs a plain draw state and must leave the cart's own.
 _BEFORE = "nstate={peek(0x5f00,128)}\npal() camera() fillp() cls()\n"
 _AFTER = "cls()\npoke(0x5f00,unpack(nstate))\n"
-_ADDRESS = re.compile(r"(?<![\w.])(?:0x([0-9a-f]{4})|(\d{5}))(?!\w)|\\\^[@!]([0-9a-f]{4})", re.I)
 _INCLUDE = re.compile(r"^[ \t]*#include[ \t]+([^\s:]+)(?::(\d\d?))?", re.MULTILINE)
-_PATTERN = re.compile(r"\b(?:fillp|palt)\b[^\n)]{0,40}")
 
 
 class Pico8(Console):
+    target = "pico8"
     colors = "pico8"
+    signatures = drawing.PICO8
 
     def blank(self) -> Cart:
         return p8.blank()
@@ -38,15 +44,20 @@ class Pico8(Console):
     def viewer(self, plan: Plan) -> str:
         return lua.viewer("viewer", plan, (128, 128), 'split"%s"')
 
-    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
+    def program(self, base: Base, code: str, output: Path) -> Program:
+        files = {str(base.code_from): code} | _included(base.code_from, code, output)
+        return Program(files, lua_tokens.PICO8, base.cart.first_line)
+
+    def runtime(self, job: CartJob) -> Runtime:
+        assert job.program is not None
         plan, storage = job.plan, job.storage
         code = p8code.uncommented(_with_includes(job))
         slots, in_pieces = _slots(job)
         reasons = {
-            "it was asked for": GENERAL in job.addons,
+            "it was asked for": job.choices.general,
             "several lights vote": "votes" in job.addons,
             "there are 12 faces": plan.count != 8,
-            "the cart seems to use upper memory": _uses_upper_memory(code),
+            "the cart seems to use upper memory": memory_use(job.program).upper,
             f"{len(storage.lit)} tiles are lit and the fast has room for {SLOTS}": slots is None,
         }
         lighter, darker = (_without_holes(ramp, plan.transparent) for ramp in plan.ramps[:2])
@@ -78,11 +89,12 @@ class Pico8(Console):
                 parts.append(lua.load("tiles"))
                 notes[0] += ", a tile at a time; name each sprite's size in --sprites to save that"
         steps = {"nsteps": _split([color for ramp in plan.ramps[2:] for color in ramp])}
-        extras = [lua.load(name, **steps if name == "falloff" else {}) for name in job.files]
-        nspr = lua.load("nspr_lights" if job.files else "nspr")
+        extras = [lua.load(name, **steps if name == "falloff" else {}) for name in job.addons]
+        nspr = lua.load("nspr_lights" if job.addons else "nspr")
         ours = lua.combine([_BEFORE, *parts, _AFTER, *extras, nspr])
         lua.check_names(str(job.source), code, ours)
-        return ours, [*notes, job.next_step]
+        block = self.block(job, ours)
+        return Runtime(block, storage, [*self.measure(job, block), *notes, job.next_step])
 
     def measure(self, job: CartJob, ours: str) -> list[str]:
         if job.output.suffix.lower() == ".p8":
@@ -174,18 +186,9 @@ def _staging(job: CartJob, art: Sequence[int | None], faces_of: Sequence[int | N
     return parts
 
 
-def _uses_upper_memory(code: str) -> bool:
-    """Whether any number in the code could be an address there, or one that moves the sheet."""
-    for digits, decimal, poked in _ADDRESS.findall(_PATTERN.sub("", code)):
-        address = int(decimal) if decimal else int(digits or poked, 16)
-        if 0x5F54 <= address <= 0x5F56 or 0x8000 <= address < 0xFFFF:
-            return True
-    return False
-
-
 def _check_includes(job: CartJob) -> None:
     """Refuse a copy that would not run: an included file is sought from the cart's folder."""
-    for name, _ in _INCLUDE.findall(job.code):
+    for name, _ in _INCLUDE.findall(job.base.cart.code):
         here, there = (os.path.normpath(path.parent / name) for path in (job.source, job.output))
         if os.path.isfile(here) and not os.path.isfile(there):  # noqa: PTH113
             raise RetrolightError(
@@ -196,19 +199,26 @@ def _check_includes(job: CartJob) -> None:
 
 def _with_includes(job: CartJob) -> str:
     """The user's code, and that of the files which it includes."""
-    code = job.code
+    code = remove_block(job.base.code_from, job.base.cart.code)
+    return "\n".join([code, *_included(job.base.code_from, code, job.output).values()])
+
+
+def _included(cart: Path, code: str, output: Path) -> dict[str, str]:
+    """By name, the code of each file or tab that a cart includes, other than our own output."""
+    files: dict[str, str] = {}
     for name, tab in _INCLUDE.findall(code):
-        if len(code) > p8.MAX_BYTES:  # far over the console's limit already
+        if sum(map(len, files.values())) > p8.MAX_BYTES:  # far over the console's limit already
             break
-        path = job.source.parent / name
-        if not os.path.isfile(path) or (job.output.exists() and path.samefile(job.output)):  # noqa: PTH113
+        path = cart.parent / name
+        if not os.path.isfile(path) or is_same_file(path, output):  # noqa: PTH113
             continue
         if path.suffix == ".lua":
-            code += "\n" + to_text(read_bytes(path, p8.MAX_BYTES))
+            files[str(path)] = to_text(read_bytes(path, p8.MAX_BYTES))
         else:
-            tabs = re.split(r"^-->8", p8.read(path).code, flags=re.MULTILINE)
-            code += "\n" + "".join(tabs[int(tab) : int(tab) + 1] if tab else tabs)
-    return code
+            tabs = re.split(r"^(?=-->8)", p8.read(path).code, flags=re.MULTILINE)
+            chosen = tabs[int(tab) : int(tab) + 1] if tab else tabs
+            files[f"{path}{tab and ':'}{tab}"] = "".join(chosen)
+    return files
 
 
 def _split(values: Iterable[object]) -> str:

@@ -2,7 +2,8 @@
 
 import json
 
-from retrolight.export.cart.console import CartJob, Console
+from retrolight.export.cart.console import Console, Runtime
+from retrolight.export.cart.job import CartJob
 from retrolight.export.cart.plan import Plan
 from retrolight.formats.cart import pyxres
 from retrolight.formats.cart.base import Cart
@@ -37,6 +38,7 @@ if __name__ == "__main__":
 
 
 class Pyxel(Console):
+    target = "pyxel"
     comment = "#"
     colors = 255
 
@@ -46,20 +48,19 @@ class Pyxel(Console):
     def viewer(self, plan: Plan) -> str:
         return ""  # the module shows the resource when it is run
 
-    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
+    def runtime(self, job: CartJob) -> Runtime:
         plan, storage = job.plan, job.storage
         packed = json.dumps(storage.text)
         ours = _MODULE.format(
             plan=plan, storage=storage, packed=packed, key=plan.transparent, name=job.output.name
         )
         module = pyxres.module_path(job.output).stem
-        return ours, [
+        report = [
+            f"bytes of code: {len(ours):,}, in {pyxres.module_path(job.output)}",
             f"next: `from {module} import lighting`, set lighting.lights, and draw with "
-            "lighting.blt() in place of pyxel.blt()"
+            "lighting.blt() in place of pyxel.blt()",
         ]
-
-    def measure(self, job: CartJob, ours: str) -> list[str]:
-        return [f"bytes of code: {len(ours):,}, in {pyxres.module_path(job.output)}"]
+        return Runtime(self.block(job, ours), storage, report)
 
 
 export = Pyxel().export

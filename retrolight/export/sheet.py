@@ -9,9 +9,11 @@ import numpy as np
 from retrolight import faces
 from retrolight.arrays import inside
 from retrolight.assets.picture import open_picture
-from retrolight.assets.sidecars import face_colors
+from retrolight.assets.sidecars import face_colors, pair
 from retrolight.errors import RetrolightError
-from retrolight.files.outputs import write_outputs
+from retrolight.export.remembered import Remembered, details_of
+from retrolight.files.outputs import Output, write_outputs
+from retrolight.files.ownership import Owner, is_same_file
 from retrolight.formats.art.image import encode_indexed_png
 
 VERSION = 1
@@ -21,7 +23,9 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
     """NAME.png, NAME_faces.png, and the ramps as NAME.ramps and in NAME_tables.json."""
     if output.suffix.lower() != ".png":
         raise RetrolightError(f"{output} is no name for a sheet; end -o in .png")
-    picture = open_picture(source, **settings)
+    owner = Owner("export --to sheet", pair(source)[0])
+    remembered = Remembered.read(source, output, details_of(output, owner)).updated(settings)
+    picture = open_picture(source, **remembered.settings)
     palette, shown = picture.palette, inside(picture.pixels)
     colors, transparent = palette.colors, None
     lighter, darker = palette.lighter.tolist(), palette.darker.tolist()
@@ -53,8 +57,9 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
     }
     rows = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in tables.items())
     codes = picture.faces * ~picture.glow
-    files = {
-        output: encode_indexed_png(indices, colors, transparent),
+    sheet = encode_indexed_png(indices, colors, transparent)
+    files: dict[Path, bytes | Output] = {
+        output: Output(sheet, details=remembered.details(output)),
         output.with_name(f"{output.stem}_faces.png"): encode_indexed_png(
             codes, face_colors(count), 0
         ),
@@ -62,7 +67,7 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
         output.with_name(f"{output.stem}_tables.json"): f"{{\n{rows}\n}}\n".encode(),
     }
     ramps = output.with_suffix(".ramps")
-    if ramps.exists() and any(map(ramps.samefile, picture.inputs)):
+    if any(is_same_file(ramps, path) for path in picture.inputs):
         del files[ramps]  # the artist edited it and gave it back as the palette
-    write_outputs(files, picture.owner("export --to sheet"), picture.inputs, force)
+    write_outputs(files, owner, picture.inputs, force)
     return [f"wrote {path}" for path in files]

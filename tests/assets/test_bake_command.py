@@ -10,12 +10,12 @@ import pytest
 from PIL import Image
 
 import retrolight as rl
+from emulators.scenes import make_cart
 from retrolight.assets.sidecars import encode_maps
 from retrolight.files.outputs import write_outputs
 from retrolight.files.ownership import Owner
 from tests.assets.artist import ENVIRONMENT, LEFT, files, paint, without_scipy
 from tests.bake.drawings import assert_same, creature, paving, rgba, save
-from tests.consoles.scenes import make_cart
 from tests.formats.test_atlas import pack
 
 

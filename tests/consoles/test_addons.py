@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import retrolight as rl
+from emulators.machines import FRAME, Pico8, Tic80
+from emulators.scenes import dungeon, export, make_cart, reference, stopping_at
 from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
-from tests.consoles.machines import FRAME, Pico8, Tic80
-from tests.consoles.scenes import dungeon, export, make_cart, reference, stopping_at
 
 LIGHTS = [(30, 41, 43), (97, 70, 37), (61, 111, 29)]
 STEPS = [2, 1, 1, 0, 0]

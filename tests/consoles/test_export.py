@@ -10,12 +10,12 @@ from click.testing import CliRunner
 from PIL import Image
 
 import retrolight as rl
+from emulators.machines import Pico8, Tic80, shrinko
+from emulators.scenes import around, blob, export, make_cart, reference, save, stopping_at
 from retrolight.apps.commands.export import command
 from retrolight.export import sheet
 from retrolight.formats.cart import open_cart, record
 from retrolight.formats.cart.base import split
-from tests.consoles.machines import Pico8, Tic80, shrinko
-from tests.consoles.scenes import around, blob, export, make_cart, reference, save, stopping_at
 from tests.consoles.test_formats import ENDINGS, full_cart
 
 SPRITES = "1,2:2x2"
@@ -37,7 +37,7 @@ def made(path):
 @pytest.fixture(params=[".p8", ".tic", ".lua", ".pyxres"])
 def pair(request, tmp_path):
     source, output = make_cart(tmp_path / f"game{request.param}"), tmp_path / f"lit{request.param}"
-    export(source, output, sprites=SPRITES)
+    export(source, output, sprites=SPRITES, faces_on_sheet=True)
     return source, output
 
 
@@ -68,10 +68,8 @@ def test_empty_tiles_on_the_map_or_in_the_shared_half_are_not_painted(tmp_path):
     source = make_cart(tmp_path / "game.p8", {1: (1, 1), 2: (1, 1), 3: (1, 1), 112: (1, 1)})
     flags = "00" * 18 + "01"
     source.write_text(f"{source.read_text()}__gff__\n{flags}\n__map__\n11\n")
-    export(source, tmp_path / "lit.p8", sprites="1-3,112")
+    export(source, tmp_path / "lit.p8", sprites="1-3,112", faces_on_sheet=True)
     assert [below[:2] for below in made(tmp_path / "lit.p8").below] == [[3, 19]]
-    export(source, tmp_path / "all.p8")
-    assert not made(tmp_path / "all.p8").below, "an unnamed sprite might reach into tile 19"
 
 
 def test_exporting_again_changes_nothing(pair):
@@ -116,7 +114,7 @@ def test_new_art_in_the_input_reaches_an_output_whose_code_was_edited(pair):
 )
 def test_edits_that_would_be_lost_stop_the_export(tmp_path, in_source, in_output, message):
     source, output = make_cart(tmp_path / "game.p8"), tmp_path / "lit.p8"
-    export(source, output, sprites=SPRITES)
+    export(source, output, sprites=SPRITES, faces_on_sheet=True)
     edit(source, **in_source)
     edit(output, **in_output)
     export(output, output)
@@ -131,12 +129,12 @@ def test_edits_that_would_be_lost_stop_the_export(tmp_path, in_source, in_output
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_input_and_other_peoples_carts_are_never_replaced(tmp_path, ending):
     source, other = (make_cart(tmp_path / f"{name}{ending}") for name in ("game", "other"))
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.glob("[!.]*")}
     with pytest.raises(rl.RetrolightError, match="is an input"):
         export(source, source, True)
     with pytest.raises(rl.RetrolightError, match="not written by retrolight"):
         export(source, other)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
 
 
 @pytest.mark.parametrize(
@@ -153,7 +151,7 @@ def test_input_and_other_peoples_carts_are_never_replaced(tmp_path, ending):
         ("#include a.lua\n", "lit.p8.png", "#include"),
         ("-- retrolight begins\n", "lit.p8", "retrolight ends"),
         (
-            "-- retrolight begins\n-- record 2 {}\n-- retrolight ends\n",
+            "-- retrolight begins\n-- record 3 {}\n-- retrolight ends\n",
             "lit.p8",
             "later retrolight",
         ),

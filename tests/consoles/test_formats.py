@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import retrolight as rl
+from emulators.machines import shrinko, tokens
+from emulators.scenes import blob, export, make_cart, save
 from retrolight.export.cart import lua
 from retrolight.formats.art.base import Frame, Layout
 from retrolight.formats.cart import open_cart, p8code, pxa, read, runs, selection, tic
-from tests.consoles.machines import shrinko, tokens
-from tests.consoles.scenes import blob, export, make_cart, save
 
 ENDINGS = [".p8", ".p8.png", ".tic", ".lua", ".pyxres"]
 TRICKY = """-- 웃 and ⬅️
@@ -43,6 +43,7 @@ def full_cart(path):
         f"__gff__\n{rows(2, *[16] * 256)}__map__\n{rows(32, *[16] * 256)}"
         f"__sfx__\n{rows(7, *[16] * 8, *[4, 16, 16, 8, 8] * 32)}__music__\n{music}",
         "utf-8",
+        newline="\n",
     )
     return path
 

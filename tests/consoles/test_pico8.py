@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import retrolight as rl
+from emulators.machines import Pico8, tokens
+from emulators.scenes import around, export, make_cart, reference, save, stopping_at
 from retrolight.export.cart import lua
 from retrolight.formats.cart import open_cart
-from tests.consoles.machines import Pico8, tokens
-from tests.consoles.scenes import around, export, make_cart, reference, save, stopping_at
 
 FLIPS = list(itertools.product((False, True), repeat=2))
 SPRITES = "1,2:2x2"
@@ -44,7 +44,13 @@ def check_every_sector(machine, sprite, number, count=8, transparent=0):
 def lit(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     source = make_cart(folder / "game.p8")
-    report = export(source, folder / "lit.p8", sprites=SPRITES, general=request.param == "general")
+    report = export(
+        source,
+        folder / "lit.p8",
+        sprites=SPRITES,
+        faces_on_sheet=True,
+        general=request.param == "general",
+    )
     assert f"the {request.param} ndraw" in report
     return Pico8(folder / "lit.p8"), rl.load_sheet(source, sprites=SPRITES), request.param
 
@@ -156,7 +162,7 @@ def test_ndraw_is_half_the_published_374_tokens():
 @pytest.mark.parametrize("name", ["ndraw", "ndraw_general"])
 def test_runtime_works_pasted_into_a_cart_with_the_classic_layout(tmp_path, name):
     source = make_cart(tmp_path / "game.p8", {1: (1, 1)})
-    export(source, tmp_path / "lit.p8")
+    export(source, tmp_path / "lit.p8", faces_on_sheet=True)
     cart, code = open_cart(tmp_path / "lit.p8"), lua.load(name)
     # The file's ramps are its own to choose, so give it the exported ones.
     ramps = re.search(r'nramps=split"(.*)"', cart.code)[1].split(",")

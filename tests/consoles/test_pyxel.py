@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import retrolight as rl
-from tests.consoles.scenes import around, export, make_cart, reference
+from emulators.scenes import around, export, make_cart, reference
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SHEET = {1: (1, 1), 2: (2, 2), 33: (1, 1), 1024: (2, 1)}
@@ -60,7 +60,9 @@ def run(folder, resource, make, draws, check=""):
 @pytest.mark.parametrize("count", [8, 12])
 def test_exported_module_matches_pygame_in_every_sector_flipped_and_not(tmp_path, count):
     source = make_cart(tmp_path / "game.pyxres", SHEET)
-    report = export(source, tmp_path / "out.pyxres", sprites=SPRITES, faces=count)
+    report = export(
+        source, tmp_path / "out.pyxres", sprites=SPRITES, faces=count, faces_on_sheet=True
+    )
     assert "below their sprites, 1 packed" in report
     sprites = rl.load_sheet(source, sprites=SPRITES, faces=count)
     places = [(0, "0, 8, 0"), (1, "0, 16, 0"), (3, "1, 0, 0")]

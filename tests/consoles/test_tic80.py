@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import retrolight as rl
-from tests.consoles.machines import Tic80
-from tests.consoles.scenes import around, export, make_cart, reference
+from emulators.machines import Tic80
+from emulators.scenes import around, export, make_cart, reference
 
 SPRITES = "1,2:2x2,4:2x1,300"
 SHEET = {1: (1, 1), 2: (2, 2), 4: (2, 1), 300: (1, 1)}
@@ -16,7 +16,9 @@ CROWDED = SHEET | dict.fromkeys((17, 34, 20, 316), (1, 1))
 
 def start(folder, sheet=SHEET, name="game.tic", **settings):
     source = make_cart(folder / name, sheet)
-    report = export(source, folder / f"lit_{name}", sprites=SPRITES, **settings)
+    report = export(
+        source, folder / f"lit_{name}", sprites=SPRITES, faces_on_sheet=True, **settings
+    )
     assert ("packed" if sheet is CROWDED else "below") in report
     return Tic80(folder / f"lit_{name}"), rl.load_sheet(source, sprites=SPRITES, **settings)
 

@@ -16,9 +16,9 @@ _LIGHTING = (
 
 # Each target is a module of retrolight.export, with the options that it alone takes.
 TARGETS: dict[str, tuple[str, ...]] = {
-    "pico8": ("addons", "general", "include"),
-    "tic80": ("addons", "include"),
-    "pyxel": (),
+    "pico8": ("addons", "general", "faces_on_sheet", "include"),
+    "tic80": ("addons", "faces_on_sheet", "include"),
+    "pyxel": ("faces_on_sheet",),
     "sheet": (),
     "godot": _LIGHTING,
     "glsl": _LIGHTING,
@@ -44,6 +44,11 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
     "--general/--no-general",
     default=None,
     help="PICO-8: take the slower runtime, which leaves upper memory alone.",
+)
+@click.option(
+    "--faces-on-sheet/--no-faces-on-sheet",
+    default=None,
+    help="Consoles: put faces in empty tiles below their sprites, where you can repaint them.",
 )
 @click.option(
     "--include", is_flag=True, default=None, help="PICO-8 and TIC-80: write only our code, as .lua."

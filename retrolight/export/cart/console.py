@@ -1,61 +1,55 @@
 """The export to any console: plan the art, place its faces, and add our block to the cart."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
+from retrolight.assets import sidecars
 from retrolight.assets.picture import open_picture
+from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.export.cart import merge
 from retrolight.export.cart.adopt import adopt
+from retrolight.export.cart.analysis.drawing import Signatures, drawing
+from retrolight.export.cart.analysis.program import Program
 from retrolight.export.cart.arrange import arrange
-from retrolight.export.cart.plan import Plan, Storage, face_inks, store
-from retrolight.files.atomic import write_bytes
-from retrolight.files.outputs import write_outputs
+from retrolight.export.cart.choices import Choices
+from retrolight.export.cart.job import CartJob
+from retrolight.export.cart.plan import Plan
+from retrolight.export.cart.storage import Storage, face_inks, store
+from retrolight.export.remembered import Remembered, details_of
+from retrolight.files.outputs import Output, write_outputs
+from retrolight.files.ownership import Existing, Owner, is_same_file
 from retrolight.formats import cart as carts
-from retrolight.formats.cart import record, selection
-from retrolight.formats.cart.base import Cart, split, to_bytes
+from retrolight.formats.art.base import Layout
+from retrolight.formats.cart import record
+from retrolight.formats.cart.base import Cart, to_bytes
 
-ADDONS = ("lights", "shadows", "votes", "map", "falloff")
-"""In the order in which they build on each other."""
-GENERAL = "general"
-"""Kept among the add-ons: the user asked for the runtime that leaves upper memory alone."""
+# The settings that say how to read a source. A lit cart has the answers in its own record.
+_OF_THE_SOURCE = {"upscale", "palette", "glow", *(field.name for field in fields(Layout))}
 
 
-@dataclass(frozen=True)
-class CartJob:
-    """All that a console needs to write its code."""
+class Runtime(NamedTuple):
+    """The code that a cart gets."""
 
-    source: Path
-    output: Path
-    code: str
-    """The user's."""
-    plan: Plan
+    block: str
+    """Our code as it is written, with its marks and record unless it is for `#include`."""
     storage: Storage
-    addons: Sequence[str]
-
-    @property
-    def files(self) -> list[str]:
-        """The add-ons that are files of Lua."""
-        return [name for name in self.addons if name != GENERAL]
-
-    @property
-    def next_step(self) -> str:
-        """How to call a Lua runtime."""
-        how = "add to nlights and call nshine() each frame" if self.files else "set light_x,light_y"
-        return f"next: {how}, and draw with nspr() in place of spr()"
+    """The faces that this code uses."""
+    report: list[str]
 
 
 class Console(ABC):
     """What differs between consoles."""
 
+    target: ClassVar[str]
+    """Its name after --to."""
     comment: ClassVar[str] = "--"
     colors: ClassVar[int | str]
-    """How many it can have, or the name of its fixed palette."""
+    """How many colours it can have, or the name of its fixed palette."""
+    signatures: ClassVar[Signatures] = {}
 
     @abstractmethod
     def blank(self) -> Cart:
@@ -66,12 +60,12 @@ class Console(ABC):
         """Code for a new cart that shows its sprites."""
 
     @abstractmethod
-    def runtime(self, job: CartJob) -> tuple[str, list[str]]:
-        """Our code, and what to tell the user about it."""
+    def runtime(self, job: CartJob) -> Runtime:
+        """Our code for a job. Raises RetrolightError if it cannot fit in the cart."""
 
-    @abstractmethod
-    def measure(self, job: CartJob, ours: str) -> list[str]:
-        """How much of the console the cart takes. Raises if it is too much."""
+    def program(self, base: merge.Base, code: str, output: Path) -> Program | None:
+        """The outline of the game's `code`, for a console whose carts hold any."""
+        return None
 
     def add(self, code: str, block: str, newline: str) -> str:
         """The user's code with our block in it, for the first time."""
@@ -80,18 +74,24 @@ class Console(ABC):
     def check(self, name: str, cart: Cart) -> None:  # noqa: B027 (most carts need no check)
         """Refuse a cart that our code cannot join."""
 
+    def block(self, job: CartJob, code: str) -> str:
+        """Our code with the marks and record that go around it."""
+        return code if job.include else record.block(job.record(), code, self.comment)
+
     def export(
         self,
         source: Path,
         output: Path,
-        settings: dict[str, Any],
+        settings: Mapping[str, Any],
         force: bool = False,
         *,
-        addons: Sequence[str] | None = None,
-        general: bool | None = None,
         include: bool = False,
+        **asked: Any,
     ) -> list[str]:
-        """Write a cart, or with `include` only our code. Returns the lines of a report."""
+        """Write a cart, or with `include` only our code, and return the lines of a report.
+
+        `settings` are those of a bake, and `asked` holds the fields of `Choices`.
+        """
         blank = self.blank()
         if not output.name.lower().endswith((".lua",) if include else blank.endings):
             endings = ".lua" if include else " or ".join(blank.endings)
@@ -99,113 +99,110 @@ class Console(ABC):
         found = carts.open_cart(source)
         cart = found if isinstance(found, type(blank)) else None
         made = record.find(str(source), cart) if cart else None
-        remembered = {"faces": len(made.inks)} if made else {}
-        picture = open_picture(source, **remembered | settings)
+        # Only a cart that has our block may be exported onto itself.
+        itself = bool(made and not include and is_same_file(source, output))
+        # Such a cart goes on belonging to the source that it first came from.
+        first = file.source if itself and (file := Existing.read(output)) else None
+        command = f"export --to {self.target}{' --include' * include}"
+        owner = Owner(command, first or sidecars.pair(source)[0])
+
+        details = details_of(output, owner)
+        earlier = made or (None if include or details or force else _unrecorded(output))
+        remembered = Remembered.read(source, output, details)
+        picture = open_picture(source, **_settings(remembered, settings, earlier, cart, itself))
         if picture.face_count > 12:
             raise RetrolightError(f"{source}: a console has colours for 8 or 12 --faces, not 16")
         if cart:
             self.check(str(source), cart)
-            plan = adopt(str(source), cart, picture)
+            plan, made = adopt(str(source), cart, picture, {*check(settings), *remembered.saved})
         else:
             plan = arrange(str(source), picture, blank, self.colors, bool(found) or include)
-        chosen = _addons(made.addons if made else [], addons, general)
+        given = Choices.combine(dict(details.get("choices", {})), asked)
+        choices = Choices.combine(earlier.choices if earlier else {}, given.stored())
 
-        if include:
-            storage = store(plan, face_inks(plan.colors, plan.count), set(), {}, {})
-            job = CartJob(
-                source, output, merge.own_code(source, cart or blank), plan, storage, chosen
-            )
-            ours, notes = self.runtime(job)
-            report = self.measure(job, ours)
-            write_outputs(
-                {output: to_bytes(ours)}, picture.owner("export --include"), picture.inputs, force
-            )
-            return [*_summary(job, 0), *plan.notes, *report, *notes]
+        start = cart or replace(blank, sheet=plan.sheet, colors=plan.colors)
+        start = start if cart or include else replace(start, code=self.viewer(plan))
+        base = merge.unmerged(source, output, start, made, cart is None)
+        base = replace(base, repainted={}) if include else base
+        inputs = [path for path in picture.inputs if not (itself and path in blank.files(source))]
+        if not include:
+            base = merge.onto(output, base, owner, inputs, force)
+        program = self.program(base, _with_block_blank(base), output)
+        drawn = drawing(program, self.signatures) if program else None
+        storage = store(plan, face_inks(plan.colors, plan.count))
+        job = CartJob(source, output, base, program, drawn, plan, choices, include, storage)
+        job = job if include else job.with_faces_placed(force)
+        runtime = self.runtime(job)
+        job = replace(job, storage=runtime.storage)
 
-        # Only a cart that has our block may be exported onto itself.
-        itself = made and output.exists() and output.samefile(source)
-        own = blank.files(source) if itself else []
-        inputs = [path for path in picture.inputs if path not in own]
-        fresh = replace(blank, code=self.viewer(plan), sheet=plan.sheet, colors=plan.colors)
-        base = merge.onto(output, source, cart or fresh, cart is None, inputs, force)
-        job = CartJob(source, output, base.code, plan, _storage(source, output, plan, base), chosen)
-        return self._write(job, base)
+        files = {output: Output(to_bytes(runtime.block))} if include else self._files(job, runtime)
+        kept = {k: v for k, v in settings.items() if not (itself and k in _OF_THE_SOURCE)}
+        details = remembered.updated(kept).details(output) | {"choices": given.stored()}
+        files[output] = replace(files[output], details=details)
+        write_outputs(files, owner, inputs, force)
+        return [*_summary(job), *job.plan.notes, *runtime.report]
 
-    def _write(self, job: CartJob, base: merge.Base) -> list[str]:
-        ours, notes = self.runtime(job)
-        lit = replace(base.cart, sheet=job.storage.on(job.plan.sheet), colors=job.plan.colors)
-        block = record.block(_record(job, base, lit), ours, self.comment)
-        report = self.measure(job, block)
-        block = block.replace("\n", lit.newline)
+    def _files(self, job: CartJob, runtime: Runtime) -> dict[Path, Output]:
+        lit = job.cart
+        block = runtime.block.replace("\n", lit.newline)
         if place := record.span(str(job.output), lit.code):
             code = lit.code[: place[0]] + block + lit.code[place[1] :]
         else:
             code = self.add(lit.code, block, lit.newline)
-        for path, data in replace(lit, code=code).encode(job.output).items():
-            write_bytes(path, data)
-        return [*_summary(job, len(base.repainted)), *job.plan.notes, *report, *notes]
+        files = replace(lit, code=code).encode(job.output)
+        return {path: job.base.output(path, data) for path, data in files.items()}
 
 
-def _storage(source: Path, output: Path, plan: Plan, base: merge.Base) -> Storage:
-    """Faces may be painted in tiles that are empty, and no part of a sprite or a map."""
-    tiles = split(plan.sheet).reshape(-1, 64)
-    empty = ~tiles.any(axis=1) | (tiles == plan.transparent).all(axis=1)
-    in_sprites = {tile for frame in plan.frames for tile in selection.tiles(frame, plan.columns)}
-    reserved = set() if base.new else base.cart.reserved() - set(base.below.values())
-    free = set(np.flatnonzero(empty).tolist()) - in_sprites - reserved
-    if lost := sorted({base.below[tile] for tile in base.repainted} - free):
-        raise RetrolightError(
-            f"{output} has repainted faces in tile {lost[0]}, which {source} now uses; free that "
-            "tile, or drop the repainted faces with --force"
-        )
-    inks = base.inks(plan.count) or face_inks(plan.colors, plan.count)
-    return store(plan, inks, free, base.below, base.repainted_in(inks))
+def _unrecorded(output: Path) -> record.CartRecord | None:
+    """The record inside an output that has none beside it, as when 0.1 wrote it."""
+    file = Existing.read(output)
+    try:
+        cart = carts.open_cart(output) if file and file.record is None else None
+        return record.find(str(output), cart) if cart else None
+    except RetrolightError:
+        return None  # the merge refuses it, unless it is to be replaced
 
 
-def _record(job: CartJob, base: merge.Base, lit: Cart) -> record.Record:
-    plan, storage, tiles = job.plan, job.storage, split(job.plan.sheet)
-    # A repainted tile keeps the checksum that it no longer matches.
-    sums = {tile: record.checksum(storage.painted[tile]) for tile in storage.below}
-    sums |= {tile: base.sums[tile] for tile in base.repainted}
-    note = record.Record(
-        sprites=plan.sprites,
-        transparent=plan.transparent,
-        inks=storage.inks,
-        below=[(tile, at, sums[tile]) for tile, at in storage.below.items()],
-        packed=storage.packed,
-        drawn="".join(record.fingerprint(tiles[n]) for n in (*storage.below, *storage.packed)),
-        ramps=np.array(plan.ramps, np.uint8).tobytes().hex() * plan.own_ramps,
-        origin=[],
-        addons=list(job.addons),
-    )
-    return replace(note, origin=base.origin(lit, note))
+def _settings(
+    remembered: Remembered,
+    given: Mapping[str, Any],
+    earlier: record.CartRecord | None,
+    cart: Cart | None,
+    itself: bool,
+) -> dict[str, Any]:
+    """The bake settings: those given now, then those given before, then the cart's record."""
+    before = {k: v for k, v in remembered.settings.items() if not (itself and k in _OF_THE_SOURCE)}
+    recorded: dict[str, Any] = {"faces": len(earlier.inks)} if earlier else {}
+    if earlier and cart and record.span("", cart.code) is None:
+        recorded |= {"sprites": earlier.sprites, "transparent": earlier.transparent}
+    recorded = {name: value for name, value in recorded.items() if name not in remembered.saved}
+    return replace(remembered, settings=recorded | before).updated(given).settings
 
 
-def _addons(before: Sequence[str], asked: Sequence[str] | None, general: bool | None) -> list[str]:
-    """What was asked for, or else what the cart had, with what that needs."""
-    names = set(before if asked is None else asked) - {GENERAL, "none"}
-    if unknown := sorted(names - set(ADDONS)):
-        raise RetrolightError(f"there is no add-on {unknown[0]!r}; choose from {', '.join(ADDONS)}")
-    chosen = [name for name in ADDONS if name in names or (names and name == "lights")]
-    return chosen + [GENERAL] * (GENERAL in before if general is None else general)
+def _with_block_blank(base: merge.Base) -> str:
+    """The game's code with blank lines in place of our block, so that line numbers stay right."""
+    code = base.cart.code
+    start, end = record.span(str(base.code_from), code) or (0, 0)
+    return code[:start] + "\n" * code.count("\n", start, end) + code[end:]
 
 
-def _summary(job: CartJob, repainted: int) -> list[str]:
+def _summary(job: CartJob) -> list[str]:
     plan, storage = job.plan, job.storage
     places = [
         f"{count} {where}"
         for count, where in (
             (len(storage.below), "below their sprites"),
             (len(storage.packed), "packed in the code"),
-            (repainted, "repainted and kept"),
+            (len(job.base.repainted), "repainted and kept"),
         )
         if count
     ]
     sprites = plan.sprites if len(plan.sprites) < 200 else f"{len(plan.frames)} in all"
+    inks = f"face colours, anticlockwise from the right: {' '.join(map(str, storage.inks))}"
     return [
         f"wrote {job.output}",
         f"sprites: {sprites}",
         f"transparent colour: {'none' if plan.transparent is None else plan.transparent}",
         f"tiles of faces: {', '.join(places) or 'none'}",
-        f"face colours, anticlockwise from the right: {' '.join(map(str, storage.inks))}",
+        *[inks] * bool(storage.below),
     ]

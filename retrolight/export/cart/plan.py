@@ -1,25 +1,20 @@
 """What an export to a console works from: a sheet of tiles with its faces and ramps."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 
-from retrolight import faces as face_codes
 from retrolight.arrays import Colors, Faces, Indices
-from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
-from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
-from retrolight.formats.cart import runs, selection
-from retrolight.formats.cart.base import TILE, join, split
-from retrolight.formats.maps import normal_map
+from retrolight.formats.cart import selection
+from retrolight.formats.cart.base import TILE, blank_tiles
 
 Ramps: TypeAlias = list[list[int]]
 
 _DIM_STEPS = 3
-_STEEPER = np.array([1.35, 1.35, 0.42], np.float32)  # from a lean of 45 degrees to one of 73
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,36 +42,28 @@ class Plan:
     @property
     def grouped(self) -> bool:
         """Whether the size of every sprite is known. If not, any tiles may be drawn as one."""
-        return "all" not in "".join(self.sprites.lower().split()).split(",")
-
-
-@dataclass(frozen=True, eq=False)
-class Storage:
-    """Where a plan's faces go."""
-
-    inks: list[int]
-    """The palette index in which each face is painted."""
-    painted: Indices
-    """Every tile's faces in those colours, as (tile, y, x)."""
-    below: dict[int, int]
-    """By tile, the tile of the sheet that holds its faces."""
-    packed: list[int]
-    """The tiles whose faces go in the code."""
+        return not selection.has_all(self.sprites)
 
     @property
-    def lit(self) -> list[int]:
-        return sorted([*self.below, *self.packed])
+    def named(self) -> list[Frame]:
+        """The sprites whose size is known."""
+        if self.grouped:
+            return list(self.frames)
+        return selection.select("", self.sprites, self.columns, len(self.sheet) // TILE)[0]
 
     @property
-    def text(self) -> str:
-        """The packed faces."""
-        return runs.pack(self.painted[self.packed])
+    def art_tiles(self) -> set[int]:
+        """The tiles that are not empty."""
+        return set(np.flatnonzero(~blank_tiles(self.sheet, self.transparent)).tolist())
 
-    def on(self, sheet: Indices) -> Indices:
-        """A sheet with the faces painted in."""
-        tiles = split(sheet)
-        tiles[list(self.below.values())] = self.painted[list(self.below)]
-        return join(tiles, sheet.shape[1] // TILE)
+    def covered(self, areas: Iterable[Frame]) -> set[int]:
+        """The tiles inside some areas, which may reach past the edges of the sheet."""
+        inside = np.zeros((len(self.sheet) // TILE, self.columns), bool)
+        for area in areas:
+            edges = area.y, area.y + area.height, area.x, area.x + area.width
+            top, bottom, left, right = (max(edge // TILE, 0) for edge in edges)
+            inside[top:bottom, left:right] = True
+        return set(np.flatnonzero(inside).tolist())
 
 
 def ramps(palette: Palette, size: int, first: int = 0) -> Ramps:
@@ -90,56 +77,6 @@ def ramps(palette: Palette, size: int, first: int = 0) -> Ramps:
     tables[:, first : first + len(palette)] = np.array([palette.lighter, palette.darker, *dims])
     tables[:, first : first + len(palette)] += first
     return [row.tolist() for row in tables]
-
-
-def face_inks(colors: Colors, count: int) -> list[int]:
-    """For each face, its own colour of the first 16 that looks most like it on a normal map.
-
-    Colour 0 is kept for flat pixels. The model is a steep face, whose colour is strong.
-    """
-    if len(colors) <= count:
-        raise RetrolightError(f"{count} faces need {count + 1} colours; add some to the palette")
-    steep = normal_map.encode(face_codes.directions(count)[1:] * _STEEPER)
-    gaps = oklab(steep[:, None]) - oklab(colors[None, 1:16])
-    cost = np.linalg.norm(gaps * (0.3, 1, 1), axis=-1)  # hue matters more than lightness
-    chosen = [0] * count
-    for _ in range(count):
-        face, color = divmod(int(cost.argmin()), cost.shape[1])
-        chosen[face] = color + 1
-        cost[face], cost[:, color] = np.inf, np.inf
-    return chosen
-
-
-def store(
-    plan: Plan,
-    inks: list[int],
-    free: set[int],
-    before: dict[int, int],
-    repainted: dict[int, Indices],
-) -> Storage:
-    """Put faces directly below their sprites where the tiles are `free`, and pack the rest.
-
-    `before` is where an earlier export put them. Repainted faces always stay on the sheet.
-    """
-    painted = split(np.array([0, *inks], np.uint8)[plan.faces])
-    for tile, pixels in repainted.items():
-        painted[tile] = pixels
-    lit = {*np.flatnonzero(painted.any(axis=(1, 2))).tolist(), *repainted}
-    below = {tile: before[tile] for tile in repainted}
-    free = free - set(below.values())
-    wanted: dict[int, int] = {}
-    for frame in plan.frames:
-        tiles = selection.tiles(frame, plan.columns)
-        under = selection.tiles(replace(frame, y=frame.y + frame.height), plan.columns)
-        homes = {tile: at for tile, at in zip(tiles, under, strict=True) if tile not in below}
-        if not lit.isdisjoint(tiles) and free.issuperset(homes.values()):
-            wanted |= homes
-            free -= set(homes.values())
-    # On a crowded sheet an empty tile may be the corner of a large sprite that nobody named.
-    if not plan.grouped and not lit <= {*wanted, *below}:
-        wanted = {tile: at for tile, at in wanted.items() if before.get(tile) == at}
-    below = dict(sorted((below | wanted).items()))
-    return Storage(inks, painted, below, sorted(lit - set(below)))
 
 
 def shelve(sizes: Sequence[tuple[int, int]], width: int, gaps: bool = False) -> list[Frame]:

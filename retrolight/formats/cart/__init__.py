@@ -10,7 +10,8 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import UNPAINTED, Art, Frame, Layout
 from retrolight.formats.art.readers import ending
 from retrolight.formats.cart import record, selection
-from retrolight.formats.cart.base import TILE, Cart, join, split
+from retrolight.formats.cart.base import TILE, Cart, blank_tiles, join, split
+from retrolight.formats.cart.record import CartRecord
 
 MODULES = {".p8": "p8", ".p8.png": "p8", ".tic": "tic", ".lua": "tic", ".pyxres": "pyxres"}
 
@@ -25,6 +26,8 @@ class Choice(NamedTuple):
     """The tiles that are no part of any sprite's picture."""
     loose: frozenset[Frame]
     """The single tiles that nobody named."""
+    record: CartRecord | None
+    """That of the cart's last export, less any tiles of faces that have become sprites."""
 
 
 def open_cart(path: Path) -> Cart | None:
@@ -46,7 +49,7 @@ def read(path: Path, layout: Layout) -> Art:
     swatches = np.insert(cart.colors, 3, 255, axis=1)
     swatches[choice.transparent] = 0
     faces = None
-    if (made := record.find(str(path), cart)) and (repainted := made.repainted(cart)):
+    if (made := choice.record) and (repainted := made.repainted(cart)):
         tiles[:] = UNPAINTED
         for tile, pixels in repainted.items():
             tiles[tile] = made.codes(pixels, 8)
@@ -66,11 +69,11 @@ def choose(name: str, cart: Cart, layout: Layout) -> Choice:
         raise RetrolightError(
             f"{name} has no colour {transparent}; give a --transparent below {len(cart.colors)}"
         )
-    tiles = split(made.art(cart) if made else cart.sheet).reshape(-1, TILE * TILE)
-    blank = ~tiles.any(axis=1) | (tiles == transparent).all(axis=1)
     named, others = selection.select(name, sprites, cart.columns, len(cart.sheet) // TILE)
     # A tile asked for by number is taken as it is, even if it is plain colour 0 or looks like map.
     asked = {tile for frame in named for tile in selection.tiles(frame, cart.columns)}
+    made = made and made.without_drawings(cart, asked)
+    blank = blank_tiles(made.art(cart) if made else cart.sheet, transparent)
     unused = {*np.flatnonzero(blank).tolist(), *cart.foreign()} - asked
     unused.update(at for _, at, _ in (made.below if made else ()))
     while others and unused.issuperset(selection.tiles(others[-1], cart.columns)):
@@ -80,7 +83,7 @@ def choose(name: str, cart: Cart, layout: Layout) -> Choice:
             f"{name} has no sprites; draw some, or check that it is the whole cart"
         )
     loose = frozenset(frame for frame in others if frame.width == frame.height == TILE)
-    return Choice(sprites, transparent, named + others, unused, loose)
+    return Choice(sprites, transparent, named + others, unused, loose, made)
 
 
 def _grouped(name: str, layout: Layout) -> str | None:

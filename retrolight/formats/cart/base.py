@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from retrolight.arrays import Colors, Indices
+from retrolight.arrays import Colors, Indices, Mask
 from retrolight.formats.palette.builtin import PALETTES
 
 TILE = 8
@@ -36,7 +36,11 @@ class Cart(ABC):
 
     @abstractmethod
     def reserved(self) -> set[int]:
-        """The tiles that must stay as they are even if empty, such as those on the map."""
+        """The tiles that are on the map or have flags, and so are in use even if empty."""
+
+    def shared_tiles(self) -> set[int]:
+        """The tiles whose memory is also part of the map."""
+        return set()
 
     def saved_as(self, path: Path) -> "Cart":
         """Without the notes that the format which the path's ending names has no place for."""
@@ -70,6 +74,11 @@ class Cart(ABC):
         return "\r\n" if "\r\n" in self.code else "\n"
 
     @property
+    def first_line(self) -> int:
+        """The line of the file on which the code starts."""
+        return 1
+
+    @property
     def columns(self) -> int:
         """The sheet's width in tiles."""
         return int(self.sheet.shape[1]) // TILE
@@ -88,6 +97,12 @@ def split(sheet: Indices) -> Indices:
 def join(tiles: Indices, columns: int) -> Indices:
     """The reverse of `split`."""
     return tiles.reshape(-1, columns, TILE, TILE).swapaxes(1, 2).reshape(-1, columns * TILE).copy()
+
+
+def blank_tiles(sheet: Indices, transparent: int | None) -> Mask:
+    """For each tile, whether it is all colour 0 or all transparent."""
+    tiles = split(sheet).reshape(-1, TILE * TILE)
+    return np.asarray(~tiles.any(axis=1) | (tiles == transparent).all(axis=1))
 
 
 def nibbles(data: bytes) -> Indices:

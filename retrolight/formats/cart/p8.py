@@ -56,6 +56,11 @@ class P8Cart(Cart):
     def newline(self) -> str:
         return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
 
+    @property
+    def first_line(self) -> int:
+        start, _ = _spans(self.text).get("lua", (0, 0))
+        return 1 + self.text.count("\n", 0, start) * (self.picture is None)
+
     def encode(self, path: Path) -> dict[Path, bytes]:
         if path.suffix.lower() == ".png":
             if re.search(r"^\s*#include\s", self.code, re.MULTILINE):
@@ -99,21 +104,14 @@ class P8Cart(Cart):
         memory = self.memory()
         flagged = {tile for tile, flags in enumerate(memory[_FLAGS:_MUSIC]) if flags}
         lower = b"".join(memory[tile * 32 : tile * 32 + 32] for tile in self.foreign())
-        # Whatever is drawn in the lower half of the sheet also appears in map rows 32 to 63.
-        return {*memory[_MAP:_FLAGS], *lower, *flagged, *range(128, 256)}
+        return {*memory[_MAP:_FLAGS], *lower, *flagged}
+
+    def shared_tiles(self) -> set[int]:
+        return set(range(128, 256))  # they are also rows 32 to 63 of the map
 
     def foreign(self) -> set[int]:
-        # In art a pixel is often like the next one across or down. In a map, those are the other
-        # half of a tile's number, and a tile 64 cells away.
-        tiles: set[int] = set()
-        for row in range(8, 16):
-            band = self.sheet[row * 8 : row * 8 + 8]
-            drawn = band > 0
-            across = drawn[:, ::2] & (band[:, ::2] == band[:, 1::2])
-            down = drawn[::2] & (band[::2] == band[1::2])
-            if drawn.sum() >= 16 and across.sum() + down.sum() < 0.1 * drawn.sum():
-                tiles.update(range(row * 16, row * 16 + 16))
-        return tiles
+        rows = (row for row in range(8, 16) if _is_map_data(self.sheet[row * 8 : row * 8 + 8]))
+        return {row * 16 + column for row in rows for column in range(16)}
 
     def _splice(self, text: str, name: str, body: str) -> str:
         spans = _spans(text)
@@ -169,6 +167,23 @@ def decode(name: str, text: str, picture: Pixels | None = None) -> P8Cart:
     sheet = nibbles(swapped(bytes.fromhex("".join(rows["gfx"])))).reshape(128, 128)
     start, end = spans.get("lua", (0, 0))
     return P8Cart(text[start:end], sheet, named_colors("pico8"), text, rows, picture)
+
+
+def _is_map_data(band: Indices) -> bool:
+    """Whether a row of tiles holds cells of the map and not art.
+
+    In art a pixel is most like those that touch it. A cell of the map is two pixels wide, and a row
+    of cells is two rows of pixels, so there a pixel is most like those two steps away.
+    """
+    drawn = int(np.count_nonzero(band))
+
+    def alike(down: int, across: int) -> int:
+        first = band[: len(band) - down, : band.shape[1] - across]
+        return int(np.count_nonzero((first > 0) & (first == band[down:, across:])))
+
+    # Diagonal neighbours count as near, so that dithered art is not taken for a map.
+    near, far = alike(0, 1) + alike(1, 1), alike(0, 2) + alike(2, 0)
+    return drawn >= 16 and (near < 0.4 * far or near + alike(1, 0) < 0.1 * drawn)
 
 
 def _spans(text: str) -> dict[str, tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import re
 
+from retrolight.formats.cart import lua_tokens
 from retrolight.formats.cart.base import to_bytes
 
 MAX_TOKENS = 8192
@@ -20,15 +21,6 @@ _CODES = {glyph[0]: bytes([code]) for code, glyph in enumerate(_GLYPHS)}
 _CODES |= {chr(0x1D622 + letter): bytes([65 + letter]) for letter in range(26)}  # italic capitals
 _CODES["\ufe0f"] = b""
 
-_TOKEN = re.compile(
-    r"""(?P<comment>--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|(?:--|//|\#include\b)[^\n]*)
-    |\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)
-    |"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?
-    |0[xX][0-9a-fA-F]*(?:\.(?!\.)[0-9a-fA-F]*)?|0[bB][01]*(?:\.(?!\.)[01]*)?|\d+(?:\.(?!\.)\d*)?|\.\d+
-    |[\w\x80-\U0010ffff]+
-    |\.\.\.|::|(?:>>>|<<>|>><|<<|>>|\^\^|\.\.|[-+*/\\%^&|<>=~!])=?|\S""",
-    re.DOTALL | re.VERBOSE,
-)
 _FREE = {",", ".", ":", ";", "::", ")", "]", "}", "end", "local"}
 _BEFORE_A_SIGN = re.compile(
     r"[^\w\x80-\U0010ffff\"')\]};]+|and|or|not|if|elseif|then|else|do|in|return|until|while"
@@ -52,7 +44,7 @@ def from_p8scii(code: bytes) -> str:
 
 def uncommented(code: str) -> str:
     """Code without its comments."""
-    return _TOKEN.sub(lambda token: "" if token["comment"] else token[0], code)
+    return lua_tokens.PICO8.sub(lambda token: "" if token["comment"] else token[0], code)
 
 
 def count_tokens(code: str) -> int:
@@ -62,9 +54,7 @@ def count_tokens(code: str) -> int:
     7
     """
     count, previous = 0, "("
-    for token in _TOKEN.finditer(code):
-        if token["comment"]:
-            continue
+    for token in lua_tokens.tokens(code, lua_tokens.PICO8):
         word = token[0]
         signs = word in "-~" and _NUMBER.match(code, token.end())
         count += not (word in _FREE or (signs and _BEFORE_A_SIGN.fullmatch(previous)))

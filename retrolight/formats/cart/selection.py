@@ -7,6 +7,7 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
 from retrolight.formats.cart.base import TILE
 
+_MAX_TILES = 1 << 12
 _ITEM = re.compile(r"(?:(all)|(\d{1,5})(?:-(\d{1,5}))?)(?::([1-9]\d?)x([1-9]\d?))?")
 
 
@@ -59,6 +60,15 @@ def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], 
     return named, others
 
 
+def has_all(text: str) -> bool:
+    """Whether a selection takes single tiles that it does not name.
+
+    >>> has_all("16:2x2,all"), has_all("all:2x2")
+    (True, False)
+    """
+    return "all" in "".join(text.lower().split()).split(",")
+
+
 def tiles(frame: Frame, columns: int) -> list[int]:
     """The numbers of the tiles that a sprite covers.
 
@@ -87,3 +97,29 @@ def describe(frames: Iterable[Frame], columns: int) -> str:
         else:
             runs.append((number, number, size))
     return ",".join(f"{a}{size}" if a == b else f"{a}-{b}{size}" for a, b, size in runs)
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Rising tile numbers in a short form.
+
+    >>> ranges([1, 2, 3, 7])
+    '1-3,7'
+    """
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return ",".join(f"{first}" if first == last else f"{first}-{last}" for first, last in runs)
+
+
+def numbers(text: str) -> list[int]:
+    """The reverse of `ranges`. Raises ValueError for any other text."""
+    found: list[int] = []
+    for run in filter(None, text.split(",")):
+        first, _, last = run.partition("-")
+        if not (found[-1] if found else -1) < int(first) <= int(last or first) < _MAX_TILES:
+            raise ValueError(run)
+        found += range(int(first), int(last or first) + 1)
+    return found

@@ -79,7 +79,8 @@ class Tic80:
 
 def shrinko(*arguments):
     """The output of shrinko8. Importing it would claim the module name `utils`."""
-    command = [Path(sys.executable).with_name("shrinko8"), *arguments]
+    main = "from shrinko.shrinko8 import main; raise SystemExit(main())"
+    command = [sys.executable, "-c", main, *arguments]
     return subprocess.run(command, capture_output=True, check=True, text=True).stdout
 
 

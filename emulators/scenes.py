@@ -17,9 +17,11 @@ BLANKS |= {".pyxres": pyxres.blank}
 CODE = {"PICO-8": "function _draw()\n cls()\nend\n", "TIC-80": "function TIC()\nend\n", "Pyxel": ""}
 
 
-def export(source, output, force=False, *, addons=None, general=None, include=None, **settings):
-    extras = {"addons": addons, "general": general, "include": include}
-    extras = {name: value for name, value in extras.items() if value is not None}
+CHOICES = ("addons", "general", "include", "faces_on_sheet", "tier")
+
+
+def export(source, output, force=False, **settings):
+    extras = {name: settings.pop(name) for name in CHOICES if name in settings}
     run = pico8.export if ".p8" in source.name and output.suffix == ".lua" else None
     return "\n".join((run or EXPORTS[output.suffix])(source, output, settings, force, **extras))
 

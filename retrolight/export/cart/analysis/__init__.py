@@ -1,0 +1,1 @@
+"""What a game's Lua code may do, found without running it."""

@@ -1,0 +1,113 @@
+"""One export to a console: the cart, its lit art, and the place of each tile of faces."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from retrolight.errors import RetrolightError
+from retrolight.export.cart import merge
+from retrolight.export.cart.analysis.drawing import SheetUse
+from retrolight.export.cart.analysis.program import Program
+from retrolight.export.cart.choices import Choices
+from retrolight.export.cart.plan import Plan
+from retrolight.export.cart.storage import Storage, spare_tiles, store, within_reach
+from retrolight.formats.cart import record
+from retrolight.formats.cart.base import Cart, split
+
+
+@dataclass(frozen=True)
+class CartJob:
+    """All that a console needs to write its code."""
+
+    source: Path
+    output: Path
+    base: merge.Base
+    program: Program | None
+    """The game's own code, if the cart holds it."""
+    drawing: SheetUse | None
+    plan: Plan
+    choices: Choices
+    include: bool
+    """Whether only our code is written, to a file of its own."""
+    storage: Storage
+
+    @property
+    def addons(self) -> list[str]:
+        return list(self.choices.addons or ())
+
+    @property
+    def next_step(self) -> str:
+        """How to call a Lua runtime."""
+        listed = "add to nlights and call nshine() each frame"
+        how = listed if self.addons else "set light_x,light_y"
+        return f"next: {how}, and draw with nspr() in place of spr()"
+
+    @property
+    def cart(self) -> Cart:
+        """The cart with its new sheet, but not yet its new block."""
+        sheet = self.storage.on(self.plan.sheet)
+        return replace(self.base.cart, sheet=sheet, colors=self.plan.colors)
+
+    def with_faces_placed(self, force: bool) -> "CartJob":
+        """The job with faces on the sheet where they were asked for, or have been repainted."""
+        base, plan, choices = self._with_room_for_paint(force), self.plan, self.choices
+        if base.from_picture and choices.faces_on_sheet is None:
+            choices = replace(choices, faces_on_sheet=True)  # no game draws this sheet yet
+        inks = base.inks(plan.count) or self.storage.inks
+        if base.repainted and not base.inks(plan.count):
+            base = replace(base, needs_copy=True)  # new colours cannot hold all that was painted
+        free = self._free_tiles() if choices.faces_on_sheet else set()
+        storage = store(plan, inks, free, base.repainted_in(inks))
+        if self.choices.faces_on_sheet and storage.packed and not base.from_picture:
+            plan = replace(plan, notes=[*plan.notes, self._why_packed()])
+        return replace(self, base=base, plan=plan, choices=choices, storage=storage)
+
+    def record(self) -> record.CartRecord:
+        """What the next export needs to know about this one."""
+        plan, storage, base, tiles = self.plan, self.storage, self.base, split(self.plan.sheet)
+        # A repainted tile keeps the checksum that it no longer matches, and so stays the artist's.
+        sums = {tile: record.checksum(storage.painted[tile]) for tile in storage.below}
+        sums |= {tile: base.sums[tile] for tile in base.repainted}
+        note = record.CartRecord(
+            sprites=plan.sprites,
+            transparent=plan.transparent,
+            inks=storage.inks,
+            below=[(tile, at, sums[tile]) for tile, at in storage.below.items()],
+            packed=storage.packed,
+            drawn="".join(record.fingerprint(tiles[n]) for n in (*storage.below, *storage.packed)),
+            ramps=np.array(plan.ramps, np.uint8).tobytes().hex() * plan.own_ramps,
+            origin=[],
+            choices=self.choices.stored(),
+        )
+        return replace(note, origin=base.origin(self.cart, note))
+
+    def _with_room_for_paint(self, force: bool) -> merge.Base:
+        """Refuse to put a sprite where faces were repainted. With `force`, drop those faces."""
+        base, spare, below = self.base, spare_tiles(self.plan), self.base.below
+        kept = {tile: pixels for tile, pixels in base.repainted.items() if below[tile] in spare}
+        lost = sorted(below[tile] for tile in base.repainted.keys() - kept.keys())
+        if lost and not force:
+            raise RetrolightError(
+                f"{self.output} has repainted faces in tile {lost[0]}, which {self.source} now "
+                "uses; free that tile, or drop the repainted faces with --force"
+            )
+        return replace(base, repainted=kept, needs_copy=base.needs_copy or bool(lost))
+
+    def _free_tiles(self) -> set[int]:
+        """The tiles that may take faces. Those that hold some already keep them, unless the map or
+        a call with known numbers now draws them."""
+        base, plan = self.base, self.plan
+        free = spare_tiles(plan) - plan.covered(self.drawing.areas if self.drawing else ())
+        if base.from_picture:
+            return free
+        risky = within_reach(plan, self.drawing) | base.cart.shared_tiles()
+        return free - base.cart.reserved() - (risky - set(base.below.values()))
+
+    def _why_packed(self) -> str:
+        if self.drawing and self.drawing.anywhere:
+            return f"faces went into the code, since {self.drawing.anywhere} may draw any tile"
+        return (
+            "faces went into the code where the tiles below a sprite are in use or may be drawn; "
+            "leave room there, and name every sprite's size in --sprites"
+        )
