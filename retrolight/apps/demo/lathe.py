@@ -2,55 +2,58 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from retrolight.apps.demo.inks import CLEAR, OUTLINE, Drawing
+from retrolight.apps.demo.inks import CLEAR, OUTLINE, Drawing, Inks
+from retrolight.arrays import Floats
+from retrolight.render3d import Camera, rasterise, shapes
 
 Profile = Sequence[tuple[float, float, str]]
 """From the foot, up the outside and over the lip: a radius, a height, and the inks from there to
 the next point. Several inks make a pattern that repeats around; a slash starts its next row."""
 
-_TILT = math.radians(22)
-_FINE = 3  # samples to a pixel
+_TILT = 22  # degrees
+_SIDES = 72
+_SWELL = 0.28  # pixels of radius, so that a side never runs exactly through the pixels' centres
+_CREASE = 8  # degrees: smooth around the axis, and sharp at each corner of the profile
 
 
 def turned(profile: Profile, repeats: int = 8) -> Drawing:
     """The solid, seen from a little above, with an outline."""
-    widest = max(radius for radius, _, _ in profile)
-    around = np.linspace(0, 1, int(math.tau * widest * _FINE), endpoint=False)
-    sin, cos = np.sin(around * math.tau), np.cos(around * math.tau)
-    points, normals, inks = [], [], []
-    for (r0, h0, pattern), (r1, h1, _) in pairwise(profile):
-        length = math.hypot(r1 - r0, h1 - h0)
-        outward, upward = (h1 - h0) / length, (r0 - r1) / length
-        rows = np.array([list(row) for row in reversed(pattern.split("/"))])
-        columns = (around * repeats * rows.shape[1] + 0.5).astype(int) % rows.shape[1]
-        for along in np.arange(0, 1, 1 / (length * _FINE)):
-            radius, height = r0 + (r1 - r0) * along, h0 + (h1 - h0) * along
-            points.append([radius * sin, np.full_like(sin, height), radius * cos])
-            normals.append([outward * sin, np.full_like(sin, upward), outward * cos])
-            inks.append(rows[int(along * len(rows)), columns])
-
-    down, front = math.sin(_TILT), math.cos(_TILT)
-    view = np.array([[1, 0, 0], [0, front, -down], [0, down, front]])
-    x, y, z = view @ np.hstack(points)
-    column, row = np.floor(x).astype(int), np.floor(-y).astype(int)
-    # Only samples near a pixel's centre count, or the silhouette would grow and turn lumpy.
-    central = np.flatnonzero(np.maximum(abs(x - column - 0.5), abs(-y - row - 0.5)) < 0.25)
-    order = central[z[central].argsort()]  # the nearest is written last
-    column, row = (place[order] - place[order].min() + 1 for place in (column, row))
-    sample = np.full((row.max() + 2, column.max() + 2), -1)
-    sample[row, column] = order
-
-    solid = sample >= 0
+    points = np.array([point[:2] for point in profile])
+    widest, tallest = points[:, 0].max(), np.abs(points[:, 1]).max()
+    reach = math.ceil(widest + tallest) + 2
+    camera = Camera((2 * reach, 2 * reach), 1, (reach, reach), pitch=_TILT)
+    swollen = points + np.outer(points[:, 0] > 0, (_SWELL, 0))
+    layers = rasterise(shapes.lathe(swollen, sides=_SIDES, crease=_CREASE), camera, thin=False)
+    solid = layers.coverage
+    row, column = np.nonzero(solid)
+    seen = np.column_stack([column + 0.5 - reach, reach - row - 0.5, layers.depth[solid]])
     beside = np.any([np.roll(solid, step, axis) for step in (-1, 1) for axis in (0, 1)], axis=0)
-    return Drawing(
-        np.where(solid, np.concatenate(inks)[sample], np.where(beside, OUTLINE, CLEAR)),
-        np.where(solid[..., None], (view @ np.hstack(normals)).T[sample], (0, 0, 1)),
-        np.full(solid.shape, 0.7 * widest, np.float32),
-    )
+    inks = np.where(beside, OUTLINE, CLEAR)
+    inks[solid] = _inks(profile, repeats, seen @ camera.rotation)
+    window = np.s_[row.min() - 1 : row.max() + 2, column.min() - 1 : column.max() + 2]
+    height = np.full(inks[window].shape, 0.7 * widest, np.float32)
+    return Drawing(inks[window], layers.normals[window], height)
+
+
+def _inks(profile: Profile, repeats: int, surface: Floats) -> Inks:
+    """The ink at each (x, y, z) of the surface, from the nearest stretch of the profile."""
+    x, y, z = surface.T
+    # In the plane of the profile, as complex numbers: radius + height * i.
+    corners = np.array([complex(radius, height) for radius, height, _ in profile])
+    offsets, steps = (np.hypot(x, z) - _SWELL + 1j * y)[:, None] - corners[:-1], np.diff(corners)
+    along = (offsets / steps).real.clip(0, 0.999)
+    nearest = np.abs(offsets - along * steps).argmin(axis=1)
+    around = np.arctan2(x, z) / math.tau % 1
+    inks = np.full(len(surface), CLEAR)
+    for number, (*_, pattern) in enumerate(profile[:-1]):
+        rows = np.array([list(row) for row in reversed(pattern.split("/"))])
+        own = nearest == number
+        columns = (around[own] * repeats * rows.shape[1] + 0.5).astype(int) % rows.shape[1]
+        inks[own] = rows[(along[own, number] * len(rows)).astype(int), columns]
+    return inks
 
 
 # fmt: off
