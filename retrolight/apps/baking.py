@@ -14,6 +14,7 @@ from retrolight.assets.retouches import describe_set_aside
 from retrolight.assets.write import Baked, bake_file
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
+from retrolight.formats import settings as settings_file
 from retrolight.formats.art.base import NotArt
 
 
@@ -40,6 +41,10 @@ def run(
         if line not in (told or ()):
             _print(f"retrolight: {line}" if failure else line, failure)
 
+    for found in dict.fromkeys(filter(None, (settings_file.find(job.path) for job in jobs))):
+        with suppress(RetrolightError):  # each job that it governs will report that
+            for line in settings_file.unmatched(found):
+                say(line, failure=True)
     for job in with_bar(jobs, "Baking", sys.stdout) if len(jobs) > 1 else jobs:
         try:
             if job.fault:

@@ -31,7 +31,7 @@ def saved_settings(picture: Path, atlas: Path | None = None) -> dict[str, Any]:
 
 def known_settings(art: Existing) -> dict[str, Any]:
     """What a command noted about art that it made itself, such as how much it enlarged it."""
-    noted = art.record.details.get("settings") if art.record else None
+    noted = art.record.details.get("read_as") if art.record else None
     return check(noted, f"{art.path}: ") if isinstance(noted, dict) and not art.edited else {}
 
 

@@ -66,7 +66,7 @@ class Rendering:
             raise RetrolightError(f"{path} is not a name for a sheet; end it in .png")
         planes = self.pixels, self.normals, self.faces, self.height
         files: dict[Path, bytes | Output] = {
-            path: Output(encode_png(self.pixels), details={"settings": {"upscale": 1}}),
+            path: Output(encode_png(self.pixels), details={"read_as": {"upscale": 1}}),
             **encode_maps(path.with_suffix(""), *planes, self.face_count),
             path.with_suffix(".json"): json.dumps(self._atlas(path), indent=1).encode(),
         }

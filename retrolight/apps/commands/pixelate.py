@@ -83,6 +83,6 @@ def command(
     else:
         data = image.encode_png(frames[0])
     inputs = [*filter(None, (path, depth, normals)), *look.files]
-    known = {"settings": {"upscale": zoom, "key": "none"}}  # so that a bake need not guess
+    known = {"read_as": {"upscale": zoom, "key": "none"}}  # so that a bake need not guess
     write_outputs({output: Output(data, details=known)}, Owner("pixelate", path), inputs, force)
     click.echo(f"{width}x{height} -> {click.format_filename(output)}")
