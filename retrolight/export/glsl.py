@@ -8,6 +8,7 @@ from typing import Any
 
 from retrolight import shaders
 from retrolight.assets.picture import open_picture
+from retrolight.assets.sidecars import pair
 from retrolight.export.engine.shader_inputs import (
     SUFFIXES,
     LightSettings,
@@ -15,7 +16,9 @@ from retrolight.export.engine.shader_inputs import (
     lighting,
     textures,
 )
+from retrolight.export.remembered import with_lighting
 from retrolight.files.outputs import Output, write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.runtime.sources import DirectionalSource
 
 VERSION = 1
@@ -33,7 +36,10 @@ def export(
     source: Path, output: Path, settings: dict[str, Any], force: bool = False, **values: Any
 ) -> list[str]:
     """A folder with the sheet's textures, its uniforms, gl330/, webgl/ and a page to try them."""
-    lit, picture, name = lighting(**values), open_picture(source, **settings), source.stem
+    name, owner = source.stem, Owner("export --to glsl", pair(source)[0])
+    main = output / f"{name}_uniforms.json"
+    settings, values, details = with_lighting(source, main, owner, settings, values)
+    lit, picture = lighting(**values), open_picture(source, **settings)
     sheet = textures(source, picture)
     names = {sampler: f"{name}{SUFFIXES[sampler]}.png" for sampler in sheet.files}
     uniforms = _uniforms(sheet, lit)
@@ -48,11 +54,12 @@ def export(
     texts = {f"{name}_uniforms.json": f"{{\n{rows}\n}}\n", f"{name}.html": _page(sheet, uniforms)}
     files = {output / names[sampler]: Output(data) for sampler, data in sheet.files.items()}
     files |= {output / path: Output(text.encode()) for path, text in texts.items()}
+    files[main] = Output(files[main].data, details=details)
     for dialect in gl330, webgl:
         for shader in SHADERS:
             code = dialect(shader).encode()
             files[output / dialect.__name__ / shader] = Output(code, shared=True)
-    write_outputs(files, picture.owner("export --to glsl"), picture.inputs, force)
+    write_outputs(files, owner, picture.inputs, force)
     return [f"wrote {len(files)} files in {output}", f"try them: open {output / name}.html"]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from retrolight import shaders
 from retrolight.assets.picture import open_picture
+from retrolight.assets.sidecars import pair
 from retrolight.export.engine.godot_text import GodotDocument, Raw, call, config, value
 from retrolight.export.engine.shader_inputs import (
     SUFFIXES,
@@ -16,9 +17,10 @@ from retrolight.export.engine.shader_inputs import (
     lighting,
     textures,
 )
+from retrolight.export.remembered import with_lighting
 from retrolight.files.atomic import reachable
 from retrolight.files.outputs import Output, write_outputs
-from retrolight.files.ownership import is_ours
+from retrolight.files.ownership import Owner, is_ours
 from retrolight.runtime.sources import FALLOFFS
 
 FOLDER = "retrolight"
@@ -32,12 +34,14 @@ def export(
     source: Path, output: Path, settings: dict[str, Any], force: bool = False, **values: Any
 ) -> list[str]:
     """Write or refresh a sheet's folder. Scenes and materials that were edited since are kept."""
-    lit, picture = lighting(**values), open_picture(source, **settings)
-    sheet = textures(source, picture)
     # Godot cannot import a file with one of these in its name, and skips a folder with a dot first.
     name = re.sub(r"[\\:\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$", "_", source.stem).replace('"', "'")
     output = reachable(output)
     shared, own = output / FOLDER, output / FOLDER / name
+    owner, main = Owner("export --to godot", pair(source)[0]), own / "texture.tres"
+    settings, values, details = with_lighting(source, main, owner, settings, values)
+    lit, picture = lighting(**values), open_picture(source, **settings)
+    sheet = textures(source, picture)
     animations = picture.animations or {"default": tuple(range(len(sheet.frames)))}
     on_palette = picture.options.palette is not None
 
@@ -46,7 +50,7 @@ def export(
         for file in SHARED
     }
     files |= {own / _png(name, sampler): sheet.files[sampler] for sampler in _SAMPLERS}
-    files[own / "texture.tres"] = _texture(name)
+    files[main] = Output(_texture(name), details=details)
     files[own / "frames.tres"] = _frames(sheet, animations)
     files[own / "frames.tscn"] = _animated_node(name, next(iter(animations)))
     # These are the user's to edit, so they hold no fact about the art that could go stale.
@@ -65,7 +69,7 @@ def export(
     inside = any((folder / project.name).exists() for folder in output.resolve().parents)
     if not inside and (not project.exists() or is_ours(project)):
         files[project] = Output(_project(name, sheet), shared=True)
-    written = write_outputs(files, picture.owner("export --to godot"), picture.inputs, force)
+    written = write_outputs(files, owner, picture.inputs, force)
 
     lines = [f"kept {path}, which has been edited; --force replaces it" for path in written.kept]
     lines.append(f"wrote {len(written.paths)} files in {output}")

@@ -69,5 +69,18 @@ class Remembered:
         return {"export": settings | lists, "saved": self.saved} if settings else {}
 
 
+def with_lighting(
+    source: Path, output: Path, owner: Owner, settings: Mapping[str, Any], values: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """For an engine export: its bake settings and its lighting, each over those it had last time,
+    and the `details` that remember both."""
+    details = details_of(output, owner)
+    remembered = Remembered.read(source, output, details).updated(settings)
+    earlier = details.get("lighting")
+    lighting = {**(earlier if isinstance(earlier, dict) else {}), **values}
+    plain = {name: each for name, each in lighting.items() if isinstance(each, str | int | float)}
+    return remembered.settings, lighting, remembered.details(output) | {"lighting": plain}
+
+
 def _without(settings: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in names}

@@ -17,7 +17,7 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(rl.__file__).parents[1])}
 
 def files(folder="."):
     """The content and time of every file but retrolight's own records."""
-    found = (path for path in Path(folder).rglob("*") if ".retrolight" not in path.parts)
+    found = (path for path in sorted(Path(folder).rglob("*")) if ".retrolight" not in path.parts)
     return {p.as_posix(): (p.read_bytes(), p.stat().st_mtime_ns) for p in found if p.is_file()}
 
 

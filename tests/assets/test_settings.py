@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from retrolight.assets.picture import open_picture
 from retrolight.bake.options import Options
 from retrolight.bake.settings import SETTINGS, LoadOptions
 from retrolight.formats import settings as settings_file
+from tests.assets.artist import files
 from tests.bake.drawings import assert_same, creature, rgba, save
 
 TEXT = 'version = 1\nblur = 1\n["*.png"]\nframe = "8x8"\n[pot.png]\nmaps = ["ao"]\ntop = 3\n'
@@ -144,3 +146,16 @@ def test_further_maps_stay_fresh_and_on_their_palette(bake):
     assert "0 baked, 1 unchanged" in bake(".")
     bake(". --reset")
     np.testing.assert_array_equal(rgba("pot_color.png"), creature(1))
+
+
+@pytest.mark.parametrize("target", ["glsl", "godot"])
+def test_an_engine_export_remembers_its_settings(bake, command, target):
+    command(f"export pot.png --to {target} -o out --frame 12 --palette pico8 --bands 3")
+    tuned = files("out")
+    command(f"export pot.png --to {target} -o out")
+    assert files("out") == tuned
+    command(f"export pot.png --to {target} -o out --bands 4")
+    command(f"export pot.png --to {target} -o new --frame 12 --palette pico8 --bands 4")
+    assert [data for data, _ in files("out").values()] == [
+        data for data, _ in files("new").values()
+    ]
