@@ -72,8 +72,9 @@ class Stored(NamedTuple):
                 yield from (group.baseline.written, group.baseline.automatic)
 
     def _free(self, found: MapFile, ignored: tuple[str, ...]) -> tuple[str, ...]:
-        # A map says itself which way its green points, and how many faces it has.
-        ignored = ("green", "faces", *ignored)
+        # A map says itself which way its green points, and how many faces it has. It holds
+        # the unshaded colours in full, however much of them is used.
+        ignored = ("green", "faces", "relight", *ignored)
         alike = self.cut is not None and found.provenance.get("cut") == self.cut
         return (*ignored, "frame", "margin", "spacing") if alike else ignored
 

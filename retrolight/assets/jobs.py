@@ -99,7 +99,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Path]:
 
 def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path]:
     """The files that go with the art, and so are not art themselves."""
-    kinds = KINDS.keys() - {"color"}  # hero_color.png may well be a sprite
+    kinds = KINDS.keys() - {"color", "flat"}  # hero_color.png may well be a sprite
     # Files whose name is another's with something added, by the name that they add it to.
     extended = {path.with_name(path.name[:cut]) for path in jobs for cut in _joints(path.name)}
     for picture, job in jobs.items():

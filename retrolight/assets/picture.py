@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     import pygame
 
 Loadable: TypeAlias = "str | os.PathLike[str] | pygame.Surface | Image.Image | NDArray[Any]"
-PLANES = ("pixels", "normals", "faces", "height", "indices", "glow")
+PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
 """What a `Picture` has for the whole file, and a `Sprite` for one frame."""
 
 _SAME_SHEET = 0.75  # of its pixels that a redrawn sheet must keep, to keep its guessed grid
@@ -138,6 +138,49 @@ class Picture:
     @property
     def height(self) -> Plane:
         return self.maps.height
+
+    @property
+    def relight(self) -> float:
+        """How much of the painted light gives way to a canvas's lights."""
+        if self.options.relight is None:
+            return float(self.maps.unshaded is not None)
+        return self.options.relight
+
+    @cached_property
+    def unshaded(self) -> Indices | None:
+        """`indices` without the painted light, or None if the art is always lit as drawn."""
+        if not (self.relight and (changed := self.unshaded_overlay[..., 3] > 0).any()):
+            return None
+        unshaded = self.indices.copy()
+        unshaded[changed] = self._indices_of(self.unshaded_overlay[changed])
+        return unshaded
+
+    @cached_property
+    def unshaded_overlay(self) -> Pixels:
+        """`Maps.unshaded`, which is estimated now if the picture's own method did not."""
+        if self.maps.unshaded is not None:
+            return self.maps.unshaded
+        faces = self._stored.find("faces") if self._stored else None
+        if faces and faces.unshaded is not None:
+            return faces.unshaded
+        with self._needing_scipy():
+            art, options = (
+                replace(self.art, frames=self.shapes),
+                Options(upscale=self.options.upscale),
+            )
+            found = bake(art, options, {}).unshaded
+        return np.zeros_like(art.pixels) if found is None else found
+
+    @property
+    def unshaded_pixels(self) -> Pixels:
+        """`pixels` without any of the painted light."""
+        pixels, overlay = self.pixels.copy(), self.unshaded_overlay
+        changed = overlay[..., 3] > 0
+        colors = overlay[changed, :3]
+        if self.options.palette is not None:
+            colors = self.palette.colors[self._indices_of(overlay[changed])]
+        pixels[changed, :3] = colors
+        return pixels
 
     @cached_property
     def glow(self) -> Mask:
@@ -243,14 +286,16 @@ class Picture:
 
     def sprite(self, frame: Frame | None = None) -> Sprite:
         """One frame, or the whole picture."""
-        planes = {name: getattr(self, name) for name in PLANES}
+        planes = {name: plane for name in PLANES if (plane := getattr(self, name)) is not None}
         if frame:
             planes = {name: frame.cut(plane) for name, plane in planes.items()}
         if frame and frame.turned:
             planes = {name: np.ascontiguousarray(plane) for name, plane in planes.items()}
         if frame and frame.trimmed:
             planes["normals"][planes["pixels"][..., 3] == 0] = (0, 0, 1)
-        return Sprite(palette=self.palette, face_count=self.face_count, **planes)
+        return Sprite(
+            palette=self.palette, face_count=self.face_count, relight=self.relight, **planes
+        )
 
     def sheet(self) -> Sheet:
         """Every frame, with the animations."""
@@ -276,6 +321,13 @@ class Picture:
             return None
         return Stored(self.source, self.cut if self.options.frame else None)
 
+    def _indices_of(self, colors: Pixels) -> Indices:
+        """The places in the palette of (n, 4) colours. Those of the art go where they went."""
+        if self.options.palette is None:
+            return self.palette.nearest(colors)
+        both = np.vstack([colors, self.art.pixels.reshape(-1, 4)])
+        return self.palette.match(both[None])[0, : len(colors)]
+
     def _bake(self, **guides: Pixels) -> Maps:
         with self._needing_scipy():
             art = replace(self.art, frames=self.shapes)
@@ -288,6 +340,8 @@ class Picture:
             return maps
         faces = np.where(painted == UNPAINTED, maps.faces, painted) * (self.art.pixels[..., 3] > 0)
         fixed = None if normals is None else normals[..., 3] > 0
+        if 2 * (painted != UNPAINTED)[self.art.pixels[..., 3] > 0].mean() > 1:  # a hand-made map
+            maps = maps._replace(unshaded=None)
         return with_faces(maps, faces, self.face_count, fixed)
 
     def _find_finished(self, kind: str) -> MapFile | None:
@@ -321,8 +375,10 @@ class Picture:
         # 0.1 left the artist's faces out of the normal map, and kept no digest of the pixels.
         complete = "pixels" in made and same["painted"] == faces_digest(self._stored.source)
         if faces and (complete or self._paint.faces is None):
-            return Maps(colors, faces_of(faces.pixels, self.face_count), height)
-        maps = self._bake(baked=colors)._replace(normals=colors, height=height)
+            return Maps(colors, faces_of(faces.pixels, self.face_count), height, normals.unshaded)
+        maps = self._bake(baked=colors)._replace(
+            normals=colors, height=height, unshaded=normals.unshaded
+        )
         return self._with_whole_faces(maps)
 
     def _lone_faces(self) -> Faces | None:

@@ -136,15 +136,21 @@ def face_colors(count: int) -> Colors:
     return normal_map.encode(face_codes.directions(count))
 
 
-def normals_output(normals: Pixels, green: str = "up", height: Plane | None = None) -> Output:
+def normals_output(
+    normals: Pixels, green: str = "up", height: Plane | None = None, unshaded: Pixels | None = None
+) -> Output:
     """The file of a green-up normal map, with green turned the way that is asked for."""
     colors = normal_map.flip_green(normals) if green == "down" else normals
-    return Output(map_file.encode(colors, height=height), details={"green": green})
+    return Output(
+        map_file.encode(colors, height=height, unshaded=unshaded), details={"green": green}
+    )
 
 
-def faces_output(faces: Faces, count: int) -> Output:
+def faces_output(faces: Faces, count: int, unshaded: Pixels | None = None) -> Output:
     """The file of a normal sprite."""
-    return Output(map_file.encode(faces, face_colors(count)), details={"faces": count})
+    return Output(
+        map_file.encode(faces, face_colors(count), unshaded=unshaded), details={"faces": count}
+    )
 
 
 def height_output(height: Plane, alpha: Pixels) -> Output:

@@ -102,7 +102,7 @@ def _bake(source: Source, force: bool, inputs: Collection[Path]) -> Baked:
     source = _with_earlier_palette(source)
     source = _stripped(source, kinds) if force else source
     picture = None
-    if source.options.palette is not None or "color" in kinds:
+    if source.options.palette is not None or {"color", "flat"} & {*kinds}:
         picture = Picture(source.art, source.options, source, reuse=False)
     if not force and _is_up_to_date(source, kinds, picture):
         return Baked([], _kept(source, kinds), _snapped(picture))
@@ -217,7 +217,7 @@ def _is_up_to_date(source: Source, kinds: Collection[str], picture: Picture | No
 
 def _own(kind: str, picture: Picture | None) -> Provenance:
     """What one kind of map depends on besides the art, the paint and the settings."""
-    if kind != "color" or picture is None:
+    if kind not in ("color", "flat") or picture is None:
         return {}
     colors = picture.palette.colors.tobytes().hex()
     return {"palette": colors, "snapped": picture.options.palette is not None}
@@ -245,9 +245,13 @@ def _outputs(picture: Picture, kinds: Collection[str], made: Provenance) -> dict
 def _encoded(picture: Picture, kind: str, maps: Maps) -> Output:
     match kind:
         case "normals":
-            return sidecars.normals_output(maps.normals, picture.options.green or "up", maps.height)
+            green = picture.options.green or "up"
+            return sidecars.normals_output(maps.normals, green, maps.height, maps.unshaded)
         case "faces":
-            return sidecars.faces_output(maps.faces, picture.face_count)
+            # Relighting that had to be asked for goes here, as the normal map may be the artist's.
+            asked = picture.options.relight and maps.unshaded is None
+            unshaded = picture.unshaded_overlay if asked else None
+            return sidecars.faces_output(maps.faces, picture.face_count, unshaded)
         case "height":
             return sidecars.height_output(maps.height, picture.art.pixels[..., 3])
     pixels = picture.map(kind)

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from retrolight.arrays import Mask, Pixels, Plane, brightness
 from retrolight.bake.guess import drop_shadow
 from retrolight.bake.guess.upscale import Grid, find_grids
+from retrolight.bake.spreading import Runner, in_turn
 from retrolight.formats.art.base import Frame
 
 _CHUNK = 1 << 16  # pixels at a time: a few float planes of this size stay in the cache
+_LARGE = 1 << 20  # pixels in a frame, above which it is worth cutting up
 _SMALLEST_CRATE = 6  # pixels a side
 
 
@@ -65,31 +67,58 @@ def each_batch(
     frames: Sequence[Frame],
     guides: Mapping[str, Pixels],
     upscale: int | None = None,
+    run: Runner = in_turn,
 ) -> None:
     """Fill `results`, which have the picture's layout, with what `work` makes of its frames."""
     stacks = list(_stacks([pixels, *guides.values()], frames))
-    found = find_grids([stack.planes for stack in stacks], upscale)
-    for stack, grids in zip(stacks, found, strict=True):
-        alike: dict[Grid, list[int]] = defaultdict(list)
-        for number, grid in enumerate(grids):
-            alike[grid].append(number)
-        size = stack.planes[0].shape[1:3]
-        step = max(1, _CHUNK // (size[0] * size[1]))
-        for grid, numbers in alike.items():
-            for start in range(0, len(numbers), step):
-                chunk = numbers[start : start + step]
-                own, *rest = (grid.shrink(plane[chunk]) for plane in stack.planes)
-                made = work(Batch(own, dict(zip(guides, rest, strict=True)), grid.scale))
-                for result, parts in zip(results, made, strict=True):
-                    for number, part in zip(chunk, grid.enlarge(parts, size), strict=True):
-                        for frame in stack.places[number]:
-                            frame.paste(result, part)
+    chunks = list(_chunks(stacks, upscale))
+
+    def batches() -> Iterator[Batch]:
+        for stack, grid, numbers in chunks:
+            own, *rest = (grid.shrink(plane[numbers]) for plane in stack.planes)
+            yield Batch(own, dict(zip(guides, rest, strict=True)), grid.scale)
+
+    for (stack, grid, numbers), made in zip(chunks, run(work, batches(), len(chunks)), strict=True):
+        for result, parts in zip(results, made, strict=True):
+            enlarged = grid.enlarge(parts, stack.planes[0].shape[1:3])
+            for number, part in zip(numbers, enlarged, strict=True):
+                for frame in stack.places[number]:
+                    frame.paste(result, part)
+
+
+def in_bands(pixels: Pixels, frames: Sequence[Frame]) -> Iterator[Frame]:
+    """The frames, with each very large one cut across where a row is empty, to bound the memory.
+
+    No shape is cut, and every band keeps an empty row, so that none is taken for an opaque tile.
+    """
+    for frame in frames:
+        if frame.width * frame.height <= _LARGE or frame.turned:
+            yield frame
+            continue
+        top, empty = 0, np.flatnonzero(~pixels[frame.window][..., 3].any(axis=1)).tolist()
+        for row in [*empty, frame.height - 1]:
+            if (row - top) * frame.width >= _CHUNK or top < row == frame.height - 1:
+                yield Frame(frame.x, frame.y + top, frame.width, row + 1 - top)
+                top = row
 
 
 class _Stack(NamedTuple):
     planes: list[Pixels]
     places: list[list[Frame]]
     """For each distinct frame, everywhere that it appears."""
+
+
+def _chunks(stacks: list[_Stack], upscale: int | None) -> Iterator[tuple[_Stack, Grid, list[int]]]:
+    """The frames of each batch: from one stack, and enlarged alike."""
+    found = find_grids([stack.planes for stack in stacks], upscale)
+    for stack, grids in zip(stacks, found, strict=True):
+        alike: dict[Grid, list[int]] = defaultdict(list)
+        for number, grid in enumerate(grids):
+            alike[grid].append(number)
+        step = max(1, _CHUNK // stack.planes[0][0, ..., 0].size)
+        for grid, numbers in alike.items():
+            for start in range(0, len(numbers), step):
+                yield stack, grid, numbers[start : start + step]
 
 
 def _stacks(planes: Sequence[Pixels], frames: Sequence[Frame]) -> Iterator[_Stack]:

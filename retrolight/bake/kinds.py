@@ -29,6 +29,8 @@ class Baking(Protocol):
     def pixels(self) -> Pixels: ...
     @property
     def height(self) -> Plane: ...
+    @property
+    def unshaded_pixels(self) -> Pixels: ...
 
 
 class MapKind(NamedTuple):
@@ -86,6 +88,9 @@ KINDS = {
     "height": MapKind("_height.png", "height map", _is_grey, loaded=True),
     "ao": MapKind("_ao.png", "map of occlusion", _is_grey, _occlusion),
     "specular": MapKind("_specular.png", "specular map", _is_grey, _specular),
-    # Nothing tells someone's colour map from a sprite, so it is always taken for one.
+    # Nothing tells someone's colour maps from a sprite, so each is always taken for one.
     "color": MapKind("_color.png", "baked map", lambda *_: False, lambda picture: picture.pixels),
+    "flat": MapKind(
+        "_flat.png", "baked map", lambda *_: False, lambda picture: picture.unshaded_pixels
+    ),
 }

@@ -46,6 +46,7 @@ def _learned(batch: Batch, options: Options) -> Relief:
     from retrolight.normals.learned import learned
 
     relief = learned(batch.pixels[..., :3], batch.inside)
+    shading = relief.shading
     if options.detail:
         flat = np.zeros_like(relief.height)
         bumps = emboss(flat, batch.inside, batch.brightness, options.detail, 0)
@@ -55,7 +56,7 @@ def _learned(batch: Batch, options: Options) -> Relief:
         z = np.maximum(parts[2], 1e-9)
         height = gaussian(relief.height, options.blur)
         relief = Relief(leaning(parts[0] / z, parts[1] / z), height)
-    return relief
+    return relief._replace(shading=shading)
 
 
 def _inflate(batch: Batch, options: Options) -> Relief:

@@ -29,6 +29,7 @@ class Options(Layout):
     invert: str = "none"
     faces: int | None = None
     flat: float = face_codes.FLAT
+    relight: float | None = None
     green: str | None = None
     blue: str = "z"
     palette: "PaletteLike | None" = None

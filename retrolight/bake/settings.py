@@ -55,6 +55,9 @@ class SurfaceOptions(TypedDict, total=False):
     """The number of faces: 8, 12 or 16."""
     flat: float | None
     """A normal whose sideways part is shorter than this has no face."""
+    relight: float | None
+    """How much of the painted light gives way to a canvas's lights, from 0 to 1. By default all of
+    it where the learned method finds the shape, and none elsewhere."""
 
 
 class LoadOptions(SurfaceOptions, total=False):
@@ -211,6 +214,11 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     "invert": (_one_of(["none", "x", "y", "xy"]), "Reverse the computed slopes."),
     "faces": (_one_of(face_codes.COUNTS), "Number of faces. [default: 8]"),
     "flat": (_number(0, 1), f"A normal that leans less has no face. [default: {face_codes.FLAT}]"),
+    "relight": (
+        _number(0, 1),
+        "How much of the painted light gives way to real lights, 0 to 1. [default: 1 where the "
+        "method is learned, else 0]",
+    ),
     "green": (_one_of(["up", "down"]), "Where green points in NAME_n.png; DirectX wants down."),
     "blue": (_one_of(["z", "height"]), "What blue holds in your own NAME_n.png. [default: z]"),
     "palette": (Kind(lambda _, value: value, "NAME|FILE"), "Snap the colours to this palette."),

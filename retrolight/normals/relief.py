@@ -19,6 +19,8 @@ class Relief(NamedTuple):
 
     normals: Normals
     height: Plane
+    shading: Plane | None = None
+    """The light that the artist painted in, as a log of lightness, if the method can tell."""
 
 
 def emboss(

@@ -61,6 +61,8 @@ class Sprite:
     unshaded: Indices | None = None
     """Each pixel's place in `palette` without the light that was painted in, which gives way to a
     canvas's own lights. With `None`, it is always lit as drawn."""
+    relight: float = 1
+    """How far it goes toward `unshaded` in the dark, from 0 to 1."""
 
     size: tuple[int, int] = field(init=False)
     _cache: dict[Hashable, Any] = field(init=False, default_factory=dict)
@@ -140,7 +142,15 @@ class Sprite:
         # Copies and pickles leave the cache of Surfaces behind.
         planes = self.pixels, self.normals, self.faces, self.height
         flags = self.face_count, self.own_ramps, self.stands
-        return Sprite, (*planes, self.palette, self.indices, self.glow, *flags, self.unshaded)
+        return Sprite, (
+            *planes,
+            self.palette,
+            self.indices,
+            self.glow,
+            *flags,
+            self.unshaded,
+            self.relight,
+        )
 
     def flip(self, x: bool = False, y: bool = False) -> "Sprite":
         """Mirrored left to right (`x`), top to bottom (`y`) or both."""

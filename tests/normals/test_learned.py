@@ -76,7 +76,7 @@ def test_shrinking_and_growing_never_mix_shapes(inside):
 @given(masks)
 def test_any_shape_gets_unit_normals_toward_the_viewer_and_a_height(inside):
     colors = np.random.default_rng(0).choice(np.uint8([0, 90, 255]), (*inside.shape, 3))
-    normals, height = learned(colors, inside)
+    normals, height, _ = learned(colors, inside)
     np.testing.assert_allclose(np.linalg.norm(normals, axis=-1), 1, atol=1e-5)
     assert (normals[..., 2] > 0).all()
     np.testing.assert_array_equal(height > 0, inside)

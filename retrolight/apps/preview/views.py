@@ -72,7 +72,11 @@ def shown(picture: Picture, frame: Frame) -> Sprite:
     if max(sprite.size) > _LARGEST_TILE or not sprite.pixels[..., 3].all():
         return sprite
     planes: dict[str, Any] = {name: getattr(sprite, name) for name in PLANES}
-    planes = {name: np.tile(plane, (3, 3, 1)[: plane.ndim]) for name, plane in planes.items()}
+    planes = {
+        name: np.tile(plane, (3, 3, 1)[: plane.ndim])
+        for name, plane in planes.items()
+        if plane is not None
+    }
     return replace(sprite, **planes)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -24,7 +25,7 @@ VERSION = 1
 HEIGHT_STEPS = 8
 """The height that travels inside a normal map is kept to this many steps a pixel."""
 
-_HEIGHT = b"rlHT"  # a private chunk, marked as one that an editor must drop
+_HEIGHT, _UNSHADED = b"rlHT", b"rlUN"  # private chunks, marked as ones that an editor must drop
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +60,40 @@ class MapFile:
     @cached_property
     def height(self) -> Plane | None:
         """The height inside a baked normal map, unless another program has dropped it."""
+        steps = self._chunk(_HEIGHT, "<u2")
+        return None if steps is None else np.asarray(steps / np.float32(HEIGHT_STEPS))
+
+    @cached_property
+    def unshaded(self) -> Pixels | None:
+        """The unshaded colours inside a baked map, transparent where the art is as drawn."""
+        words = self._chunk(_UNSHADED, "<u4")
+        return None if words is None else words[..., None].view(np.uint8)
+
+    def _chunk(self, name: bytes, dtype: str) -> NDArray[Any] | None:
+        """A plane of the map's size from a private chunk. A damaged one counts as missing."""
         rows, columns = self.pixels.shape[:2]
         header = Image.open(io.BytesIO(self.file.data))
         chunks = dict(chunk[:2] for chunk in getattr(header, "private_chunks", ()))
         try:
-            data = zlib.decompressobj().decompress(chunks[_HEIGHT], rows * columns * 2)
-            steps = np.frombuffer(data, "<u2").reshape(rows, columns)
+            size = rows * columns * np.dtype(dtype).itemsize
+            data = zlib.decompressobj().decompress(chunks[name], size)
+            return np.frombuffer(data, dtype).reshape(rows, columns)
         except (KeyError, ValueError, zlib.error):
             return None
-        return np.asarray(steps / np.float32(HEIGHT_STEPS))
 
 
-def encode(pixels: Pixels, colors: Colors | None = None, height: Plane | None = None) -> bytes:
+def encode(
+    pixels: Pixels,
+    colors: Colors | None = None,
+    height: Plane | None = None,
+    unshaded: Pixels | None = None,
+) -> bytes:
     """A map as a PNG file. With `colors` it is indexed, and index 0 is transparent."""
     info = PngInfo()
     if height is not None:
         info.add(_HEIGHT, zlib.compress((height * HEIGHT_STEPS).astype("<u2").tobytes(), 1))
+    if unshaded is not None:
+        info.add(_UNSHADED, zlib.compress(unshaded.tobytes(), 1))
     # Run lengths alone pack a smooth map nearly as well as a full search, in a third of the time.
     options = {"pnginfo": info, "compress_type": zlib.Z_RLE}
     if colors is None:

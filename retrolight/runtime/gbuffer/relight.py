@@ -49,7 +49,7 @@ def of_sprite(encoding: Encoding, sprite: Sprite | None, drawn: pygame.Surface) 
         return RelitColors(drawn, None)
     # The sprite keeps `make`, so `make` must not keep the sprite.
     indices, unshaded, glow = sprite.indices, sprite.unshaded, sprite.glow
-    opaque, colors = sprite.pixels[..., 3] == 255, sprite.palette.colors
+    opaque, colors, most = sprite.pixels[..., 3] == 255, sprite.palette.colors, sprite.relight
 
     def make(step: int) -> pygame.Surface:
         words = planes.words(drawn).copy()
@@ -60,7 +60,7 @@ def of_sprite(encoding: Encoding, sprite: Sprite | None, drawn: pygame.Surface) 
         wanted = by_index.take(unshaded[changed])
         if (unused := wanted == planes.CLEAR).any():
             wanted[unused] = encoding.colors(colors[unshaded[changed][unused]], None)
-        words[changed] = encoding.between(words[changed], wanted, step / STEPS)
+        words[changed] = encoding.between(words[changed], wanted, most * step / STEPS)
         return planes.cutout(words, opaque)
 
     return RelitColors(drawn, make)
