@@ -3,19 +3,24 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from retrolight.apps.cores import spread
 from retrolight.apps.progress import with_bar
-from retrolight.assets.jobs import plan
+from retrolight.assets.jobs import Job, plan
 from retrolight.assets.retouches import describe_set_aside
 from retrolight.assets.write import Baked, bake_file
+from retrolight.bake.spreading import running_on
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
 from retrolight.formats import settings as settings_file
 from retrolight.formats.art.base import NotArt
+
+_FEW = 8  # batches, which take about half a second
 
 
 def run(
@@ -45,16 +50,16 @@ def run(
         with suppress(RetrolightError):  # each job that it governs will report that
             for line in settings_file.unmatched(found):
                 say(line, failure=True)
-    for job in with_bar(jobs, "Baking", sys.stdout) if len(jobs) > 1 else jobs:
-        try:
-            if job.fault:
-                raise RetrolightError(job.fault)
-            baked = bake_file(job.path, job.name, {**settings, **job.cut}, force, named, reset)
-        except RetrolightError as error:
-            if job.named or not isinstance(error, NotArt):
-                tally["failed"] += str(error) not in notes
-                if str(error) not in notes:
-                    say(str(error), failure=True)
+    work = partial(
+        _bake, settings=settings, force=force, named=named, reset=reset, alone=len(jobs) == 1
+    )
+    shown = with_bar(jobs, "Baking", sys.stdout) if len(jobs) > 1 else jobs
+    for job, baked in zip(shown, spread(work, jobs, len(jobs)), strict=True):
+        if isinstance(baked, RetrolightError):
+            if job.named or not isinstance(baked, NotArt):
+                tally["failed"] += str(baked) not in notes
+                if str(baked) not in notes:
+                    say(str(baked), failure=True)
             continue
         tally["baked" if baked.written else "unchanged"] += 1
         if baked.written and (job.named or told is not None):
@@ -91,6 +96,26 @@ def watch(inputs: Sequence[Path], output: Path | None, settings: Mapping[str, An
                 run(inputs, output, settings, told=told)
             except RetrolightError as error:
                 _print(f"retrolight: {error}", failure=True)
+
+
+def _bake(
+    job: Job, settings: Mapping[str, Any], force: bool, named: set[Path], reset: bool, alone: bool
+) -> Baked | RetrolightError:
+    """One job. A large sheet is itself spread over the cores, and has the bar if it is `alone`."""
+
+    def batches(work: Callable[[Any], Any], tasks: Iterable[Any], count: int) -> Iterator[Any]:
+        steps = (
+            with_bar(range(count), "Baking", sys.stdout) if alone and count > _FEW else range(count)
+        )
+        return (made for _, made in zip(steps, spread(work, tasks, count), strict=True))
+
+    if job.fault:
+        return RetrolightError(job.fault)
+    try:
+        with running_on(batches):
+            return bake_file(job.path, job.name, {**settings, **job.cut}, force, named, reset)
+    except RetrolightError as error:
+        return error
 
 
 def _remarks(art: Path, baked: Baked) -> Iterator[str]:
