@@ -23,7 +23,7 @@ INNER = {
     "runtime": """checks planes scratch target shadows sources frame_light light gbuffer tiles
     shading fog classic canvas""",
     "runtime.shading": "reference frame light_tables palette rgb gpu paths",
-    "export": "cart engine",
+    "export": "shelves cart engine",
 }
 """The order within a package. Modules that are not named have no place in it."""
 
@@ -80,6 +80,23 @@ def test_no_modules_import_each_other_in_a_circle():
     known = modules()
     graph = {name: set(used_by(file, known)) - {name} for name, file in known.items()}
     graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_the_folders_of_the_repository_import_one_way():
+    order = [
+        "retrolight",
+        "examples",
+        "carts",
+        "emulators",
+        "training",
+        "benchmarks",
+        "docs",
+        "tests",
+    ]
+    for place, folder in enumerate(order):
+        for file in (PACKAGE.parent / folder).rglob("*.py"):
+            used = {name.partition(".")[0] for name in imports(file)}
+            assert not used & set(order[place + 1 :]), file
 
 
 def test_no_folder_is_crowded():

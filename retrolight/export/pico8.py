@@ -17,7 +17,8 @@ from retrolight.export.cart.analysis.program import Program
 from retrolight.export.cart.console import Console, Runtime
 from retrolight.export.cart.job import CartJob
 from retrolight.export.cart.merge import Base, remove_block
-from retrolight.export.cart.plan import Plan, shelve
+from retrolight.export.cart.plan import Plan
+from retrolight.export.shelves import shelve
 from retrolight.files.atomic import read_bytes
 from retrolight.files.ownership import is_same_file
 from retrolight.formats.cart import lua_tokens, p8, p8code, p8png, pxa, selection

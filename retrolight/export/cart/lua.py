@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from retrolight.errors import RetrolightError
-from retrolight.export.cart.plan import Plan, shelve
+from retrolight.export.cart.plan import Plan
+from retrolight.export.shelves import shelve
 from retrolight.formats.cart import selection
 
 _PACKAGE = Path(__file__).parents[2]

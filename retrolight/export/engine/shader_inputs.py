@@ -17,6 +17,7 @@ from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import HIGHLIGHTS, shades
 from retrolight.errors import RetrolightError
+from retrolight.export.shelves import shelve
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_indexed_png, encode_png
 from retrolight.runtime.canvas import Canvas
@@ -129,12 +130,9 @@ def _unpacked(
     """Every frame as it was drawn, on shelves that make a roughly square sheet."""
     sizes = [frame.cut(planes[0]).shape[1::-1] for frame in frames]
     width = max(max(sizes)[0], math.isqrt(sum(w * h for w, h in sizes)))
-    placed, x, y, bottom = [], 0, 0, 0
-    for frame, (w, h) in zip(frames, sizes, strict=True):
-        if x + w > width:
-            x, y = 0, bottom
-        placed.append(replace(frame, x=x, y=y, width=w, height=h, turned=False, trimmed=None))
-        x, bottom = x + w, max(bottom, y + h)
+    places = zip(frames, shelve(sizes, width), strict=True)
+    placed = [replace(place, duration=frame.duration) for frame, place in places]
+    bottom = max(frame.y + frame.height for frame in placed)
     sheets = [np.zeros((bottom, width, *plane.shape[2:]), plane.dtype) for plane in planes]
     for sheet, plane in zip(sheets, planes, strict=True):
         for old, new in zip(frames, placed, strict=True):
