@@ -41,7 +41,7 @@ def sample(track: Track, time: float) -> Floats:
 
 
 def posed(nodes: Sequence[Node], tracks: Sequence[Track], time: float) -> list[Node]:
-    """The nodes as an animation has them at a time."""
+    """The nodes with an animation's values at a given time."""
     moved = list(nodes)
     for track in tracks:
         moved[track.node] = moved[track.node]._replace(**{track.field: sample(track, time)})  # type: ignore[arg-type]

@@ -67,8 +67,8 @@ def edges(layers: Layers, color: float, depth: float, normal: float) -> Mask:
 
 
 def _jump(slope: Plane, fall: Plane) -> Plane:
-    """The part of each change in depth that is not a steep surface: neither the changes beside it
-    account for it, nor the `fall` that the normal of the farther pixel implies."""
+    """The part of each change in depth that is a real step. A steep surface explains the rest, as
+    shown by the changes beside it or by the `fall` that the farther pixel's normal implies."""
     own = np.where(slope > 0, fall[1:], -fall[:-1])
     before, after = (_shifted(slope, step, 0) * np.sign(slope) for step in (-1, 1))
     before, after = np.where(before == 0, after, before), np.where(after == 0, before, after)

@@ -20,10 +20,10 @@ from retrolight.render3d.mesh import cross
 
 DepthKeys: TypeAlias = NDArray[np.int64]
 Solid: TypeAlias = Callable[[Ints, Floats, Floats], Mask]
-"""Whether triangles are there at (x, y), or cut out."""
+"""Whether each triangle is solid at its (x, y), and not cut out by its texture's alpha."""
 
 _BATCH = 1 << 16  # triangles, spans or fragments at a time: this bounds the memory
-_STEPS = 1 << 10  # depths for each pixel of distance
+_STEPS = 1 << 10  # steps of the depth buffer for each pixel of distance
 _KEPT = 1 << 20  # spans that may be kept for a second look, instead of being made again
 _NOTHING = -(1 << 62) - 1  # its low half reads as triangle -1
 _CLEAR = 1.5  # pixels by which a thin part must stand in front of its surroundings
@@ -109,7 +109,7 @@ def _spans(points: Floats, triangles: Ints, height: int) -> Iterator[_Spans]:
         b, c = _top_first(y, b, c)
         a, b = _top_first(y, a, b)
         # The three edges, each from its upper end: the long one, then the two short ones.
-        # Neighbours work a shared edge out alike, so no centre falls between them.
+        # Two triangles compute a shared edge in the same way, so no centre falls between them.
         top = points.take(np.concatenate([a, a, b]), axis=1)
         way = points.take(np.concatenate([c, b, c]), axis=1) - top
         way /= np.maximum(way[1], np.float32(1e-20))
@@ -164,7 +164,7 @@ def _pack(depth: Floats, triangle: Ints | int) -> DepthKeys:
 
 
 def _rescue(keys: DepthKeys, sampled: Floats, batches: Iterable[_Spans], solid: Solid) -> None:
-    """Give a pixel to each dropout, and note in `sampled` where along its row the span lies."""
+    """Draw one pixel for each span that falls between centres, and note its x in `sampled`."""
     height, width = keys.shape
     clear = int(_CLEAR * _STEPS) << 32
     # Gap g of a row lies between the centres g - 1 and g. A spare row above and below stays empty.
@@ -191,7 +191,7 @@ def _rescue(keys: DepthKeys, sampled: Floats, batches: Iterable[_Spans], solid: 
         front = gaps.take(place) == packed
         where[place[front]] = middle[front]
 
-    # The last sliver of a thick shape is no thin part, and would show as a pimple on its outline.
+    # The last sliver of a thick shape is not a thin part, and would be a bump on its outline.
     place = (gaps != _NOTHING).nonzero()[0]
     if not len(place):
         return

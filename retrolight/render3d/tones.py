@@ -9,7 +9,7 @@ from retrolight.colour.palette import Palette
 
 DITHERS = (*PATTERNS, "diffusion")
 
-_COARSE = 0.03  # how much it counts against a mix that its two colours are far apart
+_COARSE = 0.03  # the penalty for mixing two colours that are far apart
 
 
 class Dither:
@@ -58,7 +58,7 @@ def along(colors: Colors, ramp: Colors, covered: Mask, dither: Dither) -> Colors
 
 
 def snap(colors: Colors, palette: Palette, covered: Mask, dither: Dither) -> Colors:
-    """The nearest colours of a palette. A dither mixes each with one from its other side."""
+    """The nearest colours of a palette. A dither mixes in a second to offset the error."""
     near = palette.colors.take(palette.nearest(colors), axis=0)
     if dither.pattern is None:
         return near

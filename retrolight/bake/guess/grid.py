@@ -1,4 +1,4 @@
-"""Find the shapes of a sheet that nobody has cut up, or that a console has cut too small."""
+"""Guess how a picture divides into sprites: the grid of an uncut sheet, or a cart's 2x2 sprites."""
 
 import numpy as np
 
@@ -6,10 +6,14 @@ from retrolight.arrays import Mask, Pixels, inside
 from retrolight.formats.art.base import Art, Frame
 
 _SMALLEST, _LARGEST_TILE = 8, 128  # pixels a side
-_FLOOR = 24 * 16 * 16  # pixels of opaque tiles; fewer could be one object with straight sides
-_SQUARE = 0.35  # of the silhouette on the grid, beyond chance, that proves a tileset
-_SEAMED, _SEAM = 0.14, 1.5  # less will do if colours change this much more between tiles
-_WAIST = 0.45  # of the usual thickness that may be left where two poses touch
+# A tileset has this many pixels in opaque tiles. Fewer could be one object with straight sides.
+_FLOOR = 24 * 16 * 16
+# This share of its silhouette, beyond what chance would give, lies on the grid's lines.
+_SQUARE = 0.35
+# A smaller share is enough if colours change 1.5 times as often between tiles as within them.
+_SEAMED, _SEAM = 0.14, 1.5
+# Where two poses touch, the shape is at most this share of its usual thickness.
+_WAIST = 0.45
 _ALIKE = 0.8  # the least overlap of the poses with their average
 
 
@@ -27,7 +31,7 @@ def find_cells(pixels: Pixels) -> tuple[Frame, ...]:
 
 
 def join_quarters(art: Art) -> tuple[Frame, ...]:
-    """The frames, with each four loose tiles that show one figure as one."""
+    """A cart's frames, with each 2x2 block of tiles that looks like one sprite joined up."""
     if not art.loose:
         return art.frames
     shape, loose, joined = inside(art.pixels), set(art.loose), []
@@ -44,7 +48,8 @@ def join_quarters(art: Art) -> tuple[Frame, ...]:
 
 
 def _is_figure(window: Mask) -> bool:
-    """Whether four tiles, with a pixel around them, are thick in the middle and free outside."""
+    """Whether a 2x2 block of tiles is one sprite: the tiles join each other, and not their
+    surroundings. The window includes one pixel around the block."""
     half, within, beyond = len(window) // 2 - 1, 0, 0
     for rows in window[:, 1:-1], window.T[:, 1:-1]:
         joins = rows[1:] & rows[:-1]
@@ -73,7 +78,7 @@ def _tiles(pixels: Pixels, shape: Mask) -> tuple[Frame, ...]:
         return ()
     words = pixels.view(np.uint32)[..., 0]
     lines = np.hstack([_lines(words, shape), _lines(words.T, shape.T)])
-    # Enlarged art changes only on some lines, and chance has only those to choose from.
+    # Enlarged art changes only on some lines, so only those count toward the share by chance.
     place, edges, joins, breaks = lines[:, lines[1] + lines[3] > 0]
 
     def squareness(side: int) -> float:
@@ -105,15 +110,15 @@ def _runs(shape: Mask) -> tuple[list[int], list[int]]:
 
 
 def _lines(words: np.ndarray, shape: Mask) -> np.ndarray:
-    """For each line between two rows: its place, and how many pixels the silhouette runs along it,
-    the shape crosses it, and the colour changes as it crosses."""
+    """Four numbers for each line between two rows: its place, the length of silhouette along it,
+    the pixels at which the shape crosses it, and those of them at which the colour changes."""
     joined = shape[1:] & shape[:-1]
     counts = shape[1:] != shape[:-1], joined, joined & (words[1:] != words[:-1])
     return np.array([np.arange(1, len(shape)), *(count.sum(axis=1) for count in counts)], float)
 
 
 def _period(shape: Mask) -> int:
-    """The least height of rows between which the shape is thin."""
+    """The smallest cell height at which the shape is thin along every line between cells."""
     joins = (shape[1:] & shape[:-1]).sum(axis=1)
     for side in range(_SMALLEST, len(shape) // 2 + 1):
         if len(shape) % side == 0 and joins[side - 1 :: side].mean() <= _WAIST * joins.mean():

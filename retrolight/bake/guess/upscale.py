@@ -44,8 +44,8 @@ class Grid(NamedTuple):
 def find_grids(stacks: Sequence[Sequence[Pixels]], scale: int | None = None) -> list[list[Grid]]:
     """The grid of each frame. A stack is the (n, h, w, 4) planes of frames of one size.
 
-    Art is enlarged when its colours change only on every second line, or third, and so on, and do
-    change on most of those. A plain square is not enlarged, unless the whole sheet is.
+    Art is enlarged n times when its colours change only on every nth line, and on most of those.
+    A frame with too few changes to tell, such as a plain square, follows the rest of the sheet.
 
     >>> art = np.arange(1, 145, dtype=np.uint8).reshape(1, 6, 6, 4)
     >>> find_grids([[art.repeat(3, axis=1).repeat(3, axis=2)]])
