@@ -259,6 +259,10 @@ class Picture:
         bare = (self.art.pixels[..., 3] > 0) & ~strokes.mask("normals", "faces")
         if "normals" in strokes.planes and not bare.any():  # no method is needed, and so no SciPy
             normals = strokes.over("normals", strokes.planes.get("faces", strokes.art))
+            if self.source and not (self.unsaved or self.source.strokes_file):
+                # Until its first bake, a painted map of 0.1 is read as 0.1 read it: as a whole map.
+                normals[..., :3] = normal_map.encode(normal_map.decode_painted(normals))
+                strokes = strokes.erased(~bare, "normals")
             return apply(self._bake(normals=normals), strokes, options)
         return apply(self.automatic, strokes, options)
 

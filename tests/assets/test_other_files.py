@@ -187,3 +187,10 @@ def test_a_watch_outlives_its_folder(tmp_path, removal):
             next(events)  # which raises if the watch has gone deaf
     finally:
         watchdog.cancel()
+
+
+@pytest.mark.parametrize("green", ["up", "down"])
+def test_a_hollow_is_not_taken_for_the_other_green(bake, green):
+    bowl = rl.load(creature(), method="sphere", invert="xy").normals
+    save(Path("pot_normal.png"), normal_map.encode(bowl, green))
+    np.testing.assert_allclose(rl.load("pot.png").normals, bowl, atol=0.03)

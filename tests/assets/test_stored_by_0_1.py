@@ -44,8 +44,7 @@ def stored(command):
 def test_art_loads_as_it_did(path):
     sprite, name = rl.load(path), Path(path).stem
     with np.load("loaded.npz") as then:
-        # 0.1 rounded a painted map to bytes a second time, which moved some by a level or two.
-        np.testing.assert_allclose(sprite.normals * 127, then[f"{name}_normals"], atol=2.5)
+        np.testing.assert_allclose(sprite.normals * 127, then[f"{name}_normals"], atol=1.5)
         np.testing.assert_array_equal(sprite.faces, then[f"{name}_faces"])
         np.testing.assert_allclose(sprite.height * 8, then[f"{name}_height"], atol=1)
 

@@ -88,14 +88,21 @@ def guess_green(normals: Normals, inside: Mask) -> str:
     x slope changes down the picture as the y slope changes across it.
     """
     x, y = normals[..., 0], normals[..., 1]
-    shape = np.pad(inside, ((1, 1), (0, 0))).astype(np.int8)
-    outward = (shape[2:] - shape[:-2]) * inside
-    outward[[0, -1]] *= not inside[[0, -1]].all()  # a tile's border is no silhouette
-    rim = _correlation(outward[outward != 0].astype(np.float32), y[outward != 0])
+    rim = _facing_out(y, inside)
+    if _facing_out(-x.T, inside.T) < -_SURE:  # its sides face inward too, so it is a hollow
+        rim = -rim
     whole = inside[:-1, :-1] & inside[1:, :-1] & inside[:-1, 1:] & inside[1:, 1:]
     x_down = (x[1:, :-1] + x[1:, 1:] - x[:-1, :-1] - x[:-1, 1:])[whole]
     y_across = (y[:-1, 1:] + y[1:, 1:] - y[:-1, :-1] - y[1:, :-1])[whole]
     return "down" if rim - _correlation(x_down, y_across) < -_SURE else "up"
+
+
+def _facing_out(up: Normals, inside: Mask) -> float:
+    """How well the upward slope points out of the shape at its top and bottom, from -1 to 1."""
+    shape = np.pad(inside, ((1, 1), (0, 0))).astype(np.int8)
+    outward = (shape[2:] - shape[:-2]) * inside
+    outward[[0, -1]] *= not inside[[0, -1]].all()  # a tile's border is no silhouette
+    return _correlation(outward[outward != 0].astype(np.float32), up[outward != 0])
 
 
 def _correlation(a: Normals, b: Normals) -> float:
