@@ -27,7 +27,7 @@ VIEWS = {
 """(yaw, pitch) by name."""
 
 _CHECKS: dict[str, limits.Check[Any]] = {
-    "size": limits.several(limits.whole(1, 1 << 14), 2),
+    "size": limits.several(limits.whole(0, 1 << 14), 2),
     "scale": limits.between(0, 1e30),
     "origin": limits.several(arguments.number, 2),
     "pivot": limits.several(arguments.number, 3),
