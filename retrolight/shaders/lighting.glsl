@@ -62,23 +62,14 @@ vec3 rl_toward(vec4 ray) {
 
 // Falloff times N.L, rounded up to a whole band. No bands is smooth.
 float rl_diffuse(vec3 normal, vec4 ray, float band_count, float threshold) {
-    float strength = min(ray.w, 0.997); // so that rounding cannot add a band above the last
-    if (band_count <= 0.0 || strength <= 0.0) {
-        return strength * max(dot(normal, rl_toward(ray)), 0.0);
-    }
-    // This is dot(normal, toward) * strength * bands, with both vectors rounded as retrolight's CPU
-    // rounds them. Without that, each light would move a band's edge on a few pixels in a thousand.
-    float grain = exp2(floor(log2(2000.0 / band_count) + 1e-4));
-    float reach = max(strength * band_count, threshold > 0.0 ? 0.0 : 0.99);
-    float lit = dot(floor(normal * 512.0 + 0.5), floor(rl_toward(ray) * reach * grain + 0.5));
-    return max(ceil(lit / (512.0 * grain) - threshold), 0.0) / band_count;
+    float lit = ray.w * clamp(dot(normal, rl_toward(ray)), 0.0, 1.0);
+    return band_count > 0.0 ? ceil(lit * band_count - threshold) / band_count : lit;
 }
 
-// Blinn's highlight, to the nearest band. Its vectors are rounded for the same reason.
+// Blinn's highlight, to the nearest band.
 float rl_specular(vec3 normal, vec4 ray, float band_count) {
     vec3 halfway = normalize(rl_toward(ray) + vec3(0.0, 0.0, 1.0));
-    float facing = dot(floor(normal * 512.0 + 0.5), floor(halfway * 2000.0 + 0.5)) / 1024000.0;
-    float shine = ray.w * pow(clamp(facing, 0.1, 1.0), RL_SHININESS);
+    float shine = ray.w * pow(max(dot(normal, halfway), 0.0), RL_SHININESS);
     return band_count > 0.0 ? floor(shine * band_count + 0.5) / band_count : shine;
 }
 

@@ -5,6 +5,7 @@ import pytest
 
 import retrolight as rl
 from retrolight.runtime.shading import reference
+from tests import formulas
 
 
 def vectors(shape, light):
@@ -17,9 +18,7 @@ def agreement(kit, lights, curve=reference.falloff, size=(160, 90), **options):
     canvas = kit.canvas(size, **options)
     canvas.lights = lights
     canvas.blit(sprite, (0, 0))
-    arriving, settings = kit.incident(lights, sprite, curve), (canvas.ambient, canvas.bands)
-    colors = sprite.pixels[..., :3]
-    expected = reference.shade_rgb(colors, sprite.normals, arriving, *settings, canvas.overlap)
+    expected = formulas.picture(canvas, sprite, curve=curve)
     frames = [kit.render(canvas) for _ in range(3)]  # a table is made, kept, then reused
     assert (frames[0] == frames[1]).all() and (frames[1] == frames[2]).all()
     return (abs(frames[0] - expected).max(axis=2) <= 1).mean()
@@ -54,6 +53,16 @@ def test_hundreds_of_faint_lights_on_one_spot_do_not_overflow(rgb_kit):
     lights = [rl.Light((80, 45), energy=0.01) for _ in range(200)]
     assert agreement(rgb_kit, lights) >= 0.985
     assert agreement(rgb_kit, lights, bands=None) >= 0.98
+
+
+@pytest.mark.parametrize("dither", ["bayer2", "bayer8", "noise"])
+def test_dither(rgb_kit, dither):
+    assert agreement(rgb_kit, scatter(4, True), dither=dither) >= 0.985
+
+
+def test_spots(rgb_kit):
+    lights = [rl.Light((80, 45), direction=30, spread=100), rl.Light((9, 9), spread=300)]
+    assert agreement(rgb_kit, lights) >= 0.985
 
 
 def test_directional_light(rgb_kit):
@@ -93,8 +102,9 @@ def test_specular_is_a_banded_blinn_highlight(rgb_kit):
     facing = (sprite.normals * half).sum(axis=2) / np.linalg.norm(half, axis=2)
     falloff = np.clip(1 - np.hypot(v[..., 0], v[..., 1]) / 60, 0, 1) ** 1.2
     glint = np.rint(facing.clip(0) ** 32 * falloff * 6) / 6 * 127.5
-    arriving = rgb_kit.incident([light], sprite)
-    lit = reference.shade_rgb(sprite.pixels[..., :3], sprite.normals, arriving, canvas.ambient, 6)
-    expected = (lit + glint[..., None]).clip(0, 255)
+    canvas.specular = 0
+    expected = (formulas.picture(canvas, sprite) + glint[..., None]).clip(0, 255)
+    canvas.specular = 0.5
+    assert (abs(formulas.picture(canvas, sprite) - expected).max(axis=2) <= 1).mean() > 0.995
     assert (glint > 0).mean() > 0.01
     assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() > 0.985

@@ -1,4 +1,4 @@
-"""The exported shaders, compiled from their files and compared with the CPU canvas."""
+"""The exported shaders, compiled from their files and compared with the reference formulas."""
 
 import json
 import math
@@ -83,18 +83,17 @@ def draw(device, folder, dialect, shader, zoom=1, **changes):
 
 
 @pytest.fixture
-def compare(source, frame, agreement):
+def compare(source, expected, agreement):
     """How well the opaque pixels of a picture agree with the canvas's."""
 
     def share(picture, lights, change=lambda sprite: sprite, palette=None, **options):
         sprite = change(open_picture(source, palette="pico8").sprite())
         canvas = rl.Canvas(sprite.size, palette, **options)
         canvas.lights = lights
-        canvas.blit(sprite)
         shown = sprite.pixels[..., 3] > 0
         assert sprite.glow.any()
         assert np.array_equal(picture[..., 3] > 0, shown)
-        return agreement(picture[shown], frame(canvas)[shown])
+        return agreement(picture[shown], expected(canvas, sprite)[shown])
 
     return share
 
@@ -150,17 +149,16 @@ RULES = {
 @pytest.mark.parametrize("bands", [None, 12])
 @pytest.mark.parametrize("rule", RULES)
 def test_each_rule_of_the_lighting_matches(
-    device, ramp_sheet, frame, agreement, rule, bands, palette
+    device, ramp_sheet, expected, agreement, rule, bands, palette
 ):
     (folder, sprite), (lights, options) = ramp_sheet, RULES[rule]
     canvas = rl.Canvas(sprite.size, palette, bands=bands, **options)
     canvas.lights = lights
-    canvas.blit(sprite)
     uniforms = {"ambient": tuple(np.divide(canvas.ambient, 255)), "specular": canvas.specular}
     shader = "palette" if palette else "banded"
     picture = draw(device, folder, "gl330", shader, **lamps(lights), bands=bands or 0, **uniforms)
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], frame(canvas)[shown]) >= 0.99
+    assert agreement(picture[shown], expected(canvas, sprite)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
@@ -178,30 +176,28 @@ def test_light_stays_on_the_pixel_grid_when_scaled_up(device, folder, shader):
 
 
 @pytest.mark.parametrize("settings", [{"faces": 12}, {"faces": 16, "palette": "db32"}, {}])
-def test_other_palettes_and_faces_match(device, source, tmp_path, frame, agreement, settings):
+def test_other_palettes_and_faces_match(device, source, tmp_path, expected, agreement, settings):
     glsl.export(source, tmp_path, settings)
     picture = draw(device, tmp_path, "gl330", "palette", **lamps(MIXED))
     sprite = open_picture(source, **settings).sprite()
     canvas = rl.Canvas(sprite.size, sprite.palette, faces=sprite.face_count)
     canvas.lights = MIXED
-    canvas.blit(sprite)
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], frame(canvas)[shown]) >= 0.99
+    assert agreement(picture[shown], expected(canvas, sprite)[shown]) >= 0.99
     assert {*map(bytes, picture[shown][:, :3])} <= {*map(bytes, sprite.palette.colors)}
 
 
 @pytest.mark.parametrize("shader", ["banded", "palette"])
-def test_real_art_matches(device, corpus, tmp_path, frame, agreement, shader):
+def test_real_art_matches(device, corpus, tmp_path, expected, agreement, shader):
     for pack in "dungeon-crawl", "ninja-adventure", "superpowers":
         path = min((corpus / "art" / pack).rglob("*.png"))
         glsl.export(path, tmp_path / pack, {})
         sprite = open_picture(path).sprite()
         canvas = rl.Canvas(sprite.size, sprite.palette if shader == "palette" else None)
         canvas.lights = [*MIXED[:2], *PLAIN]
-        canvas.blit(sprite)
         picture = draw(device, tmp_path / pack, "webgl", shader, **lamps(canvas.lights))
         solid = sprite.pixels[..., 3] == 255
-        assert agreement(picture[solid], frame(canvas)[solid]) >= 0.99, path
+        assert agreement(picture[solid], expected(canvas, sprite)[solid]) >= 0.99, path
 
 
 def test_turned_and_trimmed_frames_come_out_as_drawn(cobbles, tmp_path):

@@ -1,4 +1,4 @@
-"""The exported folder, rendered by Godot itself and compared with the CPU canvas.
+"""The exported folder, rendered by Godot itself and compared with the reference formulas.
 
 Godot 4 is `godot` on the PATH, or the program that the GODOT environment variable names.
 """
@@ -180,7 +180,7 @@ def shots(game, request):
 
 @pytest.mark.parametrize("material", MATERIALS)
 @pytest.mark.parametrize("key", SCENES)
-def test_godot_draws_the_cpus_picture(shots, source, frame, agreement, key, material):
+def test_godot_draws_the_reference_picture(shots, source, expected, agreement, key, material):
     scene, picture = SCENES[key], np.asarray(Image.open(shots / f"{key} {material}.png"))
     small = shrunk(picture, scene.get("zoom", 1))
 
@@ -188,10 +188,12 @@ def test_godot_draws_the_cpus_picture(shots, source, frame, agreement, key, mate
     canvas = rl.Canvas((80, 80), MATERIALS[material], **scene.get("options", {}))
     canvas.camera = scene.get("camera", (0, 0))
     canvas.lights = scene.get("seen", scene.get("lights", ONE))
-    canvas.blit(sprite, sprite.get_rect(center=canvas.get_rect().center))
+    place = sprite.get_rect(center=canvas.get_rect().center)
+    x, y, width, height = sprite.get_rect(center=(40, 40))
+    small = small[y : y + height, x : x + width]
     shown = small[..., 3] > 0
     assert shown.sum() == np.count_nonzero(sprite.pixels[..., 3])
-    assert agreement(small[shown], frame(canvas)[shown]) >= 0.99
+    assert agreement(small[shown], expected(canvas, sprite, place.topleft)[shown]) >= 0.99
     if material == "palette":
         assert {*map(bytes, small[shown][:, :3])} <= {*map(bytes, canvas.palette.colors)}
 
@@ -240,17 +242,17 @@ def test_animations_keep_their_names_and_times(shots, source):
         assert found[name] == pytest.approx(animation.durations)
 
 
-def test_the_folder_opens_as_a_project_and_shows_a_lit_sprite(source, tmp_path, frame, agreement):
+def test_the_folder_is_a_project_that_shows_a_lit_sprite(source, tmp_path, expected, agreement):
     godot.export(source, tmp_path, {}, light_radius=50, ambient="#202040")
     run_godot(tmp_path, "--import", renderer=None)
     run_godot(tmp_path, "--write-movie", tmp_path / "shot.png", "--quit-after", "1")
     sprite = rl.load_sheet(source)[0]
     canvas = rl.Canvas(sprite.size, ambient="#202040")
     canvas.lights.append(rl.Light((0, 16), radius=50))
-    canvas.blit(sprite)
     picture = np.asarray(Image.open(min(tmp_path.glob("shot*.png"))))
     zoom, shown = picture.shape[1] // 80, sprite.pixels[..., 3] > 0
-    assert agreement(picture[::zoom, ::zoom][24:-24, 24:-24][shown], frame(canvas)[shown]) >= 0.99
+    small = picture[::zoom, ::zoom][24:-24, 24:-24]
+    assert agreement(small[shown], expected(canvas, sprite)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("material", MATERIALS)

@@ -20,13 +20,13 @@ class ShadingSettings:
     """A canvas's settings, with `daylight` already applied."""
 
     ambient: Rgb
-    gain: float
+    gain: float = 1
     """What every light is multiplied by: it falls to 0 as the day breaks."""
-    bands: int | None
-    dither: str | None
-    overlap: str
-    specular: float
-    faces: int
+    bands: int | None = 6
+    dither: str | None = None
+    overlap: str = "add"
+    specular: float = 0
+    faces: int = 8
 
 
 class FrameInputs(NamedTuple):

@@ -36,19 +36,19 @@ def choose(palette: Palette | None, on_gpu: bool) -> LightingPath:
 
 
 def _rgb_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
-    flat, arriving = np.array([0, 0, 1]), [_incident(light, settings.gain) for light in lights]
-    light = reference.rgb_light(flat, arriving, settings.ambient, settings.bands, settings.overlap)
+    flat, arriving = np.array([0, 0, 1]), [_incident(light) for light in lights]
+    light = reference.rgb_light(flat, arriving, settings)
     return float(light @ LUMA)
 
 
 def _palette_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
-    flat, arriving = np.zeros((), np.uint8), [_incident(light, 1) for light in lights]
+    flat, arriving = np.zeros((), np.uint8), [_incident(light) for light in lights]
     light = reference.palette_light(flat, arriving, settings.faces, settings.overlap)
     return float(reference.palette_level(light * settings.gain, settings.ambient))
 
 
-def _incident(light: FrameLight, gain: float) -> reference.Incident:
+def _incident(light: FrameLight) -> reference.Incident:
     rays = light.source.rays(light.window.move(-light.x, -light.y))
     toward = np.array([rays.x.item(), rays.y.item(), rays.z])
-    color = np.multiply(light.color, light.energy * gain / 255)
+    color = np.multiply(light.color, light.energy / 255)
     return reference.Incident(toward, rays.strength.reshape(()), color)

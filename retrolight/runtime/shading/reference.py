@@ -7,7 +7,7 @@ y up and z toward the viewer.
 >>> y, x = np.mgrid[:1, :5]
 >>> torch = point_light(x, y, pos=(0, 0), radius=4, height=2, color=(255, 255, 255), energy=1)
 >>> grey, flat = np.full((1, 5, 3), 120), np.array([0, 0, 1])
->>> shade_rgb(grey, flat, [torch], ambient=(0, 0, 0), bands=4)[..., 0]
+>>> shade_rgb(grey, flat, [torch], ShadingSettings(ambient=(0, 0, 0), bands=4))[..., 0]
 array([[120,  90,  60,  30,   0]])
 """
 
@@ -22,11 +22,22 @@ from retrolight import faces
 from retrolight.arrays import LUMA, Faces, Indices
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import shades
-from retrolight.shaders.constants import BRIGHTEST, CROWDING, FALLOFF_POWER, FULL, UNIT
+from retrolight.runtime.shading.frame import ShadingSettings
+from retrolight.shaders.constants import (
+    BRIGHTEST,
+    CROWDING,
+    FALLOFF_POWER,
+    FULL,
+    SHININESS,
+    SPOT_CORE,
+    UNIT,
+)
 
 Values: TypeAlias = NDArray[Any]
 
 _OVERLAP = {"add": np.add, "max": np.maximum}
+_VIEWER = np.array([0, 0, 1])
+_NONE = np.zeros(())  # no dither
 _SIDES = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])  # right, up, left, down
 
 
@@ -63,6 +74,15 @@ def point_light(
     return Incident(toward, strength, np.divide(color, 255) * energy)
 
 
+def spot(light: Incident, direction: float, spread: float) -> Incident:
+    """A point light cut down to a cone, `spread` degrees wide, that fades toward its edge."""
+    aim, half = np.radians([direction, spread / 2])
+    x, y = light.toward[..., 0], light.toward[..., 1]
+    cosine = np.where((x == 0) & (y == 0), 1, np.cos(np.arctan2(-y, -x) - aim))
+    inside = np.interp(cosine, np.cos([half, half * SPOT_CORE]), [0, 1])
+    return light._replace(strength=light.strength * inside)
+
+
 def directional_light(
     direction: float, elevation: float, color: ArrayLike, energy: float
 ) -> Incident:
@@ -75,35 +95,43 @@ def directional_light(
 # ---- The RGB path: Lambert's law, in bands
 
 
+def diffuse(normals: Values, light: Incident, settings: ShadingSettings, dither: Values) -> Values:
+    """How much of one light each pixel takes, from 0 to 1."""
+    lit = light.strength * np.maximum((normals * _unit(light.toward)).sum(axis=-1), 0)
+    return np.asarray(np.ceil(lit * bands - dither) / bands if (bands := settings.bands) else lit)
+
+
+def specular(normals: Values, light: Incident, bands: int | None) -> Values:
+    """Blinn's highlight from one light, to the nearest band."""
+    halfway = _unit(_unit(light.toward) + _VIEWER)
+    shine = light.strength * np.maximum((normals * halfway).sum(axis=-1), 0) ** SHININESS
+    return np.asarray(np.rint(shine * bands) / bands if bands else shine)
+
+
 def rgb_light(
-    normals: Values,
-    lights: Sequence[Incident],
-    ambient: ArrayLike,
-    bands: int | None,
-    overlap: str = "add",
+    normals: Values, lights: Sequence[Incident], settings: ShadingSettings, dither: Values = _NONE
 ) -> Values:
     """What the red, green and blue of each pixel are multiplied by."""
-
-    def diffuse(light: Incident) -> Values:
-        cosine = (normals * _unit(light.toward)).sum(axis=-1)
-        lit = light.strength * np.maximum(cosine, 0)
-        banded = np.ceil(lit * bands) / bands if bands else lit
-        return np.asarray(banded[..., None] * light.color)
-
-    total = reduce(_OVERLAP[overlap], map(diffuse, lights), np.zeros(3))
-    return np.asarray(np.divide(ambient, 255) + total)
+    each = (diffuse(normals, light, settings, dither)[..., None] * light.color for light in lights)
+    total = reduce(_OVERLAP[settings.overlap], each, np.zeros(3))
+    return np.asarray(np.divide(settings.ambient, 255) + total * settings.gain)
 
 
 def shade_rgb(
     colors: Values,
     normals: Values,
     lights: Sequence[Incident],
-    ambient: ArrayLike,
-    bands: int | None,
-    overlap: str = "add",
+    settings: ShadingSettings,
+    dither: Values = _NONE,
 ) -> Values:
-    """The lit picture."""
-    lit = colors * rgb_light(normals, lights, ambient, bands, overlap)
+    """The lit picture. `dither` is each pixel's threshold, from `colour.dither.thresholds`."""
+    glint = np.zeros(3)
+    for light in lights:
+        shine = specular(normals, light, settings.bands)
+        shine = shine * (diffuse(normals, light, settings, dither) > 0)
+        glint = _OVERLAP[settings.overlap](glint, shine[..., None] * light.color)
+    lit = colors * rgb_light(normals, lights, settings, dither)
+    lit = lit + 255 * settings.specular * settings.gain * glint
     return np.asarray(np.rint(lit).clip(0, 255), int)
 
 

@@ -15,11 +15,22 @@ vec3 normal_at(ivec2 pixel) {
     return vec3(x, y, z) / 512;
 }
 
+// rl_diffuse, with the ray rounded as the CPU's tables round it, so that a game looks the same with
+// and without gpu=True. Otherwise each light moves a band's edge on a few pixels in a thousand.
+float diffuse_as_on_cpu(vec3 normal, vec4 ray, float threshold) {
+    float strength = min(ray.w, 0.997);
+    if (bands <= 0) return rl_diffuse(normal, vec4(ray.xyz, strength), 0.0, 0.0);
+    float grain = exp2(floor(log2(2000 / bands) + 1e-4));
+    float reach = max(strength * bands, threshold > 0 || strength <= 0 ? 0.0 : 0.99);
+    float lit = dot(normal, floor(rl_toward(ray) * reach * grain + 0.5));
+    return max(ceil(lit / grain - threshold), 0.0) / bands;
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 ray = light_ray(pixel);
     vec3 normal = normal_at(pixel);
-    float lit = rl_diffuse(normal, ray, bands, threshold(pixel));
+    float lit = diffuse_as_on_cpu(normal, ray, threshold(pixel));
     diffuse = color * lit;
     specular = vec4(0);
     if (glinting && lit > 0) specular = color * rl_specular(normal, ray, bands);

@@ -1,0 +1,30 @@
+"""What `reference.py` says that a canvas should show. Every shader is compared with this."""
+
+import numpy as np
+
+import retrolight as rl
+from retrolight.colour import dither
+from retrolight.runtime.shading import reference
+
+
+def incident(light, x, y, curve=reference.falloff):
+    """A `Light` or a `Sun` as it reaches the pixels (x, y)."""
+    if isinstance(light, rl.Sun):
+        return reference.directional_light(
+            light.direction, light.elevation, light.color, light.energy
+        )
+    place = np.floor(light.pos), light.radius, light.height
+    point = reference.point_light(x, y, *place, light.color, light.energy, curve)
+    return reference.spot(point, light.direction, light.spread) if light.spread < 360 else point
+
+
+def picture(canvas, sprite, corner=(0, 0), curve=reference.falloff):
+    """A sprite at a place in the world, under a canvas's lights and settings, as (h, w, 3)."""
+    y, x = np.indices(sprite.faces.shape)
+    lights = [incident(light, x + corner[0], y + corner[1], curve) for light in canvas.lights]
+    settings, thresholds = canvas._shading_settings(), np.zeros(())
+    if canvas.dither:
+        thresholds = dither.thresholds(canvas.dither, x.shape, corner)
+    colors = sprite.pixels[..., :3]
+    lit = reference.shade_rgb(colors, sprite.normals, lights, settings, thresholds)
+    return np.where(sprite.glow[..., None], colors, lit)
