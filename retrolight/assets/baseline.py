@@ -32,7 +32,8 @@ class Baseline:
 
     @cached_property
     def art(self) -> Pixels:
-        return image.decode(str(self.art_file.path), self.art_file.data)
+        pixels = image.decode(str(self.art_file.path), self.art_file.data)
+        return pixels * (pixels[..., 3:] > 0)
 
 
 def read(path: Path) -> Baseline | None:
@@ -53,12 +54,12 @@ def read(path: Path) -> Baseline | None:
 
 
 def encode(
-    art: Pixels,
+    art: Pixels | bytes,
     shapes: tuple[Frame, ...],
     written: Mapping[str, Output],
     automatic: Mapping[str, Output],
 ) -> bytes:
-    """A baseline as a file."""
+    """A baseline as a file. The art is its pixels, or a PNG file of them."""
     parts = {"written": written, "automatic": automatic}
     index = {part: {kind: maps[kind].details for kind in maps} for part, maps in parts.items()}
     files = {f"{part}/{kind}.png": maps[kind].data for part, maps in parts.items() for kind in maps}

@@ -102,10 +102,11 @@ def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path
     kinds = KINDS.keys() - {"color", "flat"}  # hero_color.png may well be a sprite
     # Files whose name is another's with something added, by the name that they add it to.
     extended = {path.with_name(path.name[:cut]) for path in jobs for cut in _joints(path.name)}
+    known = {str(path): path for path in jobs}
     for picture, job in jobs.items():
         short = picture.parent / sidecars.bare(picture)
-        for name in picture, short:
-            yield from (sidecars.place(name, kind) for kind in kinds)
+        names = (f"{name}{KINDS[kind].ending}" for name in (picture, short) for kind in kinds)
+        yield from (known[name] for name in names if name in known)
         with suppress(RetrolightError):  # the job itself will report it
             options = saved_settings(picture) | dict(asked)
             yield from (sidecars.place(sidecars.stem(picture), k) for k in options.get("maps", ()))

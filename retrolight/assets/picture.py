@@ -217,11 +217,11 @@ class Picture:
 
     @property
     def guesses(self) -> list[Guess]:
-        """Each guess that changed the result."""
+        """Each guess that changed the result, as far as that has been computed."""
         found = [*self.art.guesses, *self._paint.guesses]
         if "normals" not in (self.source.guides if self.source else ()):
             found += report.about_layout(self.art, self.shapes)
-            found += report.about_frames(self.art, self.shapes, self._paint.options)
+            found += self._frame_guesses
         return found
 
     @cached_property
@@ -244,7 +244,15 @@ class Picture:
         """
         strokes = replace(strokes, shapes=self.shapes)
         other = replace(self, unsaved=strokes, source=source or self.source)
-        for name in "automatic", "shapes", "palette", "indices", "pixels", "_paint":
+        for name in (
+            "automatic",
+            "shapes",
+            "palette",
+            "indices",
+            "pixels",
+            "_paint",
+            "_frame_guesses",
+        ):
             vars(other)[name] = getattr(self, name)
         return other
 
@@ -332,8 +340,12 @@ class Picture:
         both = np.vstack([colors, self.art.pixels.reshape(-1, 4)])
         return self.palette.match(both[None])[0, : len(colors)]
 
+    @cached_property
+    def _frame_guesses(self) -> dict[Guess, None]:
+        return {}
+
     def _bake(self, **guides: Pixels) -> Maps:
-        with self._needing_scipy():
+        with self._needing_scipy(), report.about_frames(self._paint.options, self._frame_guesses):
             art = replace(self.art, frames=self.shapes)
             return bake(art, self._paint.options, self._paint.guides | guides)
 

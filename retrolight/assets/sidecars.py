@@ -11,6 +11,7 @@ from retrolight import faces as face_codes
 from retrolight.arrays import Colors, Faces, Normals, Pixels, Plane
 from retrolight.bake.kinds import KINDS
 from retrolight.errors import RetrolightError
+from retrolight.files.content import pixels_digest
 from retrolight.files.outputs import Output
 from retrolight.files.record import FOLDER
 from retrolight.formats.art import atlas
@@ -24,6 +25,7 @@ OTHER_NORMAL_ENDINGS = tuple(
 )
 """What other tools call a normal map. retrolight reads these, and never writes them."""
 
+_ART_ENDINGS = [each for known in READERS if known != ".json" for each in (known, known.upper())]
 _SIDES = {
     "left": ("left",),
     "right": ("right",),
@@ -69,8 +71,8 @@ def stem(picture: Path) -> Path:
     short = picture.parent / bare(picture)
     if any(exists(place(picture, kind)) for kind in ("normals", "faces")):
         return picture
-    endings = (each for known in READERS if known != ".json" for each in (known, known.upper()))
-    present = [each.lower() for each in endings if exists(f"{short}{each}")]
+    start = str(short)
+    present = [each.lower() for each in _ART_ENDINGS if os.access(start + each, os.F_OK)]
     if set(present) <= {ending(picture)}:
         return short
     owner = baked_from(short)
@@ -115,8 +117,8 @@ def find(name: Path, kinds: Iterable[str]) -> Iterator[tuple[str, MapFile]]:
 
 def other_normal_maps(picture: Path) -> list[Path]:
     """The files with another tool's name for its normal map. Any of them may be plain art."""
-    names = (f"{picture.parent / bare(picture)}{each}" for each in OTHER_NORMAL_ENDINGS)
-    return [Path(name) for name in names if exists(name)]
+    start = str(picture.parent / bare(picture))
+    return [Path(start + each) for each in OTHER_NORMAL_ENDINGS if exists(start + each)]
 
 
 def profiles(picture: Path) -> dict[str, Path]:
@@ -141,16 +143,17 @@ def normals_output(
 ) -> Output:
     """The file of a green-up normal map, with green turned the way that is asked for."""
     colors = normal_map.flip_green(normals) if green == "down" else normals
-    return Output(
-        map_file.encode(colors, height=height, unshaded=unshaded), details={"green": green}
-    )
+    data = map_file.encode(colors, height=height, unshaded=unshaded)
+    return Output(data, content=pixels_digest(colors), details={"green": green})
 
 
 def faces_output(faces: Faces, count: int, unshaded: Pixels | None = None) -> Output:
     """The file of a normal sprite."""
-    return Output(
-        map_file.encode(faces, face_colors(count), unshaded=unshaded), details={"faces": count}
-    )
+    colors = face_colors(count)
+    table = np.column_stack([colors, np.minimum(np.arange(count + 1), 1) * 255]).astype(np.uint8)
+    content = pixels_digest(table.view(np.uint32).take(faces)[..., None].view(np.uint8))
+    data = map_file.encode(faces, colors, unshaded=unshaded)
+    return Output(data, content=content, details={"faces": count})
 
 
 def height_output(height: Plane, alpha: Pixels) -> Output:

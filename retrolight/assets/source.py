@@ -15,11 +15,11 @@ from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes, real
-from retrolight.files.content import digest
+from retrolight.files.content import PNG, digest
 from retrolight.files.ownership import Existing, Owner
 from retrolight.formats.art.base import Art, NotArt
 from retrolight.formats.art.image import MAX_BYTES
-from retrolight.formats.art.readers import read_art
+from retrolight.formats.art.readers import read_art, reader
 from retrolight.formats.maps.map_file import MapFile
 
 _LOADED = tuple(name for name, kind in KINDS.items() if kind.loaded)
@@ -42,6 +42,8 @@ class Source:
 
     picture: Path
     atlas: Path | None
+    data: bytes
+    """The picture's file."""
     digest: str
     """Of the files that the art is read from."""
     saved: dict[str, Any]
@@ -72,9 +74,11 @@ class Source:
         sought beside the art, and under the name `output`."""
         picture, atlas = sidecars.pair(path)
         parts = [read_bytes(file, MAX_BYTES) for file in sidecars.parts(picture, atlas)]
-        candidates = filter(None, (sidecars.stem(picture), output))
-        names = {real(name.parent) / name.name: name for name in candidates}
-        sets = tuple(MapSet(n, dict(sidecars.find(n, kinds))) for n in reversed(names.values()))
+        names = [beside := sidecars.stem(picture)]
+        if output and output != beside:
+            same = output.name == beside.name and real(output.parent) == real(beside.parent)
+            names = [output] if same else [output, beside]
+        sets = tuple(MapSet(name, dict(sidecars.find(name, kinds))) for name in names)
         saved = remembered.saved_settings(picture, atlas)
         found = (each for group in sets for each in group.maps.values())
         recalled = remembered.recall(found, picture, saved) if recall else {}
@@ -84,6 +88,7 @@ class Source:
         return cls(
             picture,
             atlas,
+            parts[0],
             files_digest(parts),
             saved,
             {name: value for name, value in recalled.items() if name not in asked},
@@ -98,6 +103,16 @@ class Source:
     def art(self) -> Art:
         with self.blaming_memory("frame", "margin", "spacing", "sprites"):
             return read_art(self.atlas or self.picture, self.options)
+
+    @property
+    def plain_png(self) -> bytes | None:
+        """The picture's file, if it is a PNG that shows just what the art does."""
+        art, options = self.art, self.options
+        keyed = options.key not in (None, "none") or options.transparent is not None or art.guesses
+        still = reader(self.picture) == "art.image" and b"acTL" not in self.data
+        return (
+            self.data if still and self.data.startswith(PNG) and not (keyed or self.atlas) else None
+        )
 
     @cached_property
     def art_digest(self) -> str:

@@ -132,7 +132,7 @@ def _write(
         made["strokes"] = content_digest(strokes.data)
     maps = _outputs(picture, paths, made)
     files |= {paths[kind]: _replacing(here, kind, output) for kind, output in maps.items()}
-    base = baseline.encode(picture.art.pixels, picture.shapes, maps, automatic)
+    base = baseline.encode(source.plain_png or picture.art.pixels, picture.shapes, maps, automatic)
     private = {sidecars.baseline_place(here.name): base} if maps else {}
     write_outputs(files, Owner("bake", source.picture), source.inputs, force, private)
     count = int(picture.strokes.mask().sum())

@@ -50,12 +50,13 @@ def write_bytes(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def write_draft(draft: Path, data: bytes, target: Path) -> None:
-    """Put data safely on disk, with the permissions of the file that it is going to replace."""
+def write_draft(draft: Path, data: bytes, target: Path, flush: bool = True) -> None:
+    """Put data on disk, with the permissions of the file that it is going to replace."""
     with draft.open("xb") as file:
         file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+        if flush:
+            file.flush()
+            os.fsync(file.fileno())
     with suppress(OSError):  # there is no such file yet, or the disk has no permissions
         shutil.copymode(target, draft)
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageSequence
 
 PNG = b"\x89PNG"
@@ -41,9 +42,19 @@ def content_digest(data: bytes) -> str:
     return digest([data if b"\0" in data else plain_text(data)])
 
 
+def pixels_digest(pixels: NDArray[np.uint8]) -> str:
+    """The `content_digest` of a still picture, from its RGBA pixels."""
+    return digest([repr(pixels.shape[1::-1]).encode(), b"0", _visible(pixels)])
+
+
 def plain_text(data: bytes) -> bytes:
     """Text with Unix line ends and no byte order mark."""
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _visible(pixels: NDArray[np.uint8]) -> bytes:
+    words = np.ascontiguousarray(pixels).view("<u4")
+    return np.asarray(words * (words >= 1 << 24)).tobytes()
 
 
 def _frames(data: bytes) -> Iterator[bytes]:
@@ -57,8 +68,7 @@ def _frames(data: bytes) -> Iterator[bytes]:
     yield repr(image.size).encode()
     shown, elapsed = b"", 0
     for frame in ImageSequence.Iterator(image):
-        words = np.asarray(frame.convert("RGBA")).view("<u4")
-        pixels = (words * (words >= 1 << 24)).tobytes()
+        pixels = _visible(np.asarray(frame.convert("RGBA")))
         if pixels != shown:
             yield from (b"%d" % elapsed, shown := pixels)
         elapsed += int(frame.info.get("duration", 0))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from retrolight.errors import RetrolightError
 from retrolight.files import record
-from retrolight.files.atomic import real, write_draft, writing
+from retrolight.files.atomic import reachable, real, write_draft, writing
 from retrolight.files.content import PNG, content_digest, digest
 from retrolight.files.lock import locked
 from retrolight.files.ownership import Existing, Owner, is_same_file
@@ -39,6 +39,8 @@ class Output:
     It is empty if the job found no file."""
     keep_copy: bool = False
     """Keep a copy of the file that is there, whoever wrote it."""
+    content: str = ""
+    """Its `content_digest`, if the caller can work that out without decoding it."""
     details: dict[str, Any] = field(default_factory=dict)
     """For the file's record: JSON values that a later run needs."""
 
@@ -56,6 +58,8 @@ class Written(NamedTuple):
 class _Step(NamedTuple):
     path: Path
     output: Output
+    target: Path
+    """The real path."""
     old: Existing | None
     needs_copy: bool
 
@@ -91,7 +95,7 @@ def write_outputs(
 def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input, under whatever name."""
     sources = list(inputs)
-    for path in outputs:
+    for path in filter(os.path.exists, map(reachable, outputs)):
         if any(is_same_file(path, source) for source in sources):
             raise RetrolightError(f"{path} is an input; choose another place with -o")
 
@@ -99,11 +103,12 @@ def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 def _plan(outputs: Mapping[Path, Output], owner: Owner, force: bool) -> list[_Step]:
     steps = []
     for path, output in outputs.items():
-        old = Existing.read(path)
+        target = real(path)
+        old = Existing.read(path) if os.path.lexists(target) else None
         if old is None:
-            if os.path.lexists(real(path)):
+            if os.path.lexists(target):
                 raise RetrolightError(f"cannot write {path}: it is not a plain file")
-            steps.append(_Step(path, output, None, False))
+            steps.append(_Step(path, output, target, None, False))
             continue
         carried = output.based_on == old.data
         if output.based_on is not None and not carried and not _holds(old, output):
@@ -116,13 +121,13 @@ def _plan(outputs: Mapping[Path, Output], owner: Owner, force: bool) -> list[_St
                 raise RetrolightError(
                     f"{path} {reason}; choose another place with -o, or replace it with --force"
                 )
-        steps.append(_Step(path, output, old, at_risk or output.keep_copy))
+        steps.append(_Step(path, output, target, old, at_risk or output.keep_copy))
     return steps
 
 
 def _holds(old: Existing, output: Output) -> bool:
     """Whether the file is ours and already has this content, as when a twin job got there first."""
-    return not old.edited and old.content == content_digest(output.data)
+    return not old.edited and old.content == (output.content or content_digest(output.data))
 
 
 def _objection(old: Existing, output: Output, owner: Owner, at_risk: bool) -> str | None:
@@ -165,11 +170,11 @@ def _carry_out(steps: list[_Step], owner: Owner, private: Mapping[Path, bytes]) 
     """
     before, during, after = _Moves("before"), _Moves("during"), _Moves("after")
     for step in steps:
-        target, old = real(step.path), None if step.needs_copy else step.old
+        target, old = step.target, None if step.needs_copy else step.old
         data, known = _recorded(step, owner)
         replaced = old is None or old.data != data
         if replaced:
-            during.draft(step.path, target.parent, target, data)
+            during.draft(step.path, target.parent, target, data, flush=True)
         if old and replaced and old.content != known.content:
             both = replace(known, previous=old.content).encode()
             before.draft(step.path, target.parent, record.place(target), both)
@@ -177,7 +182,7 @@ def _carry_out(steps: list[_Step], owner: Owner, private: Mapping[Path, bytes]) 
         elif record.stored(target) != known:
             before.draft(step.path, target.parent, record.place(target), known.encode())
     for path, data in private.items():
-        during.draft(path, real(path.parent).parent, real(path), data)
+        during.draft(path, real(path.parent).parent, path, data)
     copies = {step.path: _keep_copy(step.old) for step in steps if step.old and step.needs_copy}
     for moves in before, during, after:
         moves.make()
@@ -191,10 +196,14 @@ class _Moves:
     stage: str
     ready: list[tuple[Path, Path, Path]] = field(default_factory=list)
 
-    def draft(self, typed: Path, folder: Path, target: Path, data: bytes) -> None:
+    def draft(
+        self, typed: Path, folder: Path, target: Path, data: bytes, flush: bool = False
+    ) -> None:
+        """Only the outputs themselves are worth a flush. If a power cut takes a record, its file
+        merely counts as someone else's."""
         draft = _drafts(folder) / f"{self.stage}-{len(self.ready)}"
         with writing(typed):
-            write_draft(draft, data, target)
+            write_draft(draft, data, target, flush)
         self.ready.append((typed, draft, target))
 
     def make(self) -> None:
@@ -209,14 +218,14 @@ def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
     before = old.record if old else None
     known = Record(
         command=owner.command,
-        content=content_digest(output.data),
+        content=output.content or content_digest(output.data),
         merged=bool(old and not old.replaceable),
         details=output.details,
     )
     if before and before.source and owner.source and is_same_file(owner.source, step.path):
         known = replace(known, source=before.source, source_digest=before.source_digest)
     elif output.details or not output.shared:  # what all sources share names none of them
-        way = owner.way_from(real(step.path).parent)
+        way = owner.way_from(step.target.parent)
         known = replace(known, source=way, source_digest=owner.source_digest)
     data = output.data
     if output.details and data.startswith(PNG):

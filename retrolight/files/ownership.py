@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from retrolight.files import legacy, record
-from retrolight.files.atomic import read_bytes, real
+from retrolight.files.atomic import reachable, read_bytes, real
 from retrolight.files.content import PNG, content_digest, digest, plain_text
 from retrolight.files.record import Record
 
@@ -24,14 +24,13 @@ class Existing:
     @classmethod
     def read(cls, path: Path) -> "Existing | None":
         """The file at a path, or None if there is none."""
-        target = real(path)
+        target = reachable(path)
         return cls(path, read_bytes(target, MAX_BYTES)) if os.path.isfile(target) else None  # noqa: PTH113
 
     @cached_property
     def record(self) -> Record | None:
         """The record that describes it; failing that, that of the file it was before an edit."""
-        path = real(self.path)
-        beside = record.stored(path)
+        path, beside = self._real, self._beside
         if beside and beside.exact == self._exact:
             return beside
         inside = record.embedded(path, self.data) if self.data.startswith(PNG) else None
@@ -56,7 +55,7 @@ class Existing:
     @cached_property
     def content(self) -> str:
         """Its `content_digest`."""
-        known = record.stored(real(self.path))
+        known = self._beside
         return known.content if known and known.exact == self._exact else content_digest(self.data)
 
     @property
@@ -64,7 +63,15 @@ class Existing:
         """Where the file that it was made from was at the time."""
         if not (self.record and self.record.source) or "\0" in self.record.source:
             return None
-        return Path(os.path.normpath(real(self.path).parent / self.record.source))
+        return Path(os.path.normpath(self._real.parent / self.record.source))
+
+    @cached_property
+    def _real(self) -> Path:
+        return real(self.path)
+
+    @cached_property
+    def _beside(self) -> Record | None:
+        return record.stored(self._real)
 
     @cached_property
     def _exact(self) -> str:

@@ -9,7 +9,7 @@ that a game can ship it alone.
 import json
 import os
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +45,8 @@ class Record:
 
     def encode(self) -> bytes:
         """The record as a JSON file."""
-        filled = {name: value for name, value in asdict(self).items() if value}
-        return json.dumps({"version": VERSION, **filled}, indent=1).encode() + b"\n"
+        filled = {name: value for name, value in vars(self).items() if value}
+        return json.dumps({"version": VERSION, **filled}).encode() + b"\n"
 
 
 def place(path: Path) -> Path:

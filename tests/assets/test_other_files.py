@@ -194,3 +194,25 @@ def test_a_hollow_is_not_taken_for_the_other_green(bake, green):
     bowl = rl.load(creature(), method="sphere", invert="xy").normals
     save(Path("pot_normal.png"), normal_map.encode(bowl, green))
     np.testing.assert_allclose(rl.load("pot.png").normals, bowl, atol=0.03)
+
+
+def test_a_drop_shadow_is_reported(bake):
+    y, x = np.indices((24, 24))
+    art = np.zeros((24, 24, 4), np.uint8)
+    art[((x - 12) / 11) ** 2 + ((y - 19) / 4) ** 2 < 1] = (0, 0, 0, 255)
+    art[np.hypot(x - 12, y - 11) < 7] = (200, 80, 40, 255)
+    save(Path("pot.png"), art)
+    assert "drop shadow (--method learned overrides that)" in bake("pot.png")
+    assert "guessed" not in bake("pot.png --method learned")
+
+
+def test_paint_follows_art_that_stands_on_a_key_colour(bake):
+    def keyed(*seeds):
+        art = np.hstack([creature(seed) for seed in seeds])
+        save(Path("pot.png"), np.where(art[..., 3:], art, (0, 99, 99, 255)).astype("u1"))
+
+    keyed(0, 1)
+    bake("pot.png --key #006363 --method box")
+    paint("pot_n.png")
+    keyed(1, 0)
+    assert open_picture("pot.png").strokes.mask().nonzero() == ([12], [36])

@@ -212,7 +212,7 @@ def test_a_job_that_is_interrupted_at_any_point_can_be_run_again(step, monkeypat
     place = os if step == "fsync" else Path
     genuine = getattr(place, step)
     write_outputs(dict.fromkeys(paths, b"first"), HERO)
-    for point in range(3 * len(paths)):
+    for point in range(len(paths) * (1 if step == "fsync" else 3)):
         calls = itertools.count()
 
         def interrupt(*arguments, calls=calls, point=point):

@@ -1,14 +1,18 @@
 """The guesses that changed the result of a bake, each with the setting that overrides it."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
-from retrolight.bake.batch import Batch, each_batch
+from retrolight.bake.batch import Batch
+from retrolight.bake.guess import drop_shadow
 from retrolight.bake.options import Options
+from retrolight.bake.spreading import RUNNER, running_on
 from retrolight.formats.art.base import Art, Frame
 from retrolight.formats.guess import Guess
+
+_SHADOW = Guess("the black under it is a drop shadow", "--method learned")
 
 
 def about_layout(art: Art, shapes: tuple[Frame, ...]) -> list[Guess]:
@@ -24,18 +28,19 @@ def about_layout(art: Art, shapes: tuple[Frame, ...]) -> list[Guess]:
     return [Guess(what, f"--frame {width}x{height}")]
 
 
-def about_frames(art: Art, shapes: tuple[Frame, ...], options: Options) -> list[Guess]:
-    """What the methods took the frames for."""
-    found: dict[Guess, None] = {}
+@contextmanager
+def about_frames(options: Options, found: dict[Guess, None]) -> Iterator[None]:
+    """Note in `found` what the frames are taken for, as they go by in a bake."""
+    run = RUNNER.get()
 
-    def note(batch: Batch) -> list[Any]:
+    def noted(batch: Batch) -> Batch:
         if batch.upscale > 1 and options.upscale is None:
             found[Guess(f"it was enlarged {batch.upscale} times", "--upscale 1")] = None
-        guessing = replace(batch, guessing=options.method == "auto")
-        if guessing.guessing and not np.array_equal(guessing.inside, batch.inside):
-            found[Guess("the black under it is a drop shadow", "--method learned")] = None
-        return []
+        if options.method == "auto" and _SHADOW not in found:
+            shape = drop_shadow.without_translucent(batch.pixels)
+            if not np.array_equal(drop_shadow.without_black(batch.pixels, shape), shape):
+                found[_SHADOW] = None
+        return batch
 
-    if options.upscale is None or options.method == "auto":
-        each_batch(note, [], art.pixels, shapes, {}, options.upscale)
-    return list(found)
+    with running_on(lambda work, batches, count: run(work, map(noted, batches), count)):
+        yield
