@@ -11,6 +11,7 @@ import retrolight as rl
 from retrolight.apps.demo import art, masonry
 from retrolight.apps.preview.views import BACKDROP, INK, draw, torch
 from retrolight.apps.preview.window import Preview
+from retrolight.assets.write import bake_file
 
 IMAGES = Path(__file__).parents[1] / "images"
 PALETTE = "db32"
@@ -83,10 +84,37 @@ def window():
     return screen
 
 
+def strokes():
+    """Art over its normal map: painted on, and then with its frames changed."""
+
+    def frame(name):
+        pixels = drawn(name)
+        return np.pad(pixels, [*((40 - side, 0) for side in pixels.shape[:2]), (0, 0)])
+
+    def bake(art, frames):
+        Image.fromarray(np.hstack(frames)).save(art)
+        bake_file(art, art.with_suffix(""), {"frame": (40, 40)})
+
+    knight, pot, ball = frame("knight"), frame("pot"), np.pad(orb(), ((16, 0), (16, 0), (0, 0)))
+    sheet = Image.new("RGBA", (220, 88), BACKDROP)
+    with tempfile.TemporaryDirectory() as folder:
+        art, normals = Path(folder, "a.png"), Path(folder, "a_n.png")
+        bake(art, [knight, pot])
+        colors = np.array(Image.open(normals))
+        colors[14:18, :40, :3], colors[28:32, 40:, :3] = (37, 128, 218), (128, 218, 218)
+        Image.fromarray(colors).save(normals)
+        for x, frames in (0, [knight, pot]), (96, [pot, ball, knight]):
+            bake(art, frames)
+            for y, path in (2, art), (44, normals):
+                sheet.alpha_composite(Image.open(path).convert("RGBA"), (x, y))
+    return sheet.resize((880, 352), Image.Resampling.NEAREST)
+
+
 def main():
     pygame.font.init()
     pygame.image.save(methods(), IMAGES / "bake-methods.png")
     pygame.image.save(window(), IMAGES / "bake-preview.png")
+    strokes().save(IMAGES / "bake-strokes.png", optimize=True)
 
 
 if __name__ == "__main__":

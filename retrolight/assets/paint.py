@@ -122,7 +122,9 @@ def _normals(
     if found is None:
         normals = normal_map.decode_painted(colors, options.green or "up", options.blue)
     elif found.file.record and not (found.from_bake and found.file.edited):
-        normals = normal_map.decode_painted(colors, found.provenance.get("green", "up"))
+        told = options.green if found.file.edited else None  # it may be another map by now
+        green = told or found.provenance.get("green", "up")
+        normals = normal_map.decode_painted(colors, green, options.blue)
     else:
         normals, guesses = read_foreign(colors, inside(art.pixels), options.green, options.blue)
     covered = (art.pixels[..., 3] > 0) & ((found is not None) | (colors[..., 3] > 0))

@@ -69,7 +69,7 @@ def stem(picture: Path) -> Path:
     Whichever was baked first keeps what it has. Otherwise the order of `READERS` decides.
     """
     short = picture.parent / bare(picture)
-    if any(exists(place(picture, kind)) for kind in ("normals", "faces")):
+    if any(exists(f"{picture}{kind.ending}") for kind in KINDS.values() if kind.loaded):
         return picture
     start = str(short)
     present = [each.lower() for each in _ART_ENDINGS if os.access(start + each, os.F_OK)]

@@ -80,7 +80,12 @@ class Source:
             names = [output] if same else [output, beside]
         sets = tuple(MapSet(name, dict(sidecars.find(name, kinds))) for name in names)
         saved = remembered.saved_settings(picture, atlas)
-        found = (each for group in sets for each in group.maps.values())
+        # The record of an edited map may be an old one, since another tool's map is not rewritten.
+        found = [
+            each
+            for group in sets
+            for each in sorted(group.maps.values(), key=lambda each: each.file.edited)
+        ]
         recalled = remembered.recall(found, picture, saved) if recall else {}
         given = recalled | dict(asked)
         known = remembered.known_settings(Existing(picture, parts[0]))

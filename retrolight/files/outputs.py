@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from retrolight.errors import RetrolightError
 from retrolight.files import record
-from retrolight.files.atomic import reachable, real, write_draft, writing
+from retrolight.files.atomic import reachable, real, write_bytes, write_draft, writing
 from retrolight.files.content import PNG, content_digest, digest
 from retrolight.files.lock import locked
 from retrolight.files.ownership import Existing, Owner, is_same_file
@@ -74,7 +74,7 @@ def write_outputs(
     """Write all the files of a job, or none if any of them may not be replaced.
 
     A file may be replaced if the same owner wrote it and its content has not been edited. With
-    `force` so may any other, but what retrolight did not write is first moved to
+    `force` so may any other, but what retrolight did not write is first copied to
     .retrolight/replaced/, and the log says where. One of the `inputs` is never replaced.
 
     Links are written through, and files keep their permissions. A job that is interrupted, or that
@@ -234,11 +234,9 @@ def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
 
 
 def _keep_copy(file: Existing) -> Path:
-    """Move a file to where neither a folder bake nor a game engine will come across it."""
+    """Copy a file to where neither a folder bake nor a game engine will come across it."""
     target = real(file.path)
     copy = target.parent / record.FOLDER / "replaced" / digest([file.data])[:8] / target.name
-    with writing(file.path):
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        target.replace(copy)
+    write_bytes(copy, file.data)
     _log.warning("the old %s is kept as %s", file.path, copy)
     return copy

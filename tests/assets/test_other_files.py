@@ -10,10 +10,14 @@ import pytest
 import retrolight as rl
 from retrolight.apps.watching import changes
 from retrolight.assets.picture import open_picture
+from retrolight.assets.sidecars import encode_maps
 from retrolight.bake.kinds import KINDS
+from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
 from retrolight.formats.maps import normal_map
 from tests.assets.artist import files, optimise, paint
 from tests.bake.drawings import assert_same, creature, rgba, save
+from tests.bake.test_guesses import outlined
 
 WRITERS = {
     "preview pot.png -o {}/a.png": "a.png",
@@ -197,10 +201,9 @@ def test_a_hollow_is_not_taken_for_the_other_green(bake, green):
 
 
 def test_a_drop_shadow_is_reported(bake):
-    y, x = np.indices((24, 24))
-    art = np.zeros((24, 24, 4), np.uint8)
-    art[((x - 12) / 11) ** 2 + ((y - 19) / 4) ** 2 < 1] = (0, 0, 0, 255)
-    art[np.hypot(x - 12, y - 11) < 7] = (200, 80, 40, 255)
+    art = outlined()
+    floor = art[20:27, 12:32]
+    floor[floor[..., 3] == 0] = (0, 0, 0, 255)
     save(Path("pot.png"), art)
     assert "drop shadow (--method learned overrides that)" in bake("pot.png")
     assert "guessed" not in bake("pot.png --method learned")
@@ -216,3 +219,22 @@ def test_paint_follows_art_that_stands_on_a_key_colour(bake):
     paint("pot_n.png")
     keyed(1, 0)
     assert open_picture("pot.png").strokes.mask().nonzero() == ([12], [36])
+
+
+def test_settings_are_remembered_beside_another_tools_map(bake):
+    bake("pot.png --frame 12")
+    save(Path("pot_n.png"), ball_map())
+    bake("pot.png --frame 8")
+    assert len(rl.load_sheet("pot.png")) == 9
+
+
+def test_a_rendered_map_has_its_green_until_the_user_says_otherwise(bake):
+    bowl = rl.load(creature(), method="sphere", invert="y")
+    planes = bowl.pixels, bowl.normals, bowl.faces, bowl.height
+    write_outputs(encode_maps(Path("pot"), *planes), Owner("render"))
+    Path("pot_faces.png").unlink()
+    np.testing.assert_allclose(rl.load("pot.png", green="down").normals, bowl.normals, atol=0.03)
+    paint("pot_n.png", (128, 128, 255, 255), at=(0, 0))
+    np.testing.assert_allclose(rl.load("pot.png").normals, bowl.normals, atol=0.03)
+    flipped = rl.load("pot.png", green="down").normals * (1, -1, 1)
+    np.testing.assert_allclose(flipped, bowl.normals, atol=0.03)
