@@ -69,7 +69,7 @@ def run(
         for line in _remarks(job.path, baked):
             _print(line)
         for path in baked.kept:
-            say(f"kept {path}: it is yours (--force replaces it)")
+            say(f"kept {path}: retrolight did not bake it (--force replaces it)")
         if baked.snapped or (baked.snapped == 0 and alone):
             say(f"{job.path}: {baked.snapped} off-palette pixels snapped to the palette")
     if told is not None:

@@ -23,7 +23,7 @@ def output_options(
         "-o", "--output", type=kind, required=required, help=what, callback=_place
     )
     force = click.option(
-        "--force", is_flag=True, help="Replace anyone's files, keeping a copy of their work."
+        "--force", is_flag=True, help="Replace files that are not ours too, and keep a copy."
     )
     return lambda command: output(force(command))
 

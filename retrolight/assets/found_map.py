@@ -11,6 +11,7 @@ from retrolight.arrays import Faces, Pixels
 from retrolight.assets import baseline, sidecars
 from retrolight.assets.baseline import Baseline
 from retrolight.bake.kinds import KINDS
+from retrolight.bake.redraw import patch_hashes
 from retrolight.bake.strokes import read_faces
 from retrolight.errors import RetrolightError
 from retrolight.files import legacy, record
@@ -22,7 +23,7 @@ SURFACE = ("normals", "faces")
 """The two maps that say the same thing, and are kept in agreement."""
 
 _FLAT = int.from_bytes(bytes([128, 128, 255]), "little")
-_KEPT = 0.1  # of a map's neighbouring colours that must be ours; other tools' maps score about 0
+_KEPT = 0.1  # of a map's detail that must be ours; other tools' maps score about 0
 _AGREEMENT = 0.8  # of the faces that a map must share with its untouched partner
 _SAMPLE = 1 << 18  # pixels
 
@@ -53,8 +54,8 @@ class MapSet:
             if found.from_bake and self.baseline and kind in self.baseline.written:
                 if kind == "faces":  # no other tool makes these
                     return KINDS[kind].resembles(found.pixels, None)
-                written = self.baseline.written[kind]
-                return _carries_record(found) or _share_kept(found.pixels, written.pixels) >= _KEPT
+                then = self.baseline.written[kind].pixels
+                return _carries_record(found) or _share_kept(kind, found.pixels, then) >= _KEPT
             if kind not in SURFACE or (found.file.record and not found.from_bake):
                 return False
             return _carries_record(found) or (self._partner_came_first(kind) and self.agree)
@@ -103,18 +104,25 @@ def _carries_record(found: MapFile) -> bool:
     return found.from_bake and bool(record.embedded(found.path, data) or legacy.provenance(data))
 
 
-def _share_kept(now: Pixels, then: Pixels) -> float:
-    """How many of the pairs of neighbouring colours in a map were in it before, wherever they were:
-    frames may have been moved. Pairs with a flat normal are in every map, and do not count."""
-    before, after = _pairs(then), _pairs(now)
+def _share_kept(kind: str, now: Pixels, then: Pixels) -> float:
+    """How much of a map's detail was in it before, wherever it was: frames may have been moved."""
+    before, after = (_details(kind, pixels) for pixels in (then, now))
     if not (len(before) and len(after)):
         return float(now.shape == then.shape and (now == then).all(axis=-1).mean() >= 0.5)
-    after = after[:: 1 + len(after) // _SAMPLE]
-    return float(np.isin(after, before).sum() / min(len(after), len(before)))
+    step = 1 + len(after) // _SAMPLE
+    return float(np.isin(after[::step], before).sum() * step / min(len(after), len(before)))
 
 
-def _pairs(pixels: Pixels) -> np.ndarray:
-    words = (pixels.view("<u4")[..., 0] & 0xFFFFFF).astype(np.uint64)
-    telling = (pixels[..., 3] > 0) & (words != _FLAT)
-    left, right = words[:, :-1], words[:, 1:]
-    return np.asarray((left << np.uint64(24) | right)[telling[:, :-1] & telling[:, 1:]])
+def _details(kind: str, pixels: Pixels) -> np.ndarray:
+    """Small groups of pixels that two maps are unlikely to share by chance, each as a number.
+
+    Two neighbouring normals are enough, unless one is flat. Greys are fewer, so they take nine.
+    """
+    words, shown = pixels.view("<u4")[..., 0], pixels[..., 3] > 0
+    if kind != "normals":
+        hashes = patch_hashes(words * shown)
+        return np.asarray(hashes[hashes != 0])
+    colors = (words & 0xFFFFFF).astype(np.uint64)
+    telling = shown & (colors != _FLAT)
+    pairs = colors[:, :-1] << np.uint64(24) | colors[:, 1:]
+    return np.asarray(pairs[telling[:, :-1] & telling[:, 1:]])

@@ -96,7 +96,7 @@ class _Move:
         """Place each piece where most of it is unchanged, the best matches first."""
         if not pieces:
             return
-        patches = _patches(self.new)
+        patches = patch_hashes(self.new)
         places = np.flatnonzero((patches != 0) & ~self.taken)
         places = places[np.argsort(patches.flat[places], kind="stable")]
         index = patches.flat[places], *np.divmod(places, self.new.shape[1])
@@ -219,7 +219,7 @@ def _pair(
     return pairs, gone, come
 
 
-def _patches(words: _Words) -> _Words:
+def patch_hashes(words: _Words) -> _Words:
     """A hash of the 3x3 patch around each pixel; 0 where it is plain, and so says nothing."""
     height, width = words.shape
     padded = np.pad(words, 1)
@@ -235,7 +235,7 @@ def _elected(
     piece: _Piece, patches: _Words, rows: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> list[tuple[int, int]]:
     """The corners at which most of a piece's patches are found. `patches` is sorted."""
-    own = _patches(piece.words)
+    own = patch_hashes(piece.words)
     y, x = np.nonzero(own)
     y, x = (each[:: 1 + len(each) // (16 * _VOTERS)] for each in (y, x))
     first, last = (np.searchsorted(patches, own[y, x], side) for side in ("left", "right"))

@@ -213,7 +213,10 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     "wrap": (FLAG, "Brightness and height continue around the frame, as on a tile."),
     "invert": (_one_of(["none", "x", "y", "xy"]), "Reverse the computed slopes."),
     "faces": (_one_of(face_codes.COUNTS), "Number of faces. [default: 8]"),
-    "flat": (_number(0, 1), f"A normal that leans less has no face. [default: {face_codes.FLAT}]"),
+    "flat": (
+        _number(0, 1),
+        f"A normal that leans less than this is flat. [default: {face_codes.FLAT}]",
+    ),
     "relight": (
         _number(0, 1),
         "How much of the painted light gives way to real lights, 0 to 1. [default: 1 where the "
@@ -224,11 +227,11 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     "palette": (Kind(lambda _, value: value, "NAME|FILE"), "Snap the colours to this palette."),
     "glow": (
         _parsed(_path, 'a file, a pattern such as "*_glow.png", or "none"', "FILE"),
-        "A picture of what glows: all in it that is not black. In *_glow.png, * is the art's name.",
+        "Pixels glow where this picture is not black. In *_glow.png, * is the art's name.",
     ),
     "maps": (
         _parsed(_maps, f"any of {', '.join(EXTRA_MAPS)}", "LIST"),
-        f"Write these too: {','.join(EXTRA_MAPS)}.",
+        f"Also write these maps: {','.join(EXTRA_MAPS)}.",
     ),
 }
 

@@ -305,3 +305,37 @@ def test_a_damaged_sidecar_gets_one_line_or_is_made_again(hero):
     Path("hero.png.strokes").write_bytes(b"junk")
     assert "damaged" in hero("hero.png", fails=True)
     hero("hero.png --force")
+
+
+def test_the_height_follows_a_painted_slope_in_its_frame_alone(hero):
+    before = rl.load("hero.png").height
+    paint("hero_n.png", at=np.s_[8:16, 33:39])
+    after = rl.load("hero.png").height
+    assert after[12, 38] - after[12, 33] > 2  # it faces left, so it climbs to the right
+    assert not np.delete(after - before, np.s_[24:48], axis=1).any()
+
+
+def test_an_editors_rounding_is_no_stroke_and_a_faint_stroke_is(hero):
+    pixels = rgba("hero_n.png")
+    pixels[:6, :, 2] -= 1
+    pixels[12, 12, 0] += 2
+    save(Path("hero_n.png"), pixels)
+    assert "kept 1 painted pixel" in hero("hero.png")
+
+
+def test_a_map_that_is_mostly_repainted_is_still_ours(hero):
+    paint("hero_n.png", at=np.s_[:, :48])
+    draw(2, 1)
+    hero("hero.png")
+    assert [mask.any() for mask in changed()] == [False, True]
+
+
+@pytest.mark.parametrize("kind", ["height", "ao"])
+def test_another_tools_grey_map_is_never_touched(hero, kind):
+    hero(f"hero.png --maps {kind}")
+    y, x = np.indices((24, 72))
+    save(Path(f"hero_{kind}.png"), (255 - (x // 3 + y // 4) % 5).astype(np.uint8))
+    before = files()[f"hero_{kind}.png"]
+    draw(2, 1, 0)
+    assert f"kept hero_{kind}.png" in hero(f"hero.png --maps {kind}")
+    assert files()[f"hero_{kind}.png"] == before

@@ -91,3 +91,27 @@ def test_a_stroke_outside_every_frame_is_not_lost():
     strokes = Strokes(old, cut(old)[:2]).painted("glow", marked(old, np.s_[12, 60]).mask(), WHITE)
     new = np.hstack([creature(5), old[:, 24:]])
     assert carry(strokes, new, cut(old)[:2]).mask()[12, 60]
+
+
+@pytest.mark.parametrize(("changed", "kept"), [(3, True), (4, False)])
+def test_a_stroke_needs_five_of_its_neighbours(changed, kept):
+    new = creature()
+    for y, x in [(11, 11), (11, 13), (13, 11), (13, 13)][:changed]:
+        new[y, x] = (1, 2, 3, 255)
+    assert carried(marked(creature(), np.s_[12, 12]), new).mask().any() == kept
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_frame_that_is_mostly_new_keeps_a_stroke_only_if_it_has_not_moved(moved):
+    frame = creature(2)
+    frame[10:15, 10:15] = creature(0)[10:15, 10:15]
+    frames = [creature(1), frame] if moved else [frame, creature(1)]
+    strokes = marked(np.hstack([creature(0), creature(1)]), np.s_[12, 12])
+    assert carried(strokes, np.hstack(frames)).mask().any() != moved
+
+
+def test_a_stroke_follows_a_part_that_moves_within_its_frame():
+    old, new = creature(0, 48), creature(0, 48)
+    new[10:20, 20:30], new[25:35, 18:28] = (1, 2, 3, 255), old[10:20, 20:30]
+    moved = carry(marked(old, np.s_[15, 25], framed=False), new, ())
+    assert np.argwhere(moved.mask()).tolist() == [[30, 23]]
