@@ -17,7 +17,11 @@ def may_be_ours(here: MapSet) -> bool:
     """Whether the maps may be from 0.1, and have lost their record to an editor or an optimiser."""
     records = [here.maps[kind].file.record for kind in SURFACE if kind in here.maps]
     with suppress(RetrolightError):
-        return None in records and not any(each and each.content for each in records) and here.agree
+        return (
+            None in records
+            and not any(each and each.content for each in records)
+            and here.agreement >= _RECOGNISED
+        )
     return False
 
 

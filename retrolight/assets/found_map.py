@@ -24,8 +24,9 @@ SURFACE = ("normals", "faces")
 
 _FLAT = int.from_bytes(bytes([128, 128, 255]), "little")
 _KEPT = 0.1  # of a map's detail that must be ours; other tools' maps score about 0
-_AGREEMENT = 0.8  # of the faces that a map must share with its untouched partner
-_SAMPLE = 1 << 18  # pixels
+# Of the faces that a map must share with its untouched partner. Another tool's normal map of a
+# simple shape can come close by being right, so it has the higher bar.
+_AGREEMENT = {"normals": 0.93, "faces": 0.7}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +59,29 @@ class MapSet:
                 return _carries_record(found) or _share_kept(kind, found.pixels, then) >= _KEPT
             if kind not in SURFACE or (found.file.record and not found.from_bake):
                 return False
-            return _carries_record(found) or (self._partner_came_first(kind) and self.agree)
+            return _carries_record(found) or (
+                self._partner_came_first(kind) and self.agreement >= _AGREEMENT[kind]
+            )
         except RetrolightError:  # it cannot be decoded, which whoever uses it will report
             return False
 
     @cached_property
-    def agree(self) -> bool:
-        """Whether there are a normal map and a normal sprite, and they show much the same faces."""
+    def agreement(self) -> float:
+        """The share of the normal sprite's faces that a bake would derive from the normal map."""
         if not self.maps.keys() >= set(SURFACE):
-            return False
+            return 0
         normals, faces = (self.maps[kind] for kind in SURFACE)
         if normals.pixels.shape != faces.pixels.shape:
-            return False
+            return 0
         made = normals.provenance or faces.provenance
         recipe = made.get("recipe", {})
         count, green = recipe.get("faces", 8), made.get("green", recipe.get("green"))
         colors = normal_map.flip_green(normals.pixels) if green == "down" else normals.pixels
-        implied = face_codes.quantise_map(colors, count, recipe.get("flat", face_codes.FLAT))
+        rough = face_codes.quantise_map(colors, count, recipe.get("flat", face_codes.FLAT))
+        tidied = face_codes.tidy(rough, normal_map.decode(colors), colors[..., 3] > 0, count)
         drawn = faces_of(faces.pixels, count)
-        shown = (normals.pixels[..., 3] > 0) & ((implied > 0) | (drawn > 0))
-        return bool(shown.any() and (implied == drawn)[shown].mean() >= _AGREEMENT)
+        shown = (normals.pixels[..., 3] > 0) & ((rough > 0) | (drawn > 0))
+        return float(((rough == drawn) | (tidied == drawn))[shown].mean()) if shown.any() else 0
 
     def _partner_came_first(self, kind: str) -> bool:
         """Whether the other map of the surface is untouched, and was not worked out from this."""
@@ -106,11 +110,11 @@ def _carries_record(found: MapFile) -> bool:
 
 def _share_kept(kind: str, now: Pixels, then: Pixels) -> float:
     """How much of a map's detail was in it before, wherever it was: frames may have been moved."""
-    before, after = (_details(kind, pixels) for pixels in (then, now))
+    # Each detail counts once, or one gentle slope that two tools share would count for a lot.
+    before, after = (np.unique(_details(kind, pixels)) for pixels in (then, now))
     if not (len(before) and len(after)):
         return float(now.shape == then.shape and (now == then).all(axis=-1).mean() >= 0.5)
-    step = 1 + len(after) // _SAMPLE
-    return float(np.isin(after[::step], before).sum() * step / min(len(after), len(before)))
+    return float(np.isin(before, after, assume_unique=True).mean())
 
 
 def _details(kind: str, pixels: Pixels) -> np.ndarray:

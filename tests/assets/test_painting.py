@@ -339,3 +339,20 @@ def test_another_tools_grey_map_is_never_touched(hero, kind):
     draw(2, 1, 0)
     assert f"kept hero_{kind}.png" in hero(f"hero.png --maps {kind}")
     assert files()[f"hero_{kind}.png"] == before
+
+
+def test_real_maps_saved_over_ours_are_never_touched(bake, corpus):
+    for name in "cone", "cube", "sprites-01", "knight":
+        theirs = next(corpus.glob(f"pairs/**/{name}_n.png"))
+        shutil.copyfile(theirs.with_name(f"{name}.png"), f"{name}.png")
+        bake(f"{name}.png --method {'box' if name == 'cube' else 'outline'}")
+        shutil.copyfile(theirs, theirs.name)
+        assert f"kept {theirs.name}" in bake(f"{name}.png")
+
+
+def test_a_gentle_slope_in_common_does_not_make_a_map_ours(hero):
+    ours = rgba("hero_n.png")
+    sloped = (ours[:, :-1, :2] != 128).any(axis=-1) & (ours[:, :-1, 3] > 0) & (ours[:, 1:, 3] > 0)
+    y, x = np.argwhere(sloped)[0]
+    save(Path("hero_n.png"), np.tile(ours[y, x : x + 2], (24, 36, 1)))
+    assert "kept hero_n.png" in hero("hero.png")
