@@ -23,7 +23,7 @@ INNER = {
     "runtime": """checks planes scratch target shadows sources frame_light light gbuffer tiles
     shading fog classic canvas""",
     "runtime.shading": "reference frame light_tables palette rgb gpu paths",
-    "export": "shelves cart engine",
+    "export": "cart engine",
 }
 """The order within a package. Modules that are not named have no place in it."""
 

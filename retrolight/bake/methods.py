@@ -16,7 +16,7 @@ from retrolight.normals.outline import outline
 from retrolight.normals.profiles import SIDES, from_profiles
 from retrolight.normals.relief import Relief, bounds, emboss, gaussian, leaning
 from retrolight.normals.sphere import sphere
-from retrolight.normals.tile import ground, is_paved, stones
+from retrolight.normals.tile import ground, is_paved, stones, terrain
 
 _Default = TypeVar("_Default")
 
@@ -90,6 +90,14 @@ def _ground(batch: Batch, options: Options) -> Relief:
     return relief._replace(height=np.minimum(relief.height, 3))  # a floor casts no long shadows
 
 
+def _terrain(batch: Batch, options: Options) -> Relief:
+    names = "bevel", "top", "detail", "blur"
+    given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    # A shadow that is drawn into the tiles is no part of the ground, whatever is around it.
+    shadow = (batch.pixels[..., 3] < 224) & (batch.brightness < 0.25)
+    return terrain(batch.brightness, batch.inside & ~shadow, filter=options.filter, **given)
+
+
 def _brightness(batch: Batch, options: Options) -> Relief:
     bumps = _filtered(batch.brightness * np.float32(_or(options.detail, 4)), batch, options)
     if not options.mix:
@@ -114,6 +122,7 @@ METHODS: dict[str, Callable[[Batch, Options], Relief]] = {
     "box": _box,
     "tile": _tile,
     "ground": _ground,
+    "terrain": _terrain,
     "brightness": _brightness,
     "sphere": lambda batch, options: sphere(batch.inside),
     "height": _height,

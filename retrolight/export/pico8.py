@@ -18,9 +18,9 @@ from retrolight.export.cart.console import Console, Runtime
 from retrolight.export.cart.job import CartJob
 from retrolight.export.cart.merge import Base, remove_block
 from retrolight.export.cart.plan import Plan
-from retrolight.export.shelves import shelve
 from retrolight.files.atomic import read_bytes
 from retrolight.files.ownership import is_same_file
+from retrolight.formats.art.shelves import shelve
 from retrolight.formats.cart import lua_tokens, p8, p8code, p8png, pxa, selection
 from retrolight.formats.cart.base import Cart, to_text
 

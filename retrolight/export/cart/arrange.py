@@ -13,8 +13,8 @@ from retrolight.colour.palette import Palette
 from retrolight.colour.quantise import quantise
 from retrolight.errors import RetrolightError
 from retrolight.export.cart.plan import Plan, Ramps, ramps
-from retrolight.export.shelves import shelve
 from retrolight.formats.art.base import Frame
+from retrolight.formats.art.shelves import shelve
 from retrolight.formats.cart import selection
 from retrolight.formats.cart.base import TILE, Cart
 

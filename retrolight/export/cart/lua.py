@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retrolight.errors import RetrolightError
 from retrolight.export.cart.plan import Plan
-from retrolight.export.shelves import shelve
+from retrolight.formats.art.shelves import shelve
 from retrolight.formats.cart import selection
 
 _PACKAGE = Path(__file__).parents[2]

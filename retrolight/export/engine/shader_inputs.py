@@ -17,9 +17,9 @@ from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import HIGHLIGHTS, shades
 from retrolight.errors import RetrolightError
-from retrolight.export.shelves import shelve
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_indexed_png, encode_png
+from retrolight.formats.art.shelves import shelve
 from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
 from retrolight.runtime.shading.palette import tint

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pygame
@@ -20,6 +20,7 @@ from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
 
 if TYPE_CHECKING:
+    from retrolight.bake.settings import LoadOptions
     from retrolight.formats import tiled
 
 
@@ -108,12 +109,30 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
 
 
 def load_map(
-    path: str | os.PathLike[str], *, solid: Collection[int | str] = (), **options: Any
+    path: str | os.PathLike[str],
+    *,
+    solid: Collection[int | str] = (),
+    **options: "Unpack[LoadOptions]",
 ) -> Level:
     """A Tiled map (.tmx or .tmj), with its tilesets loaded as `load_sheet` would with `options`.
 
     Light is stopped by the tiles and layers that have a true `solid` property in Tiled, and by the
     tile numbers and layer names in `solid`.
+
+    Args:
+        path: The map's file.
+        solid: More tiles and layers that stop light.
+        **options: The settings of `load_sheet`, for every tileset.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "room.tmx").write_text(
+    ...         '<map orientation="orthogonal" renderorder="right-down" version="1" width="1"'
+    ...         ' tiledversion="1" nextobjectid="1" height="1" tilewidth="8" tileheight="8"'
+    ...         ' infinite="0" nextlayerid="1"/>'
+    ...     )
+    ...     load_map(Path(folder, "room.tmx"))
+    <Level with layers []>
     """
     from retrolight.formats import tiled  # most games have no map, and the parser is slow to import
 
@@ -163,7 +182,7 @@ def load_map(
         raise RetrolightError(f"{path}: {error}; check its tilesets in Tiled") from error
 
 
-def _load(source: "tiled.Tileset", options: dict[str, Any]) -> list[Sprite]:
+def _load(source: "tiled.Tileset", options: Any) -> list[Sprite]:
     from retrolight.assets.load import load, load_sheet
 
     options = {"key": source.key, **options}
