@@ -1,6 +1,6 @@
 -- lay sprites out on the screen, for ndraw's start-up to read:
 -- the sprite to copy to each tile, row by row
-ncopies=split"0"
+local ncopies=split"0"
 for i,n in inext,ncopies do
  if(n!="") spr(n,(i-1)%16*8,(i-1)\16*8)
 end

@@ -3,60 +3,15 @@ version 42
 __lua__
 -- retrolight
 -- arrows carry the torch
-
-transparent=5
-
-function _init()
- palt(0,false)
- palt(transparent,true)
- hero={x=56,y=60}
- torch={r=48}
- wisps={{r=32},{r=32}}
- nlights={torch,wisps[1],wisps[2]}
-end
-
-function _update60()
- local dx=(btn(1) and 1 or 0)-(btn(0) and 1 or 0)
- local dy=(btn(3) and 1 or 0)-(btn(2) and 1 or 0)
- if(not blocked(hero.x+dx,hero.y)) hero.x+=dx
- if(not blocked(hero.x,hero.y+dy)) hero.y+=dy
- if(dx!=0) hero.left=dx<0
- hero.frame=dx|dy!=0 and t()*8\1%4 or 0
- torch.x,torch.y=hero.x+(hero.left and -1 or 17),hero.y+5
- for i,wisp in ipairs(wisps) do
-  wisp.x=64+cos(t()/12+i/2+.1)*46
-  wisp.y=68+sin(t()/12+i/2+.1)*44
- end
-end
-
-function blocked(x,y)
- return fget(mget((x+4)/8,(y+13)/8),0) or fget(mget((x+11)/8,(y+13)/8),0)
-end
-
-function _draw()
- cls()
- nshine()
- nmap(0,0)
- nspr(8,80,76,2,2)
- nspr(8,20,24,2,2)
- nspr(10,88,46,2,2)
- nspr(10,12,100,2,2)
- nspr(12+t()*3\1%2*2,56,30,2,2)
- nspr(hero.frame*2,hero.x,hero.y,2,2,hero.left)
- for light in all(nlights) do
-  circfill(light.x,light.y,2,9)
-  circfill(light.x,light.y,1,10)
- end
-end
--->8
--- retrolight begins: exporting again replaces all of this
--- record 1 {"sprites":"0-14:2x2,64:8x2,72:2x2","transparent":5,"inks":[14,15,11,3,12,1,13,2],"below":[[0,32,3247369249],[1,33,2746031057],[2,34,2930964553],[3,35,680268902],[4,36,3247369249],[5,37,2746031057],[6,38,2930964553],[7,39,680268902],[8,40,3684035786],[9,41,3189657099],[10,42,1348178214],[11,43,2355630322],[12,44,1177803341],[13,45,1986985254],[14,46,65920300],[15,47,3686177103],[16,48,3670081923],[17,49,2842862649],[18,50,482465384],[19,51,4222258021],[20,52,3670081923],[21,53,2842862649],[22,54,477568846],[23,55,4008662833],[24,56,2896371946],[25,57,1887147306],[26,58,3402750435],[27,59,1071129741],[28,60,1521556403],[29,61,2429424206],[30,62,1606497070],[31,63,890599713],[64,96,1904396668],[65,97,2696110531],[66,98,312035268],[67,99,3250016023],[68,100,3440298202],[69,101,3276820390],[70,102,2020969736],[71,103,261430042],[72,104,1687527738],[73,105,3192407140],[80,112,144738710],[81,113,2523424760],[82,114,3141948432],[83,115,1079882375],[84,116,1009769625],[85,117,265766965],[86,118,3141948432],[87,119,4269278710],[88,120,3699374469],[89,121,623653624]],"packed":[],"drawn":"a4859260bda7e139a4859260bda7e13998bf761dacb20935606340ef88abfafac0138e96a5a4748bc0138e96a1a2830bcf4b5f3bb44735c3b9cf204f4e1143f95f1e021407eb9c069d7c49a28466fcc43a055bb902141227a76ed9115e464cbea76ec2d66abfb3de","ramps":"","origin":[2503183298,3075416921,2929361780],"addons":["lights","shadows","map","falloff"]}
-nstate={peek(0x5f00,128)}
-pal() camera() fillp() cls()
+-- retrolight begins: put your own code outside this block
+-- record 2 {"sprites":"0-14:2x2,64:8x2,72:2x2","transparent":5,"inks":[14,15,11,3,12,1,13,2],"below":[[0,32,3247369249],[1,33,2746031057],[2,34,2930964553],[3,35,680268902],[4,36,3247369249],[5,37,2746031057],[6,38,2930964553],[7,39,680268902],[8,40,3119142353],[9,41,3304577328],[10,42,1348178214],[11,43,2355630322],[12,44,1177803341],[13,45,1986985254],[14,46,65920300],[15,47,3686177103],[16,48,3670081923],[17,49,2842862649],[18,50,482465384],[19,51,4222258021],[20,52,3670081923],[21,53,2842862649],[22,54,477568846],[23,55,4008662833],[24,56,1312973933],[25,57,2258253002],[26,58,3402750435],[27,59,1071129741],[28,60,1521556403],[29,61,2429424206],[30,62,1606497070],[31,63,890599713],[64,96,1904396668],[65,97,2696110531],[66,98,312035268],[67,99,3250016023],[68,100,3440298202],[69,101,3276820390],[70,102,2020969736],[71,103,261430042],[72,104,1687527738],[73,105,3192407140],[80,112,144738710],[81,113,2523424760],[82,114,3141948432],[83,115,1079882375],[84,116,1009769625],[85,117,265766965],[86,118,3141948432],[87,119,4269278710],[88,120,3699374469],[89,121,623653624]],"packed":"","drawn":"a4859260bda7e139a4859260bda7e139d012d3dbacb20935606340ef88abfafac0138e96a5a4748bc0138e96a1a2830bc43f70e6b44735c3b9cf204f4e1143f95f1e021407eb9c069d7c49a28466fcc43a055bb902141227a76ed9115e464cbea76ec2d66abfb3de","ramps":"","origin":[2607425168,438839750,2929361780],"choices":{"addons":["torch","lights","shadows","map"],"faces_on_sheet":true},"code":1549723758}
+do
+local map,spr,sspr,time=map,spr,sspr,time
+cls()
 
 -- lay sprites out on the screen, for ndraw's start-up to read:
 -- the sprite to copy to each tile, row by row
-ncopies=split"0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114,115,116,117,118,119,120,121,122,123,124,125,126,127,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,96,97,98,99,100,101,102,103,104,105,,,,,,,112,113,114,115,116,117,118,119,120,121"
+local ncopies=split"0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114,115,116,117,118,119,120,121,122,123,124,125,126,127,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,96,97,98,99,100,101,102,103,104,105,,,,,,,112,113,114,115,116,117,118,119,120,121"
 for i,n in inext,ncopies do
  if(n!="") spr(n,(i-1)%16*8,(i-1)\16*8)
 end
@@ -69,13 +24,13 @@ poke(0x5f54,0x60)
 
 -- the ramps, 16 colours each: darker, unchanged, lighter.
 -- none may lead to the transparent colour.
-nramps=split"0,0,1,1,2,5,13,6,2,4,9,3,13,1,2,4,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,1,13,14,11,9,5,7,7,14,10,7,10,7,6,15,7"
+local nramps=split"0,0,1,1,2,5,13,6,2,4,9,3,13,1,2,4,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,1,13,14,11,9,5,7,7,14,10,7,10,7,6,15,7"
 -- where in nramps to look, by sector and by face colour
-nvotes=split"17,1,33,1,17,17,17,17,17,17,17,17,1,17,33,33,17,1,17,17,17,17,17,17,17,17,17,33,1,1,33,33,17,1,1,33,17,17,17,17,17,17,17,33,17,1,17,33,17,17,1,33,17,17,17,17,17,17,17,33,33,1,1,17,17,33,1,33,17,17,17,17,17,17,17,17,33,17,1,1,17,33,17,17,17,17,17,17,17,17,17,1,33,33,1,1,17,33,33,1,17,17,17,17,17,17,17,1,17,33,17,1,17,17,33,1,17,17,17,17,17,17,17,1,1,33,33,17"
+local nvotes=split"17,1,33,1,17,17,17,17,17,17,17,17,1,17,33,33,17,1,17,17,17,17,17,17,17,17,17,33,1,1,33,33,17,1,1,33,17,17,17,17,17,17,17,33,17,1,17,33,17,17,1,33,17,17,17,17,17,17,17,33,33,1,1,17,17,33,1,33,17,17,17,17,17,17,17,17,33,17,1,1,17,33,17,17,17,17,17,17,17,17,17,1,33,33,1,1,17,33,33,1,17,17,17,17,17,17,17,1,17,33,17,1,17,17,33,1,17,17,17,17,17,17,17,1,1,33,33,17"
 -- faces are painted this many pixels below their sprite
-nbelow=64
+local nbelow=64
 -- each lit sprite's place among the 128 lit copies
-nslots={} for i=0,127 do nslots[ncopies[i+1]]=i end
+local nslots={} for i=0,127 do nslots[ncopies[i+1]]=i end
 
 -- upper memory is 4 sheets, each half of which takes a sector
 for d=0,112,16 do
@@ -104,13 +59,14 @@ function ndraw(n,x,y,lx,ly,w,h,flip_x,flip_y)
  poke(0x5f54,0)
 end
 
+poke(0x5f54,0)
 cls()
-poke(0x5f00,unpack(nstate))
 
 -- lights: any number, each with a reach. for pico-8 and tic-80.
 --  add(nlights,{x=64,y=64,r=40})
 nlights=nlights or {}
-nfrom,npower,nshift_x,nshift_y={},{},0,0
+local nfrom,npower,nshift_x,nshift_y={},{},0,0
+local ncast,nshade
 
 -- call once a frame, before drawing. if the map is not drawn
 -- at 0,0, pass the cell and the position that map() gets.
@@ -125,6 +81,18 @@ function nshine(cell_x,cell_y,x,y)
  end
 end
 
+-- shine a light on the cells within r cells of x,y
+function ncast(light,x,y,r)
+ local from,powers=nfrom,npower
+ for v=flr(y-r),y+r do
+  for u=flr(x-r),x+r do
+   local dx,dy,cell=(u+.5-x)/r,(v+.5-y)/r,u+v/512
+   local power=1-dx*dx-dy*dy
+   if power>(powers[cell] or 0) then from[cell],powers[cell]=light,power end
+  end
+ end
+end
+
 -- the power of the light at x,y, then where it comes from
 function nlight(x,y)
  local cell=flr((x+nshift_x)/8)+flr((y+nshift_y)/8)/512
@@ -133,39 +101,8 @@ function nlight(x,y)
  return 0,x,y
 end
 
--- shadows: tiles with this flag stop the light. needs lights.
-nwall=nwall or 0
-
--- sweep outward, a quarter at a time. each cell is as visible
--- as its two neighbours toward the light, weighted by the
--- light's direction, which gives shadows a soft edge.
-function ncast(light,x,y,r)
- local from,powers,wall,left,top,loss=nfrom,npower,nwall,flr(x),flr(y),{}
- for u=flr(x-r)-1,x+r+2 do loss[u]=((u+.5-x)/r)^2 end
- for step_y=-1,1,2 do
-  for step_x=-1,1,2 do
-   local row={}
-   for j=0,r+.5 do
-    local v=top+j*step_y
-    local spare,line,seen=1-((v+.5-y)/r)^2,v/512,1
-    for u=left,left+(r+1)*step_x,step_x do
-     local power,before=spare-loss[u],row[u]
-     if power<=0 then break end
-     if before~=seen and before then
-      seen=seen+(before-seen)*j/((u-left)*step_x+j)
-     end
-     if seen>.3 then
-      local cell=u+line
-      power=power*seen
-      if power>(powers[cell] or 0) then from[cell]=light powers[cell]=power end
-      -- a light inside a wall, such as a torch, shines out
-      if fget(mget(u,v),wall) and (u~=left or j>0) then seen=0 end
-     end
-     row[u]=seen
-    end
-   end
-  end
- end
+-- falloff.lua darkens here
+function nshade()
 end
 
 -- nmap: map(), with each tile lit by its strongest light.
@@ -217,81 +154,198 @@ function nmap(cell_x,cell_y,x,y,w,h,layers)
  nshade()
 end
 
--- falloff: weaker light is more steps down the ramps.
--- needs lights.
-
--- each colour after 1, 2 and 3 steps
-nsteps=split"0,0,1,1,2,1,13,6,2,4,9,3,13,1,2,4,0,0,0,0,1,0,1,13,1,2,4,1,1,0,1,2,0,0,0,0,0,0,0,1,0,1,2,0,0,0,0,1"
--- the steps taken in the dark, then at each quarter of power
-ndim=ndim or split"2,1,1,0,0"
-nshaded,npalettes=0,{[0]={}}
-
--- darken the draw palette to suit a power; with none, put
--- the caller's palette back
-function nshade(power)
- local steps=power and ndim[1-power\-.25] or 0
- if(steps==nshaded) return
- local own=npalettes[0]
- -- the darker palettes serve until the caller's changes
- if nshaded==0 and (own[1]!=$0x5f00 or own[2]!=$0x5f04 or own[3]!=$0x5f08 or own[4]!=$0x5f0c) then
-  local colours={peek(0x5f00,16)}
-  for k=0,3 do
-   npalettes[k]={$0x5f00,$0x5f04,$0x5f08,$0x5f0c}
-   for c=1,k<3 and 16 or 0 do
-    pal(c-1,colours[nsteps[k*16+c]+1]&15)
-   end
-  end
- end
- nshaded=steps
- local words=npalettes[steps]
- poke4(0x5f00,words[1])
- poke4(0x5f04,words[2])
- poke4(0x5f08,words[3])
- poke4(0x5f0c,words[4])
-end
-
 -- nspr: spr(), lit by nlights. needs ndraw and lights.
 function nspr(n,x,y,w,h,flip_x,flip_y)
  w,h=w or 1,h or 1
- x+=w*4
- y+=h*4
+ x,y=flr(x)+w*4,flr(y)+h*4
  local power,lx,ly,more=nlight(x,y)
  nshade(power)
- ndraw(n,x,y,lx,ly,w,h,flip_x,flip_y,unpack(more or {}))
+ ndraw(flr(n),x,y,lx,ly,w,h,flip_x,flip_y,unpack(more or {}))
  nshade()
 end
+
+-- shadows for ntorch, on pico-8 and tic-80. tiles with this
+-- flag stop the light. goes before torch.lua or torches.lua.
+nwall=nwall or 0
+
+-- black out what walls hide from a light at x,y. the walls
+-- stay lit: a shadow starts where a ray comes out of one.
+-- cell_x,cell_y is the cell of the map that is drawn at 0,0.
+local function nshadows(x,y,r,cell_x,cell_y)
+ x,y=flr(x)+.5,flr(y)+.5
+ local cx,cy=x/8+(cell_x or 0),y/8+(cell_y or 0)
+ -- a light inside a wall, such as a torch, shines out
+ if fget(mget(cx,cy),nwall) then return end
+ -- walk up and down each column, then swap the axes
+ for swapped=0,1 do
+  for side=-1,1,2 do
+   for u=flr(cx-r/8),cx+r/8 do
+    local behind
+    for v=flr(cy),cy+side*(r/8+1),side do
+     local wall=fget(swapped>0 and mget(v,u) or mget(u,v),nwall)
+     if behind and not wall then
+      -- the distance to this edge, and the slopes to its ends
+      local d=v+.5-side/2-cy
+      local a,b=(u-cx)/d,(u+1-cx)/d
+      for w=d*8+side/2,side*(r+2)/max(1,abs(mid(0,a,b))),side do
+       if swapped>0 then
+        rectfill(y+w,x+a*w,y+w,x+b*w,0)
+       else
+        rectfill(x+a*w,y+w,x+b*w,y+w,0)
+       end
+      end
+     end
+     behind=wall
+    end
+   end
+  end
+  x,y,cx,cy=y,x,cy,cx
+ end
+end
+
+-- ntorch: darken all that has been drawn, in rings around each
+-- light. beyond them it is black, or ndark steps darker.
+--  add(nlights,{x=64,y=64,r=40,flicker=1})
+nlights=nlights or {}
+
+-- set the palette for a ring. ring 6 is the bright middle. each
+-- next one is half a step darker, an odd one by a checkerboard.
+local function nring(ring)
+ pal(split(split("|||||1,2,3,4,5,6,7,8,9,10,11,12,13,14,15|1,2,3,4,5,6,7,8,9,10,11,12,13,14,15|0,1,1,2,1,13,6,2,4,9,3,13,1,2,4|0,1,1,2,1,13,6,2,4,9,3,13,1,2,4|0,0,0,1,0,1,13,1,2,4,1,1,0,1,2|0,0,0,1,0,1,13,1,2,4,1,1,0,1,2|0,0,0,0,0,0,1,0,1,2,0,0,0,0,1","|")[ring]))
+ fillp(ring%2*0x5a5a.4)
+end
+
+function ntorch(...)
+ local state,lit,borrowed,dark={peek(0x5f00,128)},{},{},(ndark or 3)*2\1+6
+ pal()
+ fillp()
+ poke2(0x5f54,0x6000)
+ -- each light gets a copy of its rows of the screen, in memory
+ -- that is put back afterwards
+ for i,light in inext,nlights do
+  local x,y,r,page=light.x-%0x5f28,light.y-%0x5f2a,light.r+sin(sin(time()*.7)+time()*2+i/3)*(light.flicker or 0),0
+  if abs(x-64)<r+64 and abs(y-64)<r+64 then
+   if(#lit<4) page=128+#lit*32
+   local first=max(y-r-1)\1*64
+   local at,words=page*256+first,min(r*32+80,2048-first/4)
+   add(borrowed,{at,peek4(at,words)},1)
+   poke4(at,peek4(0x6000+first,words))
+   add(lit,{x,y,r,page,{}})
+   -- shadows go into the copy as black, which is not drawn
+   if(page>0) poke(0x5f55,page) nshadows(light.x,light.y,r,...) poke(0x5f55,0x60)
+  end
+ end
+ camera()
+ -- as in torch.lua: the screen as the sheet, and the pairs
+ poke(0x5f54,unpack(split"96,96,32,128,0,0,0,0,0,0,255,0,0,1,18,19,36,21,214,103,40,73,154,59,220,29,46,79"))
+ if ndark then
+  nring(dark)
+  spr(0,0,0,16,16)
+ else
+  rectfill(0,0,127,127,0)
+ end
+ -- the darkest rings go first, so the brightest light wins
+ for ring=dark-1,6,-1 do
+  nring(ring)
+  for light in all(lit) do
+   local x,y,r,page,edges=unpack(light)
+   local outer,inner=r*ring/11,ring>6 and r*(ring-1)/11 or 0
+   poke(0x5f54,page)
+   for v=1,outer,2 do
+    local far,near=edges[v] or sqrt(outer*outer-v*v)\1,sqrt(inner*inner-v*v)\1
+    edges[v]=near
+    for row=y-v,y+v,v*2 do
+     sspr(x-far,row,far-near,2,x-far,row)
+     sspr(x+near,row,far-near,2,x+near,row)
+    end
+   end
+  end
+ end
+ poke(0x5f54,0)
+ for words in all(borrowed) do poke4(unpack(words)) end
+ poke(0x5f00,unpack(state))
+end
+end
 -- retrolight ends
+-->8
+
+transparent=5
+
+function _init()
+ palt(0,false)
+ palt(transparent,true)
+ hero={x=56,y=60}
+ torch={r=54,flicker=1}
+ wisps={{r=28},{r=28}}
+ ndark=3
+ nlights={torch,wisps[1],wisps[2]}
+end
+
+function _update()
+ local dx=(btn(1) and 1 or 0)-(btn(0) and 1 or 0)
+ local dy=(btn(3) and 1 or 0)-(btn(2) and 1 or 0)
+ if(not blocked(hero.x+dx,hero.y)) hero.x+=dx
+ if(not blocked(hero.x,hero.y+dy)) hero.y+=dy
+ if(dx!=0) hero.left=dx<0
+ hero.frame=dx|dy!=0 and t()*8\1%4 or 0
+ torch.x,torch.y=hero.x+(hero.left and -1 or 17),hero.y+5
+ for i,wisp in ipairs(wisps) do
+  wisp.x=64+cos(t()/12+i/2+.1)*46
+  wisp.y=68+sin(t()/12+i/2+.1)*44
+ end
+end
+
+function blocked(x,y)
+ return fget(mget((x+4)/8,(y+13)/8),0) or fget(mget((x+11)/8,(y+13)/8),0)
+end
+
+function _draw()
+ cls()
+ nshine()
+ nmap(0,0)
+ nspr(8,80,76,2,2)
+ nspr(8,20,24,2,2)
+ nspr(10,88,46,2,2)
+ nspr(10,12,100,2,2)
+ nspr(12+t()*3\1%2*2,56,30,2,2)
+ nspr(hero.frame*2,hero.x,hero.y,2,2,hero.left)
+ ntorch()
+ for light in all(nlights) do
+  circfill(light.x,light.y,2,9)
+  circfill(light.x,light.y,1,10)
+ end
+end
 __gfx__
 55555555555555555555500000055555555555555555555555555000000555555555000000005555550000000000005555555555555555555555555555555555
 55555000000555555550088ee880555555555000000555555550088ee88055555550ff0000ff055550d9999999999d0555555555555555555555555555555555
 5550088ee880555555088888888805555550088ee88055555508888888880555550ff000000ff055509244444444290555555555555555555555555555555555
-5508888888880555508888882222205555088888888805555088888822222055550ffff00ffff055509222222222290555555555555555555555555555555555
-50888888222220555508888244f4055550888888222220555508888244f40555550ffffffffff055509244444444290555555555555555555555555555555555
-5508888244f4055555088882ff0f05555508888244f4055555088882ff0f0555509992ffff29990550d9999999999d0555555500005555555555555555555555
+5508888888880555508888882222205555088888888805555088888822222055550ff000000ff055509222222222290555555555555555555555555555555555
+50888888222220555508888244f4055550888888222220555508888244f405555509ffffffff9055509244444444290555555555555555555555555555555555
+5508888244f4055555088882ff0f05555508888244f4055555088882ff0f0555509992222229990550d9999999999d0555555500005555555555555555555555
 55088882ff0f055555508882ff0ff05555088882ff0f055555508882ff0ff0550999999999999990500000000000000555550033330055555555555555555555
 55508882ff0ff055555022882fff055555508882ff0ff055555022882fff0555099999999999999050d9999999999d0555503bb3333305555555500000055555
 555022882fff05555555088888905555555022882fff05555555088888905555099999999999999050922222222229055503b7b333333055555003bb33300555
 555508888890555555508882ccc05555555508888890555555508882ccc055550f999999999999f050924424424429055503bb333333305555033b7b33333055
-55508882ccc055555508882ffcc0555555508882ccc055555508882ffcc0555509fff999999fff905092442442442905503333a033a0330550333bb333333305
-5508882ffcc0555555028202229055555508882ffcc05555550282022290555550999ffffff9990550924424424429055033330033003305033333a033a03330
-550282022290555555550cccccc05555550282022290555555550cccccc055555099999999999905509244244244290550333333333333050333330033003330
-555000cccc05555555504c000cc05555555000cccc05555555550cc00c4405555500999999990055509244244244290550333333333333050333333333333330
+55508882ccc055555508882ffcc0555555508882ccc055555508882ffcc0555509ffff9999ffff905092442442442905503333a033a0330550333bb333333305
+5508882ffcc0555555028202229055555508882ffcc055555502820222905555509999ffff99990550924424424429055033330033003305033333a033a03330
+550282022290555555550cccccc05555550282022290555555550cccccc055555509999999999055509244244244290550333333333333050333330033003330
+555000cccc05555555504c000cc05555555000cccc05555555550cc00c4405555550999999990555509244244244290550333333333333050333333333333330
 5555504444405555555044050444055555555044444055555550444050405555555500999900555550d9999999999d0555033333333330555033333333333305
 55555500000555555555005550005555555555000005555555550005550555555555550000555555550000000000005555500000000005555500000000000055
 0000000000000000000003bbbbf000000000000000000000000003bbbbf000000000000000000000003bbbbbbbbbbf0000000000000000000000000000000000
-000003bbbbf00000000333bbbbff0000000003bbbbf00000000333bbbbff00000000bbfbb3bb00000333bbbbbbbbfff000000000000000000000000000000000
-000333bbbbff0000003333bf0eeff000000333bbbbff0000003333bf0eeff000000bbffbb33bb0000cc01dddddd20ee000000000000000000000000000000000
-003333bf0eeff0000ccc3302efffee00003333bf0eeff0000ccc3302efffee00000cbbbf3bbbe0000c000000000000e000000000000000000000000000000000
-0ccc3302e0ffee0000ccc0e23feee0000ccc3302e0ffee0000ccc0e23feee000000cccbbbbeee0000c0b3bbbbbbfb0e000000000000000000000000000000000
-00ccc0e23feee000001111e00eeee00000ccc0e23feee000001111e00eeee00000333100002fff000c101dddddd202e00000003bbf0000000000000000000000
-001111e00eeee0000001110b1efeee00001111e00eeee0000001110b1efeee0003333bbbbbbffff00c000000000000e00000333bbfff00000000000000000000
+000003bbbbf00000000333bbbbff0000000003bbbbf00000000333bbbbff00000000bbbbbbbb00000333bbbbbbbbfff000000000000000000000000000000000
+000333bbbbff0000003333bf0eeff000000333bbbbff0000003333bf0eeff000000bbfbbbb3bb0000cc01dddddd20ee000000000000000000000000000000000
+003333bf0eeff0000ccc3302efffee00003333bf0eeff0000ccc3302efffee00000cbfbbbb3be0000c000000000000e000000000000000000000000000000000
+0ccc3302e0ffee0000ccc0e23feee0000ccc3302e0ffee0000ccc0e23feee0000003cc0000eef0000c0b3bbbbbbfb0e000000000000000000000000000000000
+00ccc0e23feee000001111e00eeee00000ccc0e23feee000001111e00eeee0000033311dd22fff000c101dddddd202e00000003bbf0000000000000000000000
+001111e00eeee0000001110b1efeee00001111e00eeee0000001110b1efeee00033333bbbbfffff00c000000000000e00000333bbfff00000000000000000000
 0001110b1efeee0000011ccf00f220000001110b1efeee0000011ccf00f220000cc33bbbbbbffee00c30000000000fe00003333bbffff000000003bbbbf00000
 00011ccf00f220000000cc1d00ee000000011ccf00f220000000cc1d00ee00000ccccc0000eeeee00c020000000010e0003333300fffff00000333bbbbfff000
-0000cc1d00ee00000003ccd112ee00000000cc1d00ee00000003ccd112ee00000ccccc0000eeeee00c003f03f03f00e00033300d00e2ef00003333bbbbffff00
-0003ccd112ee000000cccdd1ddee00000003ccd112ee000000cccdd1ddee000001c1100000022e200c00ce0ce0ce00e0033cc02dc2220ff00333300d00e2fff0
+0000cc1d00ee00000003ccd112ee00000000cc1d00ee00000003ccd112ee00000cccc000000eeee00c003f03f03f00e00033300d00e2ef00003333bbbbffff00
+0003ccd112ee000000cccdd1ddee00000003ccd112ee000000cccdd1ddee000001c1110000222e200c00ce0ce0ce00e0033cc02dc2220ff00333300d00e2fff0
 00cccdd1d22e000000111d00d0ee000000cccdd1d22e000000111000ddee00000011111dd22222000c00ce0ce0ce00e00ccc0ee3ceeb0ee03333002dc0220fff
-00111d000d2200000000ccddd0ee000000111d000d2200000000cc0dd0ee0000001111dddd2222000c00ce0ce0ce00e00ccc10bb00ffeee0cccc0ee3cee30eee
-000111c00ee00000000ccddd112e0000000111c00ee000000000cc22dd2ee000000011dddd2200000cc3ce0ce0cefee001111ddddd2222201111dd00d2002222
+00111d000d2200000000ccddd0ee000000111d000d2200000000cc0dd0ee0000000111dddd2220000c00ce0ce0ce00e00ccc10bb00ffeee0cccc0ee3cee30eee
+000111c00ee00000000ccddd112e0000000111c00ee000000000cc22dd2ee00000001dddddd200000cc3ce0ce0cefee001111ddddd2222201111dd00d2002222
 0000011dd22e000000011d2011dee0000000011dd22e0000000ccd2201d20000000000dddd0000000111dd0dd0dd22200011dddddddd2200011dddddddddd220
 0000001ddd20000000001d0001d200000000001ddd20000000001d2000d000000000000000000000001dddddddddd2000001dddddddd2000001dddddddddd200
 1444441114444444441114444413144444444411144444444411144444444411d66666ddd66666dd000000000000000000000000000000000000000000000000

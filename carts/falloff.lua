@@ -2,10 +2,10 @@
 -- needs lights.
 
 -- each colour after 1, 2 and 3 steps
-nsteps=split"0,0,1,1,2,1,13,6,2,4,9,3,13,1,2,4,0,0,0,0,1,0,1,13,1,2,4,1,1,0,1,2,0,0,0,0,0,0,0,1,0,1,2,0,0,0,0,1"
+local nsteps=split"0,0,1,1,2,1,13,6,2,4,9,3,13,1,2,4,0,0,0,0,1,0,1,13,1,2,4,1,1,0,1,2,0,0,0,0,0,0,0,1,0,1,2,0,0,0,0,1"
 -- the steps taken in the dark, then at each quarter of power
 ndim=ndim or split"2,1,1,0,0"
-nshaded,npalettes=0,{[0]={}}
+local nshaded,npalettes=0,{[0]={}}
 
 -- darken the draw palette to suit a power; with none, put
 -- the caller's palette back

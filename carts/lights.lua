@@ -1,7 +1,8 @@
 -- lights: any number, each with a reach. for pico-8 and tic-80.
 --  add(nlights,{x=64,y=64,r=40})
 nlights=nlights or {}
-nfrom,npower,nshift_x,nshift_y={},{},0,0
+local nfrom,npower,nshift_x,nshift_y={},{},0,0
+local ncast,nshade
 
 -- call once a frame, before drawing. if the map is not drawn
 -- at 0,0, pass the cell and the position that map() gets.

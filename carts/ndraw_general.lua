@@ -2,15 +2,15 @@
 -- and lights, and no use of upper memory. a row of a tile is
 -- one 32-bit number, so xor lights 8 pixels at a time.
 
-ndarker=split"0,1,1,1,2,1,13,6,2,4,9,3,13,1,2,4"
-nlighter=split"0,13,14,11,9,6,7,7,14,10,7,10,7,6,15,7"
+local ndarker=split"0,1,1,1,2,1,13,6,2,4,9,3,13,1,2,4"
+local nlighter=split"0,13,14,11,9,6,7,7,14,10,7,10,7,6,15,7"
 -- the colour of each face, anticlockwise from the right
-ncolours=split"14,15,11,3,12,1,13,2"
+local ncolours=split"14,15,11,3,12,1,13,2"
 -- the colour of the face at x,y on the sprite sheet
-nface=function(x,y) return sget(x,y+8) end
+local nface=function(x,y) return sget(x,y+8) end
 
 -- nxors[f][row] highlights face f and shades its opposite
-nxors,nfaces={},#ncolours
+local nxors,nfaces={},#ncolours
 do
  local face={}
  for f,colour in inext,ncolours do
@@ -31,7 +31,7 @@ do
 end
 
 -- a light's vote on a face so many sectors round from it
-nvotes={}
+local nvotes={}
 for d=1-nfaces,nfaces-1 do
  nvotes[d]=mid(-1,abs(d%nfaces-nfaces/2)-nfaces/4,1)
 end

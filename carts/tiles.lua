@@ -1,6 +1,6 @@
 -- for lit copies that are packed out of order: draw a large
 -- sprite a tile at a time. needs ndraw.
-ntile=ndraw
+local ntile=ndraw
 ndraw=function(n,x,y,lx,ly,w,h,flip_x,flip_y)
  w=w or 1
  h=h or 1

@@ -1,8 +1,8 @@
 -- unpack faces onto the screen, for ndraw's start-up to read.
 -- each character is a run of 1 to 5 pixels of one colour.
-npacked=""
+local npacked=""
 -- the tile of the screen that takes each 64 pixels
-nplaces=split""
+local nplaces=split""
 do
  local p=0
  for i=1,#npacked do

@@ -2,7 +2,7 @@
 -- goes after lights and shadows; pico-8 needs the general ndraw.
 
 -- cast each light alone, to know the cells that it reaches
-nalone=ncast
+local nalone=ncast
 ncast=function(light,...)
  local from,powers=nfrom,npower
  nfrom,npower={},{}

@@ -25,6 +25,10 @@ class Pico8:
         self.lua.execute((HERE / "pico8.lua").read_bytes(), name=b"api")
         load = self.lua.eval("function(s) for i=1,#s do poke(i-1,ord(s,i)) end end")
         load(cart.memory())
+        self._read = self.lua.execute(
+            b"local chr,peek=chr,peek return function(at,size) local s='' "
+            b"for i=0,size-1,64 do s..=chr(peek(at+i,64)) end return s end"
+        )
         self.run(cart.code)
         self.run("if(_init) _init()")
 
@@ -36,14 +40,13 @@ class Pico8:
         return self.screen()
 
     def memory(self, start, size):
-        read = "local s='' for i=0,{},64 do s..=chr(peek({}+i,64)) end return s"
-        return self.run(read.format(size - 1, hex(start)))[:size]
+        return self._read((start + 0x8000) % 0x10000 - 0x8000, size)[:size]
 
     def screen(self):
         return nibbles(self.memory(0x6000, 0x2000)).reshape(128, 128)
 
     def cycles(self, code):
-        """An estimate: 2 for each Lua instruction, and 2 for each pixel of a sprite."""
+        """An estimate: 2 for each Lua instruction, and what pico8.lua charges for each call."""
         instructions, system = self.run(f"return measure(function() {code}\nend)")
         return round(2 * (instructions * 65536 - 1) + system * 65536)  # less the final return
 
@@ -70,8 +73,8 @@ class Tic80:
         return self.screen()
 
     def memory(self, start, size):
-        read = f"local t={{}} for i=1,{size} do t[i]=string.char(ram[{start}+i-1]) end "
-        return self.run(read + "return table.concat(t)")
+        ram = self.lua.globals()[b"ram"]
+        return bytes(ram[at] for at in range(start, start + size))
 
     def screen(self):
         return nibbles(self.memory(0, 16320)).reshape(136, 240)

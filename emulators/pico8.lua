@@ -1,6 +1,9 @@
 -- the part of pico-8 that the carts use, on the real language. written from the manual.
 -- while `counting`, calls that draw only add their cost in cycles to `system`.
 
+-- a cart may replace any of these
+local abs,flr,max,min,pairs,select,type=abs,flr,max,min,pairs,select,type
+
 local function address(base,x,y) return (base<<8)+y*64+x\2 end
 
 local function get(base,x,y)
@@ -9,12 +12,15 @@ local function get(base,x,y)
  return @address(base,x,y)>>x%2*4&15
 end
 
-local bytes=poke
-local function put(x,y,c)
+-- a pixel in a colour of the draw palette, through the fill pattern if that applies to it
+local bytes,words=poke,poke4
+local function put(x,y,c,from_sprite)
  x,y=x\1-%0x5f28,y\1-%0x5f2a
  if(x<@0x5f20 or y<@0x5f21 or x>=@0x5f22 or y>=@0x5f23) return
- local at=address(@0x5f55,x,y)
+ local at,second=address(@0x5f55,x,y),%0x5f31>>15-x%4-y%4*4&1
+ if(not from_sprite) c>>=second*4
  c=@(0x5f00+(c&15))&15
+ if(from_sprite and @0x5f33&2>0) c=@(0x5f60+c)>>second*4&15
  bytes(at,x%2==0 and @at&0xf0|c or @at&15|c<<4)
 end
 
@@ -23,26 +29,60 @@ local function charge(cycles)
  return counting
 end
 
-function poke(at,...)
- if(counting) charge(2*select("#",...)-2)
- bytes(at,...)
+-- each value after the first costs 2 cycles, and a square root 48
+local function charged(...)
+ if(counting) charge(max(2*select("#",...)-2))
+ return ...
+end
+local read,read4,spread,root=peek,peek4,unpack,sqrt
+function poke(at,...) bytes(at,charged(...)) end
+function poke4(at,...) words(at,charged(...)) end
+function peek(...) return charged(read(...)) end
+function peek4(...) return charged(read4(...)) end
+function unpack(...) return charged(spread(...)) end
+function sqrt(x) charge(48) return root(x) end
+
+-- how much of a span, in the game's coordinates, is inside the clip
+local function seen(start,size,axis)
+ start=start\1-%(0x5f28+axis*2)
+ return max(min(start+size,@(0x5f22+axis))-max(start,@(0x5f20+axis)))
 end
 
 function sget(x,y) return get(@0x5f54,x,y) end
 function pget(x,y) return get(@0x5f55,x-%0x5f28,y-%0x5f2a) end
-pset=put
+function pset(x,y,c) put(x,y,c*17) end
 
+function sspr(sx,sy,sw,sh,x,y,w,h,flip_x,flip_y)
+ sx,sy,sw,sh,x,y=flr(sx),flr(sy),flr(sw),flr(sh),flr(x),flr(y)
+ w,h=flr(w or sw),flr(h or sh)
+ if(w<0) x,w,flip_x=x+w,-w,not flip_x
+ if(h<0) y,h,flip_y=y+h,-h,not flip_y
+ if counting then
+  system+=(seen(x,w,0)>>15)*seen(y,h,1)
+  return
+ end
+ for j=0,h-1 do
+  for i=0,w-1 do
+   local c=get(@0x5f54,sx+(flip_x and w-1-i or i)*sw\w,sy+(flip_y and h-1-j or j)*sh\h)
+   if(@(0x5f00+c)<16) put(x+i,y+j,c,true)
+  end
+ end
+end
+
+local stretch=sspr
 function spr(n,x,y,...)
  local w,h,flip_x,flip_y=...
  -- a size that is passed as nil counts as 0, not as 1
- if(select("#",...)<2) w,h=1,1
- w,h,n=(w or 0)*8\1,(h or 0)*8\1,n\1
- if(n<0 or n>255 or charge(2*w*h)) return
- for j=0,h-1 do
-  for i=0,w-1 do
-   local c=sget(n%16*8+(flip_x and w-1-i or i),n\16*8+(flip_y and h-1-j or j))
-   if(@(0x5f00+c)<16) put(x+i,y+j,c)
-  end
+ if(select("#",...)<2) w,h=select("#",...)==1 and w or 1,1
+ w,h,n=(w or 0)*8\1,(h or 0)*8\1,flr(n)
+ if(n>=0 and n<256) stretch(n%16*8,n\16*8,w,h,x,y,w,h,flip_x,flip_y)
+end
+
+function rectfill(x0,y0,x1,y1,c)
+ x0,y0,x1,y1=min(x0,x1)\1,min(y0,y1)\1,max(x0,x1)\1,max(y0,y1)\1
+ if(charge(max(seen(x0,x1-x0+1,0)*seen(y0,y1-y0+1,1)\8,2))) return
+ for y=max(y0,%0x5f2a),min(y1,%0x5f2a+127) do
+  for x=max(x0,%0x5f28),min(x1,%0x5f28+127) do put(x,y,c) end
  end
 end
 
@@ -57,12 +97,13 @@ function fget(n,flag)
  return @(0x3000+n)
 end
 
+local sprite=spr
 function map(cell_x,cell_y,x,y,w,h,layers)
  for j=0,(h or 64)-1 do
   for i=0,(w or 128)-1 do
    local n,px,py=mget((cell_x or 0)+i,(cell_y or 0)+j),(x or 0)+i*8,(y or 0)+j*8
-   local seen=abs(px-%0x5f28-60)<68 and abs(py-%0x5f2a-60)<68
-   if(seen and n>0 and ((layers or 0)==0 or fget(n)&layers>0)) spr(n,px,py)
+   local shown=abs(px-%0x5f28-60)<68 and abs(py-%0x5f2a-60)<68
+   if(shown and n>0 and ((layers or 0)==0 or fget(n)&layers>0)) sprite(n,px,py)
   end
  end
 end
@@ -93,11 +134,21 @@ local sine=sin
 function sin(a) return a%.5==.25 and a%1*4-2 or sine(a) end
 function cos(a) return sin(a-.25) end
 
-function fillp() end
+function fillp(p)
+ p=p or 0
+ poke2(0x5f31,p)
+ bytes(0x5f33,(p<<1&1)|(p<<3&2))
+end
+
 function btn() return false end
 function t() return now end
+time=t
 
 function pal(from,to)
+ if type(from)=="table" then
+  for c,shown in pairs(from) do bytes(0x5f00+c%16,@(0x5f00+c%16)&16|flr(shown)&15) end
+  return
+ end
  if(from) return bytes(0x5f00+from,@(0x5f00+from)&16|to&15)
  for c=0,15 do bytes(0x5f00+c,c==0 and 16 or c) end
 end

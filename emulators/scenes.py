@@ -26,6 +26,28 @@ def export(source, output, force=False, **settings):
     return "\n".join((run or EXPORTS[output.suffix])(source, output, settings, force, **extras))
 
 
+def torch_steps(shape, lights, dark=None, hidden=None):
+    """The plain formula of a torch. For each pixel, the steps into the dark (4 is black), and its
+    distance from the edge of a ring. `hidden` gives, for each light, the pixels in its shadow."""
+    y, x = np.indices(shape)
+    rings, margin = np.full(shape, 6.0), np.full(shape, np.inf)
+    for n, (lx, ly, radius) in enumerate(lights):
+        place = np.hypot(x - lx, y - ly) * 11 / radius - 5
+        own = np.floor(place).clip(0, 6)
+        rings = np.minimum(rings, own if hidden is None else np.where(hidden[n], 6, own))
+        margin = np.minimum(margin, abs(place - place.round().clip(1, 6)) * radius / 11)
+    rings = rings if dark is None else np.minimum(rings, dark * 2)
+    steps = (rings + (x + y) % 2) // 2
+    return np.where((rings == 6) & (dark is None), 4, steps).astype(int), margin
+
+
+def darkened(screen, palette, steps):
+    """A screen with each pixel so many steps down a palette's ramps."""
+    walks = [palette.shadows(colour) for colour in range(len(palette))]
+    table = [[walk[min(n, len(walk) - 1)] for n in range(4)] + [0] for walk in walks]
+    return np.array(table, np.uint8)[screen, steps]
+
+
 def blob(width, height, seed=0, transparent=0):
     """A lopsided round shape in every colour but the transparent one."""
     y, x = np.mgrid[:height, :width] + 0.5

@@ -1,5 +1,7 @@
 -- The part of TIC-80 that the carts use, on the real Lua 5.3.
 
+local math, ipairs = math, ipairs -- a cart may replace them
+
 ram = setmetatable({}, {__index = function() return 0 end})
 local window = {0, 0, 240, 136}
 now = 0
@@ -14,7 +16,10 @@ function poke4(at, value)
   ram[at // 2] = ram[at // 2] & ~(15 << shift) | value << shift
 end
 function memset(at, value, size) for i = at, at + size - 1 do ram[i] = value end end
-function mget(x, y) return x >= 0 and x < 240 and y >= 0 and y < 136 and ram[0x8000 + y * 240 + x] or 0 end
+function mget(x, y)
+  x, y = whole(x), whole(y)
+  return x >= 0 and x < 240 and y >= 0 and y < 136 and ram[0x8000 + y * 240 + x] or 0
+end
 function fget(id, flag) return ram[0x14404 + id] >> flag & 1 == 1 end
 function clip(x, y, w, h) window = x and {x, y, x + w, y + h} or {0, 0, 240, 136} end
 function cls(c) memset(0, peek4(0x7fe0 + (c or 0)) * 17, 16320) end
@@ -24,6 +29,16 @@ function time() return now * 1000 end
 local function put(x, y, c)
   if x >= window[1] and y >= window[2] and x < window[3] and y < window[4] then
     poke4(y * 240 + x, peek4(0x7fe0 + c))
+  end
+end
+
+function pix(x, y, c)
+  if c then put(x, y, c) else return peek4(y * 240 + x) end
+end
+
+function rect(x, y, w, h, c)
+  for j = y, y + h - 1 do
+    for i = x, x + w - 1 do put(i, j, c) end
   end
 end
 
@@ -37,7 +52,7 @@ end
 
 -- The sprite is turned clockwise first, and then flipped.
 function spr(id, x, y, key, scale, flip, rotate, w, h)
-  id, x, y, scale, flip = whole(id), whole(x), whole(y), scale or 1, flip or 0
+  id, x, y, scale, flip = whole(id), whole(y and x), whole(y), scale or 1, flip or 0
   local keyed = {}
   for _, c in ipairs(type(key) == "table" and key or {key}) do keyed[c] = true end
   for v = 0, (h or 1) * 8 - 1 do

@@ -27,6 +27,7 @@ def draw():
     for place, (row, width) in enumerate([(32, 16), (0, 16), (16, 16), (32, -16)]):
         # The arguments of pyxel.blt: a negative width flips.
         lighting.blt(8 + place * 32, 24, 0, step, row, width, 16, key)
+    lighting.torch(64, dark=2)
     pyxel.circ(pyxel.mouse_x, pyxel.mouse_y, 2, 10)
 
 

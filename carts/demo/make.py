@@ -21,7 +21,7 @@ from retrolight.formats.cart import p8, tic
 HERE = Path(__file__).parent
 FLOOR, WALL = 64, 72
 SPRITES = f"0-14:2x2,{FLOOR}:8x2,{WALL}:2x2"
-ADDONS = ["map", "shadows", "falloff"]
+ADDONS = ["torch", "lights", "shadows", "map"]
 
 
 def draw(palette):
@@ -75,12 +75,10 @@ def main(folder=HERE.parent):
             painted = encode_indexed_png(faces, face_colors(8), None)
             source.with_name("demo_faces.png").write_bytes(painted)
             settings = {"sprites": SPRITES, "transparent": key}
-            print(
-                *console.export(
-                    source, folder / name, settings, True, addons=ADDONS, faces_on_sheet=True
-                ),
-                sep="\n",
-            )
+            lit = Path(scratch, "lit", name)
+            report = console.export(source, lit, settings, addons=ADDONS, faces_on_sheet=True)
+            (folder / name).write_bytes(lit.read_bytes())
+            print(*report[1:], sep="\n")
 
 
 if __name__ == "__main__":

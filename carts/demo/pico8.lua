@@ -7,12 +7,13 @@ function _init()
  palt(0,false)
  palt(transparent,true)
  hero={x=56,y=60}
- torch={r=48}
- wisps={{r=32},{r=32}}
+ torch={r=54,flicker=1}
+ wisps={{r=28},{r=28}}
+ ndark=3
  nlights={torch,wisps[1],wisps[2]}
 end
 
-function _update60()
+function _update()
  local dx=(btn(1) and 1 or 0)-(btn(0) and 1 or 0)
  local dy=(btn(3) and 1 or 0)-(btn(2) and 1 or 0)
  if(not blocked(hero.x+dx,hero.y)) hero.x+=dx
@@ -40,6 +41,7 @@ function _draw()
  nspr(10,12,100,2,2)
  nspr(12+t()*3\1%2*2,56,30,2,2)
  nspr(hero.frame*2,hero.x,hero.y,2,2,hero.left)
+ ntorch()
  for light in all(nlights) do
   circfill(light.x,light.y,2,9)
   circfill(light.x,light.y,1,10)

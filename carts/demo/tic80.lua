@@ -6,8 +6,9 @@ transparent=11
 
 function BOOT()
  hero={x=112,y=60,flip=0}
- torch={r=64}
- wisps={{r=44},{r=44}}
+ torch={r=72,flicker=1.5}
+ wisps={{r=40},{r=40}}
+ ndark=3
  nlights={torch,wisps[1],wisps[2]}
 end
 
@@ -37,6 +38,7 @@ function TIC()
  end
  nspr(12+t*3//1%2*2,112,30,transparent,1,0,0,2,2)
  nspr(frame*2,hero.x,hero.y,transparent,1,hero.flip,0,2,2)
+ ntorch()
  for _,light in ipairs(nlights) do
   circ(light.x,light.y,2,3)
   circ(light.x,light.y,1,4)

@@ -1,9 +1,10 @@
 -- falloff: weaker light is more steps down the ramps. Needs lights.
 
 -- Each colour after 1, 2 and 3 steps.
-nsteps={0,0,1,2,3,6,7,8,0,8,9,10,13,14,15,0,0,0,0,1,2,7,8,0,0,0,8,9,14,15,0,0,0,0,0,0,1,8,0,0,0,0,0,8,15,0,0,0}
+local nsteps={0,0,1,2,3,6,7,8,0,8,9,10,13,14,15,0,0,0,0,1,2,7,8,0,0,0,8,9,14,15,0,0,0,0,0,0,1,8,0,0,0,0,0,8,15,0,0,0}
 -- The steps taken in the dark, then at each quarter of power.
 ndim=ndim or {2,1,1,0,0}
+local nown
 
 -- Darken the palette map to suit a power; with none, put the
 -- caller's back.

@@ -1,16 +1,16 @@
 -- ndraw: lit sprites for TIC-80. A sprite is lit where it
 -- lies in memory, drawn with spr(), and put back.
 
-ndarker={0,0,1,2,3,6,7,8,0,8,9,10,13,14,15,0}
-nlighter={15,2,3,4,12,12,5,6,9,10,11,12,12,12,13,14}
+local ndarker={0,0,1,2,3,6,7,8,0,8,9,10,13,14,15,0}
+local nlighter={15,2,3,4,12,12,5,6,9,10,11,12,12,12,13,14}
 -- The colour of each face, anticlockwise from the right.
-ncolours={2,4,5,6,7,9,1,3}
+local ncolours={2,4,5,6,7,9,1,3}
 -- For each lit tile, the tile in which its faces are painted.
-nbelow={}
+local nbelow={}
 
 -- nfaces[tile][pixel's address] is the face, counted from 0.
-nfaces={}
-function naddface(tile,pixel,colour)
+local nfaces={}
+local function naddface(tile,pixel,colour)
  for f,own in ipairs(ncolours) do
   if own==colour then
    nfaces[tile]=nfaces[tile] or {}
@@ -24,8 +24,8 @@ end
 
 -- The ramp that each face takes. Every light votes +1 for the
 -- faces toward it and -1 for those away, and the sum decides.
-nresults={}
-function nelect(x,y,lights,turn)
+local nresults={}
+local function nelect(x,y,lights,turn)
  local count,sectors=#ncolours,{}
  for i=1,#lights,2 do
   local dx,dy=lights[i]-x,lights[i+1]-y

@@ -1,7 +1,7 @@
 -- Faces that have no room on the sheet. Each character is a run
 -- of 1 to 5 pixels of one colour, tile after tile. Needs ndraw.
-ntiles={}
-npacked=""
+local ntiles={}
+local npacked=""
 do
  local p=0
  for i=1,#npacked do

@@ -25,6 +25,7 @@ from retrolight.bake.guess.grid import find_cells, join_quarters
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
+from retrolight.bake.ranges import bake_ranges
 from retrolight.bake.settings import check
 from retrolight.bake.strokes import Strokes, apply, with_faces
 from retrolight.colour.palette import Palette, of_console
@@ -347,7 +348,7 @@ class Picture:
     def _bake(self, **guides: Pixels) -> Maps:
         with self._needing_scipy(), report.about_frames(self._paint.options, self._frame_guesses):
             art = replace(self.art, frames=self.shapes)
-            return bake(art, self._paint.options, self._paint.guides | guides)
+            return bake_ranges(art, self._paint.options, self._paint.guides | guides)
 
     def _with_whole_faces(self, maps: Maps) -> Maps:
         """Where the artist gave a face the normal follows, unless they gave that too."""

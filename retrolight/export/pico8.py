@@ -1,40 +1,91 @@
-"""PICO-8: choose the runtime that fits, and fill in its tables."""
+"""Export to PICO-8: a cart with lighting added, or only the code, for a cart to `#include`."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from retrolight import faces
+from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
 from retrolight.export.cart import lua
 from retrolight.export.cart.analysis import drawing
-from retrolight.export.cart.analysis.memory import memory_use
+from retrolight.export.cart.analysis.display import display_palette
 from retrolight.export.cart.analysis.program import Program
-from retrolight.export.cart.console import Console, Runtime
-from retrolight.export.cart.job import CartJob
+from retrolight.export.cart.console import Console
+from retrolight.export.cart.job import CartJob, Runtime
 from retrolight.export.cart.merge import Base, remove_block
-from retrolight.export.cart.plan import Plan
+from retrolight.export.cart.pico8_budget import Budget
+from retrolight.export.cart.plan import Plan, ramps
 from retrolight.files.atomic import read_bytes
 from retrolight.files.ownership import is_same_file
-from retrolight.formats.art.shelves import shelve
-from retrolight.formats.cart import lua_tokens, p8, p8code, p8png, pxa, selection
-from retrolight.formats.cart.base import Cart, to_text
+from retrolight.formats.cart import lua_tokens, p8
+from retrolight.formats.cart.base import Cart, named_colors, to_text
 
-SLOTS = 128
-"""Tiles of which upper memory holds eight lit copies."""
+__all__ = ["export"]
 
 _TABS = 16
-# The start-up works on the screen, so it needs a plain draw state and must leave the cart's own.
-_BEFORE = "nstate={peek(0x5f00,128)}\npal() camera() fillp() cls()\n"
-_AFTER = "cls()\npoke(0x5f00,unpack(nstate))\n"
 _INCLUDE = re.compile(r"^[ \t]*#include[ \t]+([^\s:]+)(?::(\d\d?))?", re.MULTILINE)
 
 
-class Pico8(Console):
+def export(
+    source: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    force: bool = False,
+    *,
+    addons: Sequence[str] | None = None,
+    tier: str | None = None,
+    general: bool | None = None,
+    faces_on_sheet: bool | None = None,
+    include: bool | None = None,
+) -> list[str]:
+    """Add lighting to a PICO-8 cart, or make a lit cart from a picture.
+
+    This is `retrolight export --to pico8`. What is left as None stays as it was at the last export
+    to the same output.
+
+    Args:
+        source: A cart, or any picture that `load_sheet` reads.
+        output: A `.p8` or `.p8.png` file to write, or a `.lua` file for only our code.
+        settings: Bake settings by name, such as `{"sprites": "1-5,16:2x2"}`.
+        force: Replace an output that was edited or has another source. A copy is kept.
+        addons: Any of "torch", "lights", "shadows", "votes", "map" and "falloff".
+        tier: How sprites are lit: "full", "small", "none", or "auto" for the best that fits.
+        general: True takes the slower runtime that leaves upper memory alone. False takes the fast
+            one even if the cart seems to use that memory.
+        faces_on_sheet: Put faces below their sprites, where they can be repainted.
+        include: Write only our code. By default this follows from the output's ending.
+
+    Returns:
+        The lines of a report: what the cart uses, what was left out, and how to call the code.
+
+    Raises:
+        RetrolightError: If nothing fits in the cart, or the output may not be replaced.
+
+    >>> import tempfile
+    >>> from PIL import Image
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Image.new("RGB", (8, 8), "red").save(f"{folder}/box.png")
+    ...     report = export(f"{folder}/box.png", f"{folder}/box.p8", addons=["torch"])
+    >>> report[-1]
+    'next: set light_x,light_y, draw with nspr() in place of spr(), and call ntorch(48) after drawing'
+    """  # noqa: E501
+    return _Pico8().export(
+        Path(source),
+        Path(output),
+        settings or {},
+        force,
+        include=Path(output).suffix.lower() == ".lua" if include is None else include,
+        addons=addons,
+        tier=tier,
+        general=general,
+        faces_on_sheet=faces_on_sheet,
+    )
+
+
+class _Pico8(Console):
     target = "pico8"
     colors = "pico8"
     signatures = drawing.PICO8
@@ -51,140 +102,25 @@ class Pico8(Console):
 
     def runtime(self, job: CartJob) -> Runtime:
         assert job.program is not None
-        plan, storage = job.plan, job.storage
-        code = p8code.uncommented(_with_includes(job))
-        slots, in_pieces = _slots(job)
-        reasons = {
-            "it was asked for": job.choices.general,
-            "several lights vote": "votes" in job.addons,
-            "there are 12 faces": plan.count != 8,
-            "the cart seems to use upper memory": memory_use(job.program).upper,
-            f"{len(storage.lit)} tiles are lit and the fast has room for {SLOTS}": slots is None,
-        }
-        lighter, darker = (_without_holes(ramp, plan.transparent) for ramp in plan.ramps[:2])
-        if reason := next((reason for reason, holds in reasons.items() if holds), None):
-            kilobytes = len(storage.lit) * plan.count // 4 + 1  # 8 rows a face, 32 bytes a row
-            notes = [
-                f"runtime: the general ndraw, as {reason}",
-                f"memory: no upper memory, and about {kilobytes} KB of Lua's 2,048",
-            ]
-            ndraw = lua.load(
-                "ndraw_general",
-                ndarker=_split(darker),
-                nlighter=_split(lighter),
-                ncolours=_split(storage.inks),
-                nface="pget",
-            )
-            parts = [*_staging(job, [], list(range(256))), ndraw]
-        else:
-            assert slots is not None
-            notes = ["runtime: the fast ndraw", "memory: all 32,768 bytes of upper memory"]
-            ndraw = lua.load(
-                "ndraw",
-                **tables(lighter, darker, storage.inks),
-                nbelow="64",
-                nslots="{} for i=0,127 do nslots[ncopies[i+1]]=i end",
-            )
-            parts = [*_staging(job, slots, slots), "poke(0x5f54,0x60)\n", ndraw]
-            if in_pieces:
-                parts.append(lua.load("tiles"))
-                notes[0] += ", a tile at a time; name each sprite's size in --sprites to save that"
-        steps = {"nsteps": _split([color for ramp in plan.ramps[2:] for color in ramp])}
-        extras = [lua.load(name, **steps if name == "falloff" else {}) for name in job.addons]
-        nspr = lua.load("nspr_lights" if job.addons else "nspr")
-        ours = lua.combine([_BEFORE, *parts, _AFTER, *extras, nspr])
-        lua.check_names(str(job.source), code, ours)
-        block = self.block(job, ours)
-        return Runtime(block, storage, [*self.measure(job, block), *notes, job.next_step])
-
-    def measure(self, job: CartJob, ours: str) -> list[str]:
         if job.output.suffix.lower() == ".p8":
             _check_includes(job)
-        code = (_with_includes(job) + ours).replace("\r\n", "\n")
-        stored = p8code.to_p8scii(code)
-        report = []
-        for what, used, own, limit in (
-            ("tokens", p8code.count_tokens(code), p8code.count_tokens(ours), p8code.MAX_TOKENS),
-            ("characters", len(stored), len(ours), p8code.MAX_CHARACTERS),
-        ):
-            if used > limit:
-                raise RetrolightError(
-                    f"{job.output} would have {used:,} {what}, {used - limit:,} over the limit of "
-                    f"{limit:,}; ours are {own:,}: shorten the code, or take fewer add-ons or "
-                    "--sprites"
-                )
-            report.append(f"{what}: {used:,} of {limit:,}, of which {own:,} are ours")
-        size = len(pxa.compress(stored))
-        over = f": {size - p8png.MAX_CODE:,} too many for a .p8.png" * (size > p8png.MAX_CODE)
-        return [*report, f"compressed bytes: about {size:,} of {p8png.MAX_CODE:,}{over}"]
+        notes = []
+        if not job.plan.own_ramps and (shown := display_palette(job.program)):
+            palette = Palette.from_colors(named_colors("pico8-32")[shown[0]])
+            job = replace(job, plan=replace(job.plan, ramps=ramps(palette, 16)))
+            notes.append(f"ramps: for the colours that {shown[1]} shows; --palette overrules that")
+        code = remove_block(job.base.code_from, job.base.cart.code)
+        game = "\n".join([code, *_included(job.base.code_from, code, job.output).values()])
+        runtime = Budget(job, game).runtime()
+        return runtime._replace(report=[*notes, *runtime.report])
 
-    def add(self, code: str, block: str, newline: str) -> str:
-        if code.strip() and not re.search(r"\b_(draw|update|update60|init)\b|#include", code):
-            # The cart runs its own loop, so ours must come first, after the title and author.
-            title = re.match(r"(?:--(?!\[=*\[|>8).*\n){0,2}", code)
-            assert title is not None
-            return title[0] + block + code[title.end() :]
+    def with_block(self, code: str, block: str, newline: str) -> str:
+        # The first two lines of a cart are its title and author. Ours is then the first tab.
+        title = re.match(r"(?:--(?!\[=*\[|>8).*\n){0,2}", code)
+        assert title is not None
+        gap = newline * (title[0].count("\n") < 2)
         tab = f"-->8{newline}" * (len(re.findall(r"^-->8", code, re.MULTILINE)) < _TABS - 1)
-        return super().add(code, tab + block, newline)
-
-
-def export(source: Path, output: Path, *arguments: Any, **extras: Any) -> list[str]:
-    """A .p8 or .p8.png cart, or a .lua file to `#include`."""
-    extras.setdefault("include", output.suffix.lower() == ".lua")
-    return Pico8().export(source, output, *arguments, **extras)
-
-
-def tables(lighter: list[int], darker: list[int], inks: list[int]) -> dict[str, str]:
-    """The ramps and votes of the fast ndraw."""
-    codes = np.zeros(16, np.uint8)
-    codes[inks] = np.arange(1, 9)
-    starts = 17 + 16 * faces.votes()[1:, codes]
-    return {"nramps": _split([*darker, *range(16), *lighter]), "nvotes": _split(starts.ravel())}
-
-
-def _without_holes(ramp: list[int], transparent: int | None) -> list[int]:
-    """A ramp that neither leads to the transparent colour nor away from it.
-
-    >>> _without_holes([1, 0, 1], 0)
-    [0, 1, 1]
-    """
-    return [old if transparent in (old, new) else new for old, new in enumerate(ramp)]
-
-
-def _slots(job: CartJob) -> tuple[list[int | None] | None, bool]:
-    """The tile in each slot of the lit copies, if all fit, and whether sprites are in pieces."""
-    lit = set(job.storage.lit)
-    frames = [f for f in job.plan.frames if not lit.isdisjoint(selection.tiles(f, 16))]
-    used = lit.union(*(selection.tiles(frame, 16) for frame in frames))
-    rows = sorted({tile // 16 for tile in used}) or [0]
-    if rows[-1] - rows[0] < 8:
-        first = 0 if rows[-1] < 8 else min(rows[0], 8) * 16
-        return list(range(first, first + SLOTS)), False
-    slots: list[int | None] = [None] * SLOTS
-    frames.sort(key=lambda frame: (-frame.height, -frame.width))
-    places = shelve([(frame.width, frame.height) for frame in frames], 128)
-    if job.plan.grouped and all(place.y + place.height <= 64 for place in places):
-        for frame, place in zip(frames, places, strict=True):
-            for slot, tile in zip(*(selection.tiles(f, 16) for f in (place, frame)), strict=True):
-                slots[slot] = tile
-        return slots, False
-    slots[: len(lit)] = sorted(lit)
-    return slots if len(lit) <= SLOTS else None, True
-
-
-def _staging(job: CartJob, art: Sequence[int | None], faces_of: Sequence[int | None]) -> list[str]:
-    """Code that lays out on the screen these tiles of art, and after them the faces of those."""
-    storage = job.storage
-    parts = []
-    if storage.packed:
-        places = _split(len(art) + faces_of.index(tile) for tile in storage.packed)
-        parts.append(lua.load("unpack", npacked=lua.string(storage.text), nplaces=places))
-    if art or storage.below:
-        copies = [*art, *(None if tile is None else storage.below.get(tile) for tile in faces_of)]
-        while len(copies) > len(art) + 1 and copies[-1] is None:  # nslots needs one for each slot
-            copies.pop()
-        parts.append(lua.load("copy", ncopies=_split("" if n is None else n for n in copies)))
-    return parts
+        return title[0] + gap + block + tab + code[title.end() :]
 
 
 def _check_includes(job: CartJob) -> None:
@@ -196,12 +132,6 @@ def _check_includes(job: CartJob) -> None:
                 f"{job.output} would not find {name}, which {job.source} includes; write it beside "
                 f"{job.source.name}, or copy that file to {there} first"
             )
-
-
-def _with_includes(job: CartJob) -> str:
-    """The user's code, and that of the files which it includes."""
-    code = remove_block(job.base.code_from, job.base.cart.code)
-    return "\n".join([code, *_included(job.base.code_from, code, job.output).values()])
 
 
 def _included(cart: Path, code: str, output: Path) -> dict[str, str]:
@@ -220,7 +150,3 @@ def _included(cart: Path, code: str, output: Path) -> dict[str, str]:
             chosen = tabs[int(tab) : int(tab) + 1] if tab else tabs
             files[f"{path}{tab and ':'}{tab}"] = "".join(chosen)
     return files
-
-
-def _split(values: Iterable[object]) -> str:
-    return f'split"{lua.numbers(values)}"'

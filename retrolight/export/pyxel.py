@@ -1,21 +1,24 @@
-"""Pyxel: a resource with its palette, and a module beside it that lights it."""
+"""Export to Pyxel: a resource with its palette, and a module beside it that lights it."""
 
 import json
+import os
+from contextlib import suppress
+from pathlib import Path
 
-from retrolight.export.cart.console import Console, Runtime
-from retrolight.export.cart.job import CartJob
-from retrolight.export.cart.plan import Plan
+from retrolight import faces
+from retrolight.export.cart.console import Console
+from retrolight.export.cart.job import CartJob, Runtime
+from retrolight.export.cart.plan import Plan, darkest
 from retrolight.formats.cart import pyxres
 from retrolight.formats.cart.base import Cart
 
-_MODULE = """\
-import pyxel
+_SOURCE = Path(__file__).parent / "cart" / "pyxel_lighting.py"
+_TABLES = """
 
-from retrolight.pyxel import Lighting
-
-lighting = Lighting.exported(
-    lighter={plan.ramps[0]},
-    darker={plan.ramps[1]},
+lighting = LitBanks(
+    ramps={plan.ramps},
+    black={black},
+    votes={votes},
     inks={storage.inks},
     below={storage.below},
     tiles={storage.packed},
@@ -39,7 +42,6 @@ if __name__ == "__main__":
 
 class Pyxel(Console):
     target = "pyxel"
-    comment = "#"
     colors = 255
 
     def blank(self) -> Cart:
@@ -48,19 +50,36 @@ class Pyxel(Console):
     def viewer(self, plan: Plan) -> str:
         return ""  # the module shows the resource when it is run
 
+    def with_block(self, code: str, block: str, newline: str) -> str:
+        return block + code  # the user's code can then use `lighting`
+
     def runtime(self, job: CartJob) -> Runtime:
         plan, storage = job.plan, job.storage
-        packed = json.dumps(storage.text)
-        ours = _MODULE.format(
-            plan=plan, storage=storage, packed=packed, key=plan.transparent, name=job.output.name
+        code = _SOURCE.read_text("utf-8") + _TABLES.format(
+            plan=plan,
+            storage=storage,
+            black=darkest(plan.colors),
+            votes=faces.votes(plan.count).tolist(),
+            packed=json.dumps(storage.text),
+            key=plan.transparent,
+            name=job.output.name,
         )
-        module = pyxres.module_path(job.output).stem
+        module = pyxres.module_path(job.output)
         report = [
-            f"bytes of code: {len(ours):,}, in {pyxres.module_path(job.output)}",
-            f"next: `from {module} import lighting`, set lighting.lights, and draw with "
-            "lighting.blt() in place of pyxel.blt()",
+            f"bytes of code: {len(code):,}, in {module}",
+            f"next: `from {_import_name(module)} import lighting`, set lighting.lights, draw with "
+            "lighting.blt() and lighting.bltm(), and call lighting.torch() after drawing",
         ]
-        return Runtime(self.block(job, ours), storage, report)
+        return Runtime(job.block(code, "#"), storage, report)
 
 
 export = Pyxel().export
+
+
+def _import_name(module: Path) -> str:
+    """How a game in the working folder imports a module, as `assets.lighting_lit`."""
+    with suppress(ValueError):  # it is on another Windows drive
+        parts = Path(os.path.relpath(module)).with_suffix("").parts
+        if all(part.isidentifier() for part in parts):
+            return ".".join(parts)
+    return module.stem

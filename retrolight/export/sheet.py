@@ -8,12 +8,13 @@ import numpy as np
 
 from retrolight import faces
 from retrolight.arrays import inside
-from retrolight.assets.picture import open_picture
-from retrolight.assets.sidecars import face_colors, pair
+from retrolight.assets.picture import Picture, open_picture
+from retrolight.assets.sidecars import faces_output, pair
 from retrolight.errors import RetrolightError
 from retrolight.export.remembered import Remembered, details_of
 from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Owner, is_same_file
+from retrolight.formats.art.base import Layout, grid
 from retrolight.formats.art.image import encode_indexed_png
 
 VERSION = 1
@@ -59,10 +60,8 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
     codes = picture.faces * ~picture.glow
     sheet = encode_indexed_png(indices, colors, transparent)
     files: dict[Path, bytes | Output] = {
-        output: Output(sheet, details=remembered.details(output)),
-        output.with_name(f"{output.stem}_faces.png"): encode_indexed_png(
-            codes, face_colors(count), 0
-        ),
+        output: Output(sheet, details=remembered.details(output) | {"read_as": _cut(picture)}),
+        output.with_name(f"{output.stem}_faces.png"): faces_output(codes, count),
         output.with_suffix(".ramps"): palette.ramp_file(),
         output.with_name(f"{output.stem}_tables.json"): f"{{\n{rows}\n}}\n".encode(),
     }
@@ -71,3 +70,15 @@ def export(source: Path, output: Path, settings: dict[str, Any], force: bool = F
         del files[ramps]  # the artist edited it and gave it back as the palette
     write_outputs(files, owner, picture.inputs, force)
     return [f"wrote {path}" for path in files]
+
+
+def _cut(picture: Picture) -> dict[str, Any]:
+    """How to read the exported sheet as art, so that a later bake need not guess."""
+    known: dict[str, Any] = {"key": "none"}
+    (height, width), first = picture.indices.shape, picture.frames[0]
+    if len(picture.frames) > 1 and not (width % first.width or height % first.height):
+        size = first.width, first.height
+        cells = [frame.window for frame in grid("", (width, height), Layout(size))]
+        if [frame.window for frame in picture.frames] == cells:
+            known["frame"] = list(size)
+    return known

@@ -14,6 +14,7 @@ from emulators.machines import Pico8, Tic80, shrinko
 from emulators.scenes import around, blob, export, make_cart, reference, save, stopping_at
 from retrolight.apps.commands.export import command
 from retrolight.export import sheet
+from retrolight.export.cart.merge import remove_block
 from retrolight.formats.cart import open_cart, record
 from retrolight.formats.cart.base import split
 from tests.consoles.test_formats import ENDINGS, full_cart
@@ -48,7 +49,7 @@ def test_all_but_our_tab_is_byte_for_byte_as_it_was(tmp_path, newline):
     source.write_bytes((text + b"__meta:title__\nmine\n").replace(b"\n", newline))
     export(source, tmp_path / "lit.p8", sprites="0-40")
     lit = (tmp_path / "lit.p8").read_bytes()
-    ours = re.search(rb"-->8\r?\n-- retrolight begins.*retrolight ends\r?\n", lit, re.DOTALL)[0]
+    ours = re.search(rb"(?s)(?<=\n)\r?\n-- retrolight begins.*ends\r?\n-->8\r?\n", lit)[0]
     assert lit.replace(ours, b"") == source.read_bytes()
     assert ours.count(newline) == ours.count(b"\n")
 
@@ -61,7 +62,7 @@ def test_faces_go_directly_below_and_nothing_else_moves(pair):
     assert np.flatnonzero(changed).tolist() == sorted(homes.values())
     painted = np.array([0, *made(pair[1]).inks])[rl.load_sheet(pair[0], sprites=SPRITES)[1].faces]
     np.testing.assert_array_equal(lit.sheet[16:32, 16:32], painted)
-    assert lit.code.startswith(game.code) and lit.rest() == game.rest()
+    assert lit.code.endswith(game.code) and lit.rest() == game.rest()
 
 
 def test_empty_tiles_on_the_map_or_in_the_shared_half_are_not_painted(tmp_path):
@@ -90,7 +91,7 @@ def test_repainted_faces_and_edited_code_are_kept(pair, onto_itself):
         assert "1 repainted and kept" in export(start, output, sprites=SPRITES, faces=count)
         cart = open_cart(output)
         assert (split(cart.sheet)[home] == made(output).inks[count // 2]).all()
-        assert cart.code.startswith("x=1\n") and cart.code.count("retrolight begins") == 1
+        assert "x=1\n" in cart.code and cart.code.count("retrolight begins") == 1
     sprite = rl.load(output)
     assert tile == 1 and (sprite.faces[sprite.pixels[..., 3] > 0] == 5).all()
 
@@ -101,7 +102,7 @@ def test_new_art_in_the_input_reaches_an_output_whose_code_was_edited(pair):
     edit(source, t1=9)
     export(source, output, sprites=SPRITES)
     assert (split(open_cart(output).sheet)[1] == 9).all()
-    assert open_cart(output).code.startswith("x=1\n")
+    assert "x=1\n" in open_cart(output).code
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_input_and_other_peoples_carts_are_never_replaced(tmp_path, ending):
 @pytest.mark.parametrize(
     ("code", "name", "message"),
     [
-        ("x=1\n" * 2700, "lit.p8", r"8,\d+ tokens, \d+ over the limit of 8,192"),
+        ("x=1\n" * 2720, "lit.p8", r"8,\d+ tokens, \d+ over the limit of 8,192"),
         ("-" * 65000 + "\n", "lit.p8", r"characters, [\d,]+ over the limit of 65,535"),
         (
             f"--{np.random.default_rng(0).bytes(14000).hex()}\n",
@@ -168,7 +169,7 @@ def test_included_code_counts_toward_the_limit_and_the_choice_of_runtime(tmp_pat
     source = make_cart(tmp_path / "game.p8", code="#include level.lua\n")
     (tmp_path / "level.lua").write_text("memset(0x8000,0,9)\n")
     assert "use upper memory" in export(source, tmp_path / "lit.p8")
-    (tmp_path / "level.lua").write_text("x=1\n" * 2700)
+    (tmp_path / "level.lua").write_text("x=1\n" * 2720)
     with pytest.raises(rl.RetrolightError, match="over the limit of 8,192"):
         export(source, tmp_path / "lit.p8")
 
@@ -228,7 +229,7 @@ def test_redrawn_picture_reaches_the_game_written_in_its_cart(tmp_path):
     export(source, output)
     edit(output, "x=1\n")
     export(picture(source, 3), output, frame=(14, 12))
-    assert len(rl.load_sheet(output)) == 3 and open_cart(output).code.startswith("x=1\n")
+    assert len(rl.load_sheet(output)) == 3 and "x=1\n" in open_cart(output).code
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -284,7 +285,7 @@ def test_every_real_cart_exports_with_no_options_and_draws_what_it_did(corpus, t
         output = tmp_path / source.name
         export(source, output)
         before, after = open_cart(source), open_cart(output)
-        assert after.rest() == before.rest() and after.code.startswith(before.code)
+        assert after.rest() == before.rest() and remove_block(output, after.code) == before.code
         np.testing.assert_array_equal(made(output).art(after), before.sheet)
         if console := {"PICO-8": Pico8, "TIC-80": Tic80}.get(before.console):
             machine = console(output)

@@ -16,8 +16,8 @@ _LIGHTING = (
 
 # Each target is a module of retrolight.export, with the options that it alone takes.
 TARGETS: dict[str, tuple[str, ...]] = {
-    "pico8": ("addons", "general", "faces_on_sheet", "include"),
-    "tic80": ("addons", "faces_on_sheet", "include"),
+    "pico8": ("addons", "tier", "general", "faces_on_sheet", "include"),
+    "tic80": ("addons", "tier", "faces_on_sheet", "include"),
     "pyxel": ("faces_on_sheet",),
     "sheet": (),
     "godot": _LIGHTING,
@@ -38,12 +38,17 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
     "addons",
     metavar="LIST",
     callback=_names,
-    help="PICO-8 and TIC-80 add-ons: lights,votes,map,shadows,falloff; or none.",
+    help="PICO-8 and TIC-80 add-ons: torch,lights,shadows,votes,map,falloff; or none.",
+)
+@click.option(
+    "--tier",
+    type=click.Choice(["auto", "full", "small", "none"]),
+    help="PICO-8 and TIC-80: how much code lights the sprites. [default: auto, the best that fits]",
 )
 @click.option(
     "--general/--no-general",
     default=None,
-    help="PICO-8: take the slower runtime, which leaves upper memory alone.",
+    help="PICO-8: take the slower runtime that leaves upper memory alone, or refuse it.",
 )
 @click.option(
     "--faces-on-sheet/--no-faces-on-sheet",

@@ -70,9 +70,20 @@ def adopt(
 def _with_kept_faces(name: str, cart: Cart, made: CartRecord, plan: Plan) -> Faces:
     """The stored faces of every sprite that was not redrawn. They may have come from a painted map
     or a 3D model, which a new bake could not match."""
-    named, others = selection.select(name, made.sprites, cart.columns, len(cart.sheet) // TILE)
+    size = cart.columns, len(cart.sheet) // TILE
+    named, others = selection.select(name, made.sprites, *size)
     stored, redrawn, faces = made.faces(cart), made.redrawn(cart), split(plan.faces)
+    then, now = (
+        {
+            frame: own
+            for frames, own in selection.own_settings(name, text, *size)
+            for frame in frames
+        }
+        for text in (made.sprites, plan.sprites)
+    )
     for frame in {*named, *others}.intersection(plan.frames):
+        if then.get(frame) != now.get(frame):
+            continue
         tiles = selection.tiles(frame, cart.columns)
         if redrawn.isdisjoint(tiles) and not stored.keys().isdisjoint(tiles):
             for tile in tiles:

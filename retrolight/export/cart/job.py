@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,21 @@ from retrolight.errors import RetrolightError
 from retrolight.export.cart import merge
 from retrolight.export.cart.analysis.drawing import SheetUse
 from retrolight.export.cart.analysis.program import Program
-from retrolight.export.cart.choices import Choices
+from retrolight.export.cart.choices import Addons, Choices
 from retrolight.export.cart.plan import Plan
 from retrolight.export.cart.storage import Storage, spare_tiles, store, within_reach
-from retrolight.formats.cart import record
+from retrolight.formats.cart import record, selection
 from retrolight.formats.cart.base import Cart, split
+
+
+class Runtime(NamedTuple):
+    """The code that a cart gets."""
+
+    block: str
+    """Our code as it is written, with its marks and record unless it is for `#include`."""
+    storage: Storage
+    """The faces that this code uses."""
+    report: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,15 +44,20 @@ class CartJob:
     storage: Storage
 
     @property
-    def addons(self) -> list[str]:
-        return list(self.choices.addons or ())
+    def addons(self) -> Addons:
+        """What was asked for, and what that needs."""
+        return Addons.needed(
+            self.choices.addons or (), self.program.globals if self.program else ()
+        )
 
     @property
-    def next_step(self) -> str:
-        """How to call a Lua runtime."""
-        listed = "add to nlights and call nshine() each frame"
-        how = listed if self.addons else "set light_x,light_y"
-        return f"next: {how}, and draw with nspr() in place of spr()"
+    def tier(self) -> str:
+        """The tier that was asked for. A torch needs no code for sprites if there are none."""
+        tier, addons = self.choices.tier or "auto", self.addons
+        wanted = (
+            self.storage.lit or addons.by_cell or (self.program and "nspr" in self.program.globals)
+        )
+        return "none" if tier == "auto" and "torch" in addons.names and not wanted else tier
 
     @property
     def cart(self) -> Cart:
@@ -63,7 +79,27 @@ class CartJob:
             plan = replace(plan, notes=[*plan.notes, self._why_packed()])
         return replace(self, base=base, plan=plan, choices=choices, storage=storage)
 
-    def record(self) -> record.CartRecord:
+    def with_tiles(self, count: int, in_order: bool = False) -> "CartJob":
+        """The job with faces for at most so many tiles. Whole sprites are kept, and unless they
+        are taken `in_order`, those on the map are the first to go."""
+        storage, lit = self.storage, set(self.storage.lit)
+        if count >= len(lit):
+            return self
+        on_map = set() if in_order else self.base.cart.reserved() - {0}  # 0 is an empty cell
+        sprites = [selection.tiles(frame, self.plan.columns) for frame in self.plan.frames]
+        kept = set(self.base.repainted)
+        for tiles in sorted(sprites, key=lambda tiles: (tiles[0] in on_map, tiles[0])):
+            if len(more := kept | lit.intersection(tiles)) <= count:
+                kept = more
+        below = {tile: at for tile, at in storage.below.items() if tile in kept}
+        packed = [tile for tile in storage.packed if tile in kept]
+        return replace(self, storage=replace(storage, below=below, packed=packed))
+
+    def block(self, code: str, comment: str) -> str:
+        """Our code with the marks and record that go around it. `comment` begins a comment."""
+        return code if self.include else record.block(self._record(), code, comment)
+
+    def _record(self) -> record.CartRecord:
         """What the next export needs to know about this one."""
         plan, storage, base, tiles = self.plan, self.storage, self.base, split(self.plan.sheet)
         # A repainted tile keeps the checksum that it no longer matches, and so stays the artist's.

@@ -1,10 +1,11 @@
-"""The Lua files of carts/, with their settings filled in."""
+"""Read the Lua files of carts/, fill in their tables, and join them into one safe block."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from retrolight.errors import RetrolightError
+from retrolight.export.cart.analysis.program import Program
 from retrolight.export.cart.plan import Plan
 from retrolight.formats.art.shelves import shelve
 from retrolight.formats.cart import selection
@@ -13,21 +14,27 @@ _PACKAGE = Path(__file__).parents[2]
 # A wheel has the folder inside the package, and a checkout beside it.
 FOLDER = _PACKAGE / "carts" if (_PACKAGE / "carts").is_dir() else _PACKAGE.parent / "carts"
 
+# The globals through which a game sets up its lights.
+_SETTINGS = frozenset(["light_x", "light_y", "nlights", "nwall", "ndim", "ndark"])
+# A game may replace these with ours, as in spr=nspr, or use the name for a variable.
+_OFTEN_REPLACED = frozenset(["spr", "sspr", "map", "time"])
+
 _FUNCTION = re.compile(r"^(?:--.*\n)*function (\w+)\(.*\n(?:(?: .*)?\n)*?end\n\n?", re.MULTILINE)
-_DEFINITION = re.compile(r"^[ \t]*(?:function[ \t]+(\w+)|(\w+(?:,\w+)*)[ \t]*=(?!=))", re.MULTILINE)
-_USERS_OWN = {"nlights", "nwall", "ndim"}
+_COMMENT = re.compile(r"^ *(?:--.*)?\n| -- [^\"\n]*$", re.MULTILINE)
 
 
 def load(name: str, **settings: str) -> str:
-    """A file, in which the line that assigns each of these names is given a new value.
+    """A file, with a new value on the line that assigns each of these names. A name that is a
+    comment at the end of a line stands for the first string on that line.
 
     >>> load("unpack", npacked='"3*"').splitlines()[2]
-    'npacked="3*"'
+    'local npacked="3*"'
     """
-    lines = (FOLDER / f"{name}.lua").read_text("utf-8").splitlines()
+    lines = (FOLDER / f"{name}.lua").read_text("utf-8").removesuffix("\n").split("\n")
     for setting, value in settings.items():
-        at = next(n for n, line in enumerate(lines) if line.startswith(f"{setting}="))
-        lines[at] = f"{setting}={value}"
+        place = re.compile(rf'(^(?:local )?{setting}=).*()|^([^"]*)"[^"]*"(.*) -- {setting}$')
+        at, found = next((n, m) for n, line in enumerate(lines) if (m := place.match(line)))
+        lines[at] = (found[1] or found[3]) + value + (found[4] or "")
     return "\n".join(lines) + "\n"
 
 
@@ -50,16 +57,32 @@ def combine(parts: Iterable[str]) -> str:
     return _FUNCTION.sub(lambda found: found[0] * (found.start() == last[found[1]]), code)
 
 
-def check_names(name: str, theirs: str, ours: str) -> None:
-    """Refuse code that already has a global of ours, which one of the two would overwrite."""
+def without_comments(code: str) -> str:
+    """Our code without its comments and blank lines, for a cart that is short of room."""
+    return _COMMENT.sub("", code)
 
-    def defined(code: str) -> set[str]:
-        found = _DEFINITION.findall(code)
-        return {word for pair in found for word in "".join(pair).split(",") if word[0] == "n"}
 
-    globals_ = defined("\n".join(re.findall(r"^\S.*", ours, re.MULTILINE)))
-    if shared := sorted(defined(theirs) & globals_ - _USERS_OWN):
-        raise RetrolightError(f"{name} defines {shared[0]}, and so does the runtime; rename yours")
+def enclose(code: str, game: Program, dialect: re.Pattern[str], every: bool = False) -> str:
+    """Our code in a scope of its own, with local copies of the built-in functions that the game
+    replaces, or with `every` of all that it uses. It must come before the game's code.
+
+    Raises RetrolightError if the game defines one of our functions' names.
+    """
+    ours = Program({"": code}, dialect)
+    defined = ours.assigned_globals.keys() - _SETTINGS - _OFTEN_REPLACED
+    for name, at in game.assigned_globals.items():
+        if name in defined:
+            raise RetrolightError(
+                f"{game.place(at)} defines {name}, and so does the runtime; rename yours"
+            )
+    used = ours.globals - defined - _SETTINGS
+    names = ",".join(sorted(used if every else used & {*game.assigned_globals, *_OFTEN_REPLACED}))
+    return f"do\n{f'local {names}={names}' if names else ''}\n{code}end\n"
+
+
+def called(game: Program, names: Collection[str]) -> set[str]:
+    """Those of our functions that a game uses without defining them itself."""
+    return (game.globals - game.assigned_globals.keys()).intersection(names)
 
 
 def numbers(values: Iterable[object]) -> str:

@@ -113,9 +113,17 @@ def onto(output: Path, base: Base, owner: Owner, inputs: Sequence[Path], force: 
 
 
 def remove_block(path: Path, code: str) -> str:
-    """A cart's code without our block."""
-    start, end = record.span(str(path), code) or (0, 0)
-    return code[:start] + code[end:]
+    """A cart's code without our block, or the tab mark and blank line that came with it."""
+    place = record.span(str(path), code)
+    if place is None:
+        return code
+    before, after = code[: place[0]], code[place[1] :]
+    if short_title := re.fullmatch(r"((?:--.*\n)?)\r?\n", before):
+        before = short_title[1]
+    if mark := re.match(r"-->8\r?\n", after):
+        return before + after[mark.end() :]
+    # Version 1 made the block the last tab.
+    return (before if after.strip() else re.sub(r"-->8\r?\n\Z", "", before)) + after
 
 
 def _onto_itself(base: Base, made: CartRecord, force: bool) -> Base:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from retrolight.arrays import Colors, Faces, Indices
+from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.formats.art.base import Frame
 from retrolight.formats.cart import selection
@@ -64,6 +65,11 @@ class Plan:
             top, bottom, left, right = (max(edge // TILE, 0) for edge in edges)
             inside[top:bottom, left:right] = True
         return set(np.flatnonzero(inside).tolist())
+
+
+def darkest(colors: Colors) -> int:
+    """The colour that stands for complete darkness."""
+    return int(oklab(colors)[:, 0].argmin())
 
 
 def ramps(palette: Palette, size: int, first: int = 0) -> Ramps:

@@ -96,6 +96,8 @@ class Art:
     """The point of a frame that the first slice with a pivot names."""
     loose: frozenset[Frame] = frozenset()
     """The frames that are only a cart's tiles, and may be the parts of larger sprites."""
+    ranges: tuple[tuple[tuple[Frame, ...], dict[str, str]], ...] = ()
+    """Groups of a cart's frames, each with bake settings of its own as the user typed them."""
     guesses: tuple[Guess, ...] = ()
     """What the reader had to guess, where that changed the picture."""
 

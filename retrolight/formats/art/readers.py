@@ -45,5 +45,9 @@ def read_art(path: Path, layout: Layout) -> Art:
         raise RetrolightError(f"{path} is a 3D model; make sprites of it with retrolight render")
     if ending(path) in LEVELS:
         raise RetrolightError(f"{path} is a Tiled map; load it with load_map, or name a tileset")
+    if path.name.lower().endswith((".p64", ".p64.png")):
+        raise RetrolightError(f"{path} is a Picotron cart, which is not read; save its art as PNG")
+    if ending(path) == ".pyxapp":
+        raise RetrolightError(f"{path} is a packaged Pyxel app; unzip it, and name its .pyxres")
     art: Art = import_module(f"retrolight.formats.{reader(path) or 'art.image'}").read(path, layout)
     return art

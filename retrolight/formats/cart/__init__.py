@@ -1,5 +1,6 @@
 """The carts of fantasy consoles, as art: PICO-8, TIC-80 and Pyxel."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +56,9 @@ def read(path: Path, layout: Layout) -> Art:
             tiles[tile] = made.codes(pixels, 8)
         faces = join(tiles, cart.columns)
     frames = tuple(choice.frames)
-    return Art(swatches[indices], frames, {}, cart.colors, indices, faces, loose=choice.loose)
+    ranges = selection.own_settings(str(path), choice.sprites, cart.columns, len(indices) // TILE)
+    art = Art(swatches[indices], frames, {}, cart.colors, indices, faces)
+    return replace(art, loose=choice.loose, ranges=tuple(ranges))
 
 
 def choose(name: str, cart: Cart, layout: Layout) -> Choice:

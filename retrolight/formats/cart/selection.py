@@ -1,14 +1,16 @@
-"""Which sprites of a cart to take, and which tiles make one shape: `1-5,16:2x2,32-38:2x2`."""
+"""Which sprites of a cart to take, with their sizes and settings: `1-5,16:2x2,64-95:blur=2`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
 from retrolight.formats.cart.base import TILE
 
 _MAX_TILES = 1 << 12
-_ITEM = re.compile(r"(?:(all)|(\d{1,5})(?:-(\d{1,5}))?)(?::([1-9]\d?)x([1-9]\d?))?")
+_ITEM = re.compile(
+    r"(?:(all)|(\d{1,5})(?:-(\d{1,5}))?)(?::([1-9]\d?)x([1-9]\d?))?((?::[a-z_]+=[\w.+-]+)*)"
+)
 
 
 def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], list[Frame]]:
@@ -19,14 +21,38 @@ def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], 
     >>> [(frame.x, frame.y) for frame in select("game.p8", "1,44-47:2x2", 16, 16)[0]]
     [(8, 0), (96, 16), (112, 16)]
     """
+    named: list[Frame] = []
+    others: list[Frame] = []
+    for item, frames in _groups(name, text, columns, rows):
+        (others if item[1] else named).extend(frames)
+    return named, others
+
+
+def own_settings(
+    name: str, text: str, columns: int, rows: int
+) -> list[tuple[tuple[Frame, ...], dict[str, str]]]:
+    """The groups of sprites that are given bake settings, each with those settings.
+
+    >>> [(len(frames), settings) for frames, settings in own_settings("", "1,4-6:blur=2", 16, 16)]
+    [(3, {'blur': '2'})]
+    """
+    return [
+        (tuple(frames), dict(pair.split("=") for pair in item[6].split(":")[1:]))
+        for item, frames in _groups(name, text, columns, rows)
+        if item[6] and frames
+    ]
+
+
+def _groups(
+    name: str, text: str, columns: int, rows: int
+) -> Iterator[tuple[re.Match[str], list[Frame]]]:
+    """Each item of a selection, and its sprites. `all` comes last."""
     items = [_ITEM.fullmatch(item) for item in "".join(text.lower().split()).split(",", 9999)]
     if not all(items):
         raise RetrolightError(
             f"{name}: cannot read the sprites {text[:40]!r}; write numbers, ranges or all, each "
-            "with an optional size in tiles, as in 1-5,16:2x2"
+            "with an optional size in tiles and settings, as in 1-5,16:2x2,64-95:method=tile"
         )
-    named: list[Frame] = []
-    others: list[Frame] = []
     taken: set[int] = set()
     unique = {item[0]: item for item in items if item}
     for item in sorted(unique.values(), key=lambda item: bool(item[1])):
@@ -35,6 +61,7 @@ def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], 
             (0, columns * rows - 1) if item[1] else (int(item[2]), int(item[3] or item[2]))
         )
         own: set[int] = set()
+        frames = []
         for number in range(first, min(last, columns * rows) + 1):
             row, column = divmod(number, columns)
             frame = Frame(column * TILE, row * TILE, width * TILE, height * TILE)
@@ -42,7 +69,7 @@ def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], 
                 continue
             covered = tiles(frame, columns)
             if own.isdisjoint(covered) and taken.isdisjoint(covered):
-                (others if item[1] else named).append(frame)
+                frames.append(frame)
                 own.update(covered)
             elif not item[1] and own.isdisjoint(covered):
                 raise RetrolightError(
@@ -55,9 +82,9 @@ def select(name: str, text: str, columns: int, rows: int) -> tuple[list[Frame], 
                 f"wide and ends at {columns * rows - 1}; check --sprites"
             )
         taken |= own
+        yield item, frames
         if item[1]:
             break
-    return named, others
 
 
 def has_all(text: str) -> bool:
@@ -66,7 +93,8 @@ def has_all(text: str) -> bool:
     >>> has_all("16:2x2,all"), has_all("all:2x2")
     (True, False)
     """
-    return "all" in "".join(text.lower().split()).split(",")
+    items = map(_ITEM.fullmatch, "".join(text.lower().split()).split(","))
+    return any(item and item[1] and not item[4] for item in items)
 
 
 def tiles(frame: Frame, columns: int) -> list[int]:

@@ -36,6 +36,8 @@ class SheetUse:
 
     areas: set[Frame] = field(default_factory=set)
     """Parts of the sheet that may be drawn, in whole tiles."""
+    numbered: set[Frame] = field(default_factory=set)
+    """Those areas that are drawn by their sprite number."""
     sprites: set[Frame] = field(default_factory=set)
     """Those areas that a call names exactly, as one sprite."""
     sizes: set[tuple[int, int]] = field(default_factory=set)
@@ -86,6 +88,7 @@ def _add_sprite(found: SheetUse, given: dict[str, Value]) -> bool:
         row, column = divmod(number, _COLUMNS)
         area = Frame(column * TILE, row * TILE, across * TILE, down * TILE)
         found.areas.add(area)
+        found.numbered.add(area)
         if len(numbers) == 1 and all(len(side.numbers) == 1 for side in sides):
             found.sprites.add(area)
     return True

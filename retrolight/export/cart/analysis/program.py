@@ -97,9 +97,10 @@ class Program:
         first = self._first_line if name == names[0] else 1
         return f"{name}, line {token.string.count(chr(10), 0, token.start()) + first}"
 
-    def mentions(self, name: str) -> bool:
-        """Whether the code reads or assigns a global."""
-        return name in self._shared
+    @property
+    def globals(self) -> set[str]:
+        """The globals that the code reads or assigns."""
+        return {name for name in self._shared if name[0] != "."} - {"nil", "true", "false"}
 
     def calls(self, names: Collection[str]) -> Iterator[Call]:
         """The calls of these global functions, also through a copy such as `p=poke`."""
