@@ -12,8 +12,8 @@ import pytest
 import retrolight
 
 PACKAGE = Path(retrolight.__file__).parent
-LAYERS = """errors limits arrays files formats colour faces normals sprite bake assets shaders
-runtime render3d export pyxel apps"""
+LAYERS = """errors limits arrays files formats colour faces normals sprite bake brushes assets
+shaders runtime render3d export pyxel apps"""
 RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 
 

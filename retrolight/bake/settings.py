@@ -96,10 +96,13 @@ class LoadOptions(SurfaceOptions, total=False):
 
 
 class Kind(NamedTuple):
-    """A kind of value: its check, which also takes it as text, and how --help shows it."""
+    """A kind of value: its check, which also takes it as text, and how to offer it to a user."""
 
     check: limits.Check[Any]
     metavar: str
+    span: tuple[float, float] | None = None
+    """The least and the most that a number may be, as integers if it must be whole."""
+    choices: tuple[Any, ...] = ()
 
 
 def _number(low: float, high: float, whole: bool = False) -> Kind:
@@ -112,14 +115,16 @@ def _number(low: float, high: float, whole: bool = False) -> Kind:
         # A setting of true is a slip, though Python counts it as 1.
         return in_range(name, str(value) if isinstance(value, bool) else value)
 
-    return Kind(check, "N")
+    return Kind(check, "N", (low, high) if whole else (float(low), float(high)))
 
 
 def _one_of(choices: Collection[Any]) -> Kind:
     by_text = {str(choice).lower(): choice for choice in choices}
     known = limits.one_of(by_text)
     return Kind(
-        lambda name, value: by_text[known(name, str(value).strip().lower())], "|".join(by_text)
+        lambda name, value: by_text[known(name, str(value).strip().lower())],
+        "|".join(by_text),
+        choices=tuple(choices),
     )
 
 

@@ -108,11 +108,17 @@ def read_faces(colors: Pixels, count: int) -> Faces:
     return face_codes.quantise(normal_map.decode_painted(colors), count, _LEAN_OF_A_FACE)
 
 
-def apply(maps: Maps, strokes: Strokes, options: Options) -> Maps:
-    """The maps with the strokes on top. Normals, faces and height each follow the others."""
+def apply(maps: Maps, strokes: Strokes, options: Options, keep_height: bool = False) -> Maps:
+    """The maps with the strokes on top. Normals, faces and height each follow the others.
+
+    With `keep_height`, the height does not follow. Strokes of normals and faces then change only
+    their own pixels, which is quick enough to do while a brush moves.
+    """
     count = options.faces or 8
     if "normals" in strokes.planes:
-        maps = _with_normals(maps, strokes, options)
+        where, normals = strokes.mask("normals"), strokes.over("normals", maps.normals)
+        height = maps.height if keep_height else _height_under(normals, maps, strokes)
+        maps = _following(maps, normals, where, options)._replace(height=height)
     if "height" in strokes.planes:
         maps = _with_height(maps, strokes, options)
     if "faces" in strokes.planes:
@@ -132,17 +138,16 @@ def with_faces(maps: Maps, faces: Faces, count: int, fixed: Mask | None = None) 
     return maps._replace(normals=normals, faces=faces)
 
 
-def _with_normals(maps: Maps, strokes: Strokes, options: Options) -> Maps:
+def _height_under(normals: Pixels, maps: Maps, strokes: Strokes) -> Plane:
     """The height changes by as much as the height that is integrated from the normals does."""
-    where, normals = strokes.mask("normals"), strokes.over("normals", maps.normals)
+    where = strokes.mask("normals")
     whole = (Frame(0, 0, *where.shape[::-1]),)
     touched = tuple(shape for shape in strokes.shapes or whole if where[shape.window].any())
     before, after = (
         bake(Art(strokes.art, touched), Options(method="outline", upscale=1), {"normals": each})
         for each in (maps.normals, normals)
     )
-    height = np.maximum(maps.height + after.height - before.height, 0)
-    return _following(maps, normals, where, options)._replace(height=height)
+    return np.asarray(np.maximum(maps.height + after.height - before.height, 0))
 
 
 def _with_height(maps: Maps, strokes: Strokes, options: Options) -> Maps:

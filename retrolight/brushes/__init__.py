@@ -1,0 +1,1 @@
+"""What the editor's brushes and selections do, as pure functions of arrays."""
