@@ -21,7 +21,8 @@ INTRODUCTION = """\
 # API reference
 
 These are all the public names; anything else may change. `python -m docs.api` makes this page from
-the docstrings, and their examples run as tests. `rl` is `import retrolight as rl`.
+the docstrings, and their examples run as tests. `rl` is `import retrolight as rl`. An option shown
+with `= ...` may be left out.
 """
 WIDTH = 96
 
@@ -53,8 +54,19 @@ def public_members(owner: griffe.Class) -> list[griffe.Object]:
 
 
 def parameters(item: griffe.Object) -> list[griffe.Parameter]:
-    """What a caller passes to a function or class."""
-    return [parameter for parameter in item.parameters if parameter.name not in ("self", "cls")]
+    """What a caller passes to a function or class, with `**options: Unpack[...]` spelt out."""
+    found = []
+    for parameter in item.parameters:
+        if str(parameter.annotation).startswith("Unpack["):
+            options = item.modules_collection[parameter.annotation.slice.canonical_path]
+            keyword = griffe.ParameterKind.keyword_only
+            found += [
+                griffe.Parameter(key.name, annotation=key.annotation, kind=keyword, default="...")
+                for key in public_members(options)
+            ]
+        elif parameter.name not in ("self", "cls"):
+            found.append(parameter)
+    return found
 
 
 def signature(item: griffe.Object, name: str) -> str:

@@ -1,4 +1,4 @@
-"""The public names are documented."""
+"""The public names are documented and typed."""
 
 import pytest
 
@@ -13,5 +13,40 @@ def public():
     return {module: api.public_names(package, module) for module in api.MODULES}
 
 
+@pytest.fixture(scope="module")
+def items(public):
+    return [item for names in public.values() for item in names]
+
+
+@pytest.fixture(scope="module")
+def methods(items):
+    members = [member for item in items if item.is_class for member in api.public_members(item)]
+    return [member for member in members if member.is_function]
+
+
 def test_the_reference_covers_every_name_of_the_package(public):
     assert {item.name for item in public["retrolight"]} == set(rl.__all__)
+
+
+def test_every_method_has_a_docstring(methods):
+    assert not [method.path for method in methods if not method.docstring]
+
+
+def test_every_function_and_class_has_an_example(items):
+    assert not [
+        item.path for item in items if not item.docstring or ">>>" not in item.docstring.value
+    ]
+
+
+def test_no_signature_hides_its_options(items, methods):
+    assert not [
+        f"{item.path}({parameter.name})"
+        for item in items + methods
+        for parameter in api.parameters(item)
+        if parameter.kind.name.startswith("var_") and str(parameter.annotation) in ("Any", "None")
+    ]
+
+
+def test_the_reference_spells_out_typed_options(public):
+    (load,) = (item for item in public["retrolight"] if item.name == "load")
+    assert {"source", "palette", "method"} <= {parameter.name for parameter in api.parameters(load)}
