@@ -3,6 +3,11 @@
 --  add(nlights,{x=64,y=64,r=40,flicker=1})
 nlights=nlights or {}
 
+-- memory is moved 4 bytes at a time, except on emulators whose
+-- peek4() gives only one value
+local nread,nwrite,nsize=peek4,poke4,4
+if(not select(2,peek4(0,2))) nread,nwrite,nsize=peek,poke,1
+
 -- set the palette for a ring. ring 6 is the bright middle. each
 -- next one is half a step darker, an odd one by a checkerboard.
 local function nring(ring)
@@ -22,9 +27,9 @@ function ntorch(...)
   if abs(x-64)<r+64 and abs(y-64)<r+64 then
    if(nshadows and #lit<4) page=128+#lit*32
    local first=max(y-r-1)\1*64
-   local at,words=page*256+first,min(r*32+80,2048-first/4)
-   add(borrowed,{at,peek4(at,words)},1)
-   poke4(at,peek4(0x6000+first,words))
+   local at,words=page*256+first,min(r*128+320,8192-first)/nsize
+   add(borrowed,{at,nread(at,words)},1)
+   nwrite(at,nread(0x6000+first,words))
    add(lit,{x,y,r,page,{}})
    -- shadows go into the copy as black, which is not drawn
    if(nshadows and page>0) poke(0x5f55,page) nshadows(light.x,light.y,r,...) poke(0x5f55,0x60)
@@ -57,6 +62,6 @@ function ntorch(...)
   end
  end
  poke(0x5f54,0)
- for words in all(borrowed) do poke4(unpack(words)) end
+ for words in all(borrowed) do nwrite(unpack(words)) end
  poke(0x5f00,unpack(state))
 end
