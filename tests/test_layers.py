@@ -12,8 +12,8 @@ import pytest
 import retrolight
 
 PACKAGE = Path(retrolight.__file__).parent
-LAYERS = """errors limits arrays files formats colour faces normals sprite bake brushes assets
-shaders runtime render3d export pyxel apps"""
+LAYERS = """errors limits cache arrays files formats colour faces normals sprite bake brushes
+assets shaders runtime render3d export pyxel apps"""
 RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 
 
@@ -21,8 +21,8 @@ INNER = {
     "formats": "palette art model cart",
     "bake": "guess",
     "runtime": """checks planes scratch target shadows sources frame_light light gbuffer tiles
-    shading fog classic canvas""",
-    "runtime.shading": "reference frame light_tables palette rgb gpu paths",
+    grading shading layers fog classic canvas""",
+    "runtime.shading": "frame reference light_tables palette rgb gpu paths",
     "export": "cart engine",
 }
 """The order within a package. Modules that are not named have no place in it."""

@@ -1,9 +1,10 @@
 """A deferred renderer that is drawn on like a Surface. `Canvas.render` is the whole pipeline."""
 
 import contextlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from math import floor
-from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pygame
@@ -13,20 +14,22 @@ from retrolight.colour.dither import PATTERNS
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.errors import RetrolightError
 from retrolight.faces import COUNTS
-from retrolight.runtime import checks
-from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point, Rgb
+from retrolight.runtime import checks, grading
+from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.fog import Fog
-from retrolight.runtime.frame_light import FrameLight, with_height_shadows, with_wall_shadows
-from retrolight.runtime.gbuffer import encoded, relight
+from retrolight.runtime.frame_light import WORLD, with_height_shadows, with_wall_shadows
+from retrolight.runtime.gbuffer import encoded, grids, relight
+from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
-from retrolight.runtime.light import BaseLight
+from retrolight.runtime.layers import Layers
+from retrolight.runtime.light import BaseLight, LightCuller
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import paths
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shadows.heights import HeightField
 from retrolight.runtime.shadows.walls import Wall, Walls
-from retrolight.runtime.target import Target
+from retrolight.runtime.target import Target, has_alpha
 from retrolight.runtime.tiles.level import Level
 from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
@@ -37,24 +40,6 @@ if TYPE_CHECKING:
 Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 
 NIGHT = (61, 64, 84)
-
-
-def _ambient(name: str, value: Any) -> Rgb:
-    if isinstance(value, Real):
-        grey = round(255 * limits.between(0, 1)(name, value))
-        return grey, grey, grey
-    return checks.light_color(name, value)
-
-
-def _fog(name: str, value: Any) -> Fog:
-    if not isinstance(value, Fog):
-        raise RetrolightError(f"{name} must be a Fog or None, not {value!r}")
-    return value
-
-
-def _vector(name: str, value: Any) -> pygame.Vector2:
-    checks.pixel(name, value)
-    return pygame.Vector2(value[0], value[1])
 
 
 class Canvas(FixedAttributes):
@@ -72,8 +57,10 @@ class Canvas(FixedAttributes):
         specular: How strongly surfaces glint. RGB path only.
         faces: The sectors around a light: 8, 12 or 16, as the art was baked. Palette path only.
         height_shadows: Whether sprites and bumps cast shadows across their height maps.
+        auto_normals: Whether plain Surfaces get normals, baked once for each distinct picture.
+        pixel_size: The screen pixels across one pixel of the art, if the game draws it enlarged.
 
-    All but `size`, `palette` and `gpu` are also attributes, to change between frames.
+    All but `size`, `gpu` and `pixel_size` are also attributes, to change between frames.
 
     >>> from retrolight import Light
     >>> canvas = Canvas((3, 1), palette="pico8", ambient=0)
@@ -85,16 +72,21 @@ class Canvas(FixedAttributes):
     [(0, 228, 54), (0, 0, 0)]
     """
 
-    ambient = Checked(_ambient)
+    ambient = Checked(checks.ambient)
     bands = Checked(limits.optional(limits.whole(0, 256)))
     dither = Checked(limits.optional(limits.one_of(PATTERNS)))
     overlap = Checked(limits.one_of(("add", "max")))
     specular = Checked(limits.between(0, 100))
     faces = Checked(limits.one_of(COUNTS))
     height_shadows = Checked(limits.one_of((False, True)))
+    auto_normals = Checked(limits.flag)
+    fade = Checked(limits.between(-1, 1))
+    """Takes the whole picture down to black at -1, or up to white at 1."""
+    remap = Checked(grading.check_remap)
+    """`{old: new}` colours to show instead, or a whole `Palette` of them, or `None`."""
     daylight = Checked(limits.between(0, 1))
     """From 0 (night) to 1, where the art shows as drawn and the lights have faded away."""
-    camera = Checked(_vector)
+    camera = Checked(checks.vector)
     """The world position of the top-left pixel."""
     time = Checked(limits.optional(limits.between(-1e12, 1e12)))
     """Seconds, for flicker and animated tiles. `None` follows pygame's clock."""
@@ -102,7 +94,7 @@ class Canvas(FixedAttributes):
     """Each `Light` and `Sun`. Those out of view cost almost nothing."""
     walls: "Checked[list[Wall]]" = Checked(checks.listed)
     """Rects, polygons and tile maps that stop light."""
-    fog = Checked(limits.optional(_fog))
+    fog = Checked(limits.optional(limits.instance(Fog, "a Fog or None")))
     """A `Fog`, or `None`."""
 
     def __init__(
@@ -118,96 +110,142 @@ class Canvas(FixedAttributes):
         specular: float = 0,
         faces: int = 8,
         height_shadows: bool = False,
+        auto_normals: bool = False,
+        pixel_size: int = 1,
     ) -> None:
-        self._size = checks.size("size", size)
-        self._palette = None if palette is None else Palette.load(palette)
-        self._path = paths.choose(self._palette, gpu)
-        self._gbuffer = GBuffer(self._size, self._path.encoding)
-        self._queue = DrawQueue(self._gbuffer)
-        self._surfaces = encoded.EncodedSurfaces(self._path.encoding)
-        self._encoding_key = self._path.encoding.key
-        self._target = Target(self._size)
-        self._walls, self._scratch = Walls(), Scratch()
-        self._clip: pygame.Rect | None = None
-        self._drawable = pygame.Rect((0, 0), self._size)
-        self._drawable_for: pygame.Vector2 | None = None
-        """`get_clip` is worked out again only when the camera differs from this."""
+        self._gpu, self._pixel_size = gpu, limits.whole(1, 64)("pixel_size", pixel_size)
+        self._normals, self._walls = AutoNormals(self._pixel_size), Walls(self._pixel_size)
+        self._layers, self._culler = Layers(), LightCuller(self._pixel_size)
+        self._scratch = Scratch()
         self._settings: ShadingSettings | None = None
-        self._known_lights: list[BaseLight] = []
-        self._light_bounds: list[pygame.Rect] = []
-
+        self._set_up(checks.size("size", size), palette)
         self.lights, self.walls, self.fog = [], [], None
         self.ambient, self.bands, self.dither, self.overlap = ambient, bands, dither, overlap
         self.specular, self.faces, self.height_shadows = specular, faces, height_shadows
         self.daylight, self.camera, self.time = 0, (0, 0), None
+        self.auto_normals, self.fade, self.remap = auto_normals, 0, None
+
+    def _set_up(self, size: tuple[int, int], palette: "PaletteLike | None") -> None:
+        """Make all that depends on the size or the palette."""
+        self._palette = None if palette is None else Palette.load(palette)
+        self._size, self._path = size, paths.choose(self._palette, self._gpu)
+        self._grid = grids.make(size, self._path.encoding, self._pixel_size)
+        self._queue = DrawQueue(self._grid, self._pixel_size, self._normals)
+        self._target, self._encoding_key = Target(size), self._path.encoding.key
+        self._drawable = pygame.Rect((0, 0), size)
+        self._drawable_for: pygame.Vector2 | None = None
+        """`get_clip` is worked out again only when the camera differs from this."""
+
+    def _change(self, size: tuple[int, int], palette: "PaletteLike | None") -> None:
+        self._flush()
+        before = self._queue
+        self._set_up(size, palette)
+        self._queue.continue_from(before)
 
     # ---- Lighting
 
     @property
     def palette(self) -> Palette | None:
-        """The palette it was made with, or `None` on the RGB path."""
+        """The palette, or `None` on the RGB path. Assign another between frames."""
         return self._palette
 
+    @palette.setter
+    def palette(self, palette: "PaletteLike | None") -> None:
+        if (loaded := None if palette is None else Palette.load(palette)) is not self._palette:
+            self._change(self._size, loaded)
+
     def render(self, surface: pygame.Surface) -> None:
-        """Light what has been drawn, and write it to `surface`, which has the canvas's size."""
-        out, gbuffer = self._target.open(surface), self._gbuffer
+        """Light what has been drawn, and write it to `surface`, which has the canvas's size.
+
+        If `surface` has alpha, what was never drawn on, or was filled with alpha 0, stays clear.
+        """
+        out, scene, path = self._target.open(surface), self._grid.gbuffer, self._path
         # 1. Draw the queued sprites into the G-buffer.
+        scene.keeps_alpha = has_alpha(surface)
         self._flush()
-        view = gbuffer.view
-        ground = pygame.Rect(view.topleft, (view.w, view.h + gbuffer.lift))
+        view = scene.view
+        ground = pygame.Rect(view.topleft, (view.w, view.h + scene.lift))
         # 2. Cull the lights.
-        lights = self._lights_on(ground)
+        lights = self._culler.on(ground, self.lights, self._now())
         # 3. Find their shadows.
         if self._walls.update(self.walls):
             lights = with_wall_shadows(lights, self._walls)
         floor_lights = lights
         if self.height_shadows:
-            field = HeightField(gbuffer.heights(), gbuffer.reach, self._scratch)
+            field = HeightField(scene.heights(), scene.reach, self._scratch)
             floor_lights = with_height_shadows(lights, field)
-        # 4. Shade.
-        frame = FrameInputs(
-            view=view,
-            ground=ground,
-            color=gbuffer.color.surface,
-            normal=gbuffer.normal.surface,
-            upright=gbuffer.upright(),
-            lights=floor_lights,
-            upright_lights=lights,
-            settings=self._shading_settings(),
-        )
-        self._path.shader.shade(frame, out)
-        # 5. Finish with what light does not touch.
-        gbuffer.draw_unlit(out)
-        if self.fog:
-            self.fog._draw(frame, self._path.encoding, out)
+        path.grading.set(self.fade, self.remap)
+
+        def shade(gbuffer: GBuffer, lit: pygame.Surface) -> None:
+            # 4. Shade each layer.
+            frame = FrameInputs(
+                view=view,
+                ground=ground,
+                color=path.grading.recolor(gbuffer.color.surface),
+                normal=gbuffer.normal.surface,
+                upright=gbuffer.upright(),
+                lights=floor_lights,
+                upright_lights=lights,
+                settings=self._shading_settings(),
+            )
+            self._layers.shade(path.shader, frame, gbuffer, lit)
+            # 5. Finish with what light does not touch.
+            gbuffer.draw_unlit(lit, path.grading.recolor)
+            if self.fog:
+                self.fog._draw(frame, path.encoding, lit, self._pixel_size)
+            path.grading.finish(lit)
+            if scene.keeps_alpha:
+                gbuffer.write_alpha(lit)
+
+        self._grid.present(shade, out)
         self._target.close(out, surface)
 
-    def light_at(self, pos: Point) -> float:
-        """How bright a flat pixel would be at `pos`: 0 is black, and 1 the art as drawn.
+    def light_at(self, pos: Point, layer: str = WORLD) -> float:
+        """How bright a flat pixel of `layer` would be at `pos`: 0 is black, and 1 the art as drawn.
 
         It counts the ambient, the lights and the walls, on screen or off.
         """
-        spot = checks.pixel("pos", pos)
-        lights = self._lights_on(pygame.Rect(spot, (1, 1)))
+        x, y = (part // self._pixel_size for part in checks.pixel("pos", pos))
+        lights = self._culler.on(pygame.Rect(x, y, 1, 1), self.lights, self._now())
+        lights = [light for light in lights if layer in light.layers]
         if self._walls.update(self.walls):
             lights = [
                 light
                 for light in lights
-                if not light.source.stopped_by_walls or self._walls.clear((light.x, light.y), spot)
+                if not light.source.stopped_by_walls
+                or self._walls.clear((light.x, light.y), (x, y))
             ]
         return self._path.level(lights, self._shading_settings())
 
-    def _lights_on(self, area: pygame.Rect) -> list[FrameLight]:
-        """The lights that reach an area, as they are at this moment."""
-        lights = self.lights
-        if lights != self._known_lights:
-            for light in lights:
-                if not isinstance(light, BaseLight):
-                    raise RetrolightError(f"lights must hold Lights and Suns, not {light!r}")
-            self._known_lights = lights.copy()
-            self._light_bounds = [light.bounds for light in lights]
-        now = self._now()
-        return [lights[n]._in_frame(area, now) for n in area.collidelistall(self._light_bounds)]
+    @contextlib.contextmanager
+    def layer(self, name: str) -> Iterator[None]:
+        """Inside the `with` block, draw in a layer that only lights which name it can reach.
+
+        Args:
+            name: Any name. All else is in "world", which lights reach by default.
+        """
+        before = self._queue.layer
+        self._queue.set_layer(self._layers.number(name))
+        try:
+            yield
+        finally:
+            self._queue.set_layer(before)
+
+    def prepare(
+        self, surfaces: Iterable[pygame.Surface] = (), file: str | os.PathLike[str] | None = None
+    ) -> None:
+        """Bake the normals of Surfaces now, instead of when `auto_normals` first meets them.
+
+        Args:
+            surfaces: Each as the game will blit it. Mirror images come free.
+            file: A file of baked pictures. It is read first, and written if the canvas then knows
+                any that it lacks. A game that ships with it needs no SciPy.
+        """
+        self._normals.prepare(surfaces, None if file is None else Path(file))
+
+    def forget(self, surface: pygame.Surface) -> None:
+        """Give `surface` new normals, now that it has been redrawn in place."""
+        self._normals.forget(surface)
 
     def _shading_settings(self) -> ShadingSettings:
         if self._settings is None:
@@ -241,6 +279,11 @@ class Canvas(FixedAttributes):
         """In pixels."""
         return self._size[1]
 
+    def resize(self, size: Point) -> None:
+        """Change the width and height to `size`, keeping the settings and what has been drawn."""
+        if (checked := checks.size("size", size)) != self._size:
+            self._change(checked, self._palette)
+
     def get_size(self) -> tuple[int, int]:
         """As on a Surface."""
         return self._size
@@ -268,9 +311,8 @@ class Canvas(FixedAttributes):
         """Draw only in `rect`, a part of the world. `None`, or the whole view, lifts the limit."""
         given = rect[0] if len(rect) == 1 else rect or None
         clip = None if given is None else checks.rect("rect", given)
-        self._clip = None if clip is None or clip.contains(self.get_rect()) else clip
+        self._queue.set_clip(None if clip is None or clip.contains(self.get_rect()) else clip)
         self._drawable_for = None
-        self._queue.add(self._gbuffer.set_clip, self._clip)
         self._flush_if_full()
 
     def fill(
@@ -291,17 +333,11 @@ class Canvas(FixedAttributes):
         Returns:
             The part of the view that was painted.
         """
-        rgb, gbuffer = checks.fill_color("color", color), self._gbuffer
         area = None if rect is None else checks.rect("rect", rect)
-        if special_flags:
-            _check_flags(special_flags, lit)
-            self._queue.add(gbuffer.blend_fill, rgb, area, special_flags)
-        elif area is None and lit and self._clip is None:
-            self._queue.clear(rgb)
-        else:
-            self._queue.add(gbuffer.fill, rgb, area, lit)
+        self._queue.fill(color, area, special_flags, lit)
         self._flush_if_full()
-        return self.get_clip() if area is None else area.clip(self._update_drawable())
+        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
+        return drawable.copy() if area is None else area.clip(drawable)
 
     def blit(
         self,
@@ -314,12 +350,13 @@ class Canvas(FixedAttributes):
         """Draw a sprite, a map or a plain Surface.
 
         Args:
-            source: What to draw. A plain Surface is lit as if flat. Of a map, only the part in
-                view is drawn, so set the camera first.
+            source: What to draw. A plain Surface is lit as if flat, unless `auto_normals` is on. Of
+                a map, only the part in view is drawn, so set the camera first.
             dest: Where its top-left corner goes in the world.
             area: The part of `source` to draw.
             special_flags: One of pygame's blend modes. It changes only the colours below.
-            lit: With `False`, it keeps its own colours in any light.
+            lit: With `False`, it keeps its own colours in any light. With `BLEND_RGB_ADD` too, it
+                is added after the lighting, like fire.
 
         Returns:
             The part of the view that was drawn on.
@@ -340,7 +377,8 @@ class Canvas(FixedAttributes):
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")
             x, y, width, height = self._queue_map(source, x, y)
         else:
-            x, y, width, height = self._queue_picture(source, x, y, area, special_flags, lit)
+            style = special_flags, lit, self.auto_normals
+            x, y, width, height = queue.picture(source, x, y, area, style, self.get_rect())
         if len(queue.sprites) > queue.room:
             self._flush()
         drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
@@ -371,47 +409,22 @@ class Canvas(FixedAttributes):
         surface = pygame.Surface(area.size, pygame.SRCALPHA, 32)
         yield surface
         used = surface.get_bounding_rect()
-        self.blit(surface, used.move(area.topleft), used, lit=lit)
+        x, y = used.move(area.topleft).topleft
+        self._queue.picture(surface, x, y, used, (0, lit, False), self.get_rect())
+        self._flush_if_full()
 
     def _queue_map(self, source: TileMap | Level, x: int, y: int) -> pygame.Rect:
         """Queue the tiles that are in view, and return the part of the world that it covers."""
-        margin = 2 * encoded.MARGIN * self.height_shadows
+        margin = 2 * (encoded.MARGIN * self.height_shadows + 2) * self._pixel_size - 4
         shown = self.get_rect().inflate(margin, margin).move(-x, -y)
         for layer in source.layers:
             for made, dx, dy in layer._encoded(self._path.encoding, shown, self._now()):
                 self._queue.sprites += made, x + dx, y + dy
         return shown.move(x, y)
 
-    def _queue_picture(
-        self, source: object, x: int, y: int, area: "RectLike | None", flags: int, lit: bool
-    ) -> pygame.Rect:
-        """Queue a blit with any options, and return the part of the world that it covers."""
-        if not isinstance(source, Sprite | pygame.Surface):
-            raise RetrolightError(f"source must be a Sprite, a Surface or a map, not {source!r}")
-        if area is not None:
-            asked = checks.rect("area", area)
-            part = asked.clip((0, 0), source.get_size())
-            if not part:
-                return pygame.Rect(x, y, 0, 0)
-            x, y = x + part.x - asked.x, y + part.y - asked.y
-            source = source.crop(*part) if isinstance(source, Sprite) else _part_of(source, part)
-        covered, queue = pygame.Rect((x, y), source.get_size()), self._queue
-        if flags:
-            _check_flags(flags, lit)
-            picture = source.surface if isinstance(source, Sprite) else source.copy()
-            queue.add(self._gbuffer.blend, picture, x, y, flags)
-            queue.count_copy(*covered.size)
-        elif isinstance(source, Sprite):
-            sprite = source if lit else source.glowing()
-            queue.sprites += encoded.of_sprite(self._path.encoding, sprite), x, y
-        elif covered:
-            queue.sprites += self._surfaces.get(source, lit), x, y
-            queue.count_copy(*covered.size)
-        return covered
-
     def _update_drawable(self) -> pygame.Rect:
-        view = self.get_rect()
-        self._drawable = view if self._clip is None else self._clip.clip(view)
+        view, clip = self.get_rect(), self._queue.clip
+        self._drawable = view if clip is None else clip.clip(view)
         self._drawable_for = self.camera.copy()
         return self._drawable
 
@@ -420,9 +433,10 @@ class Canvas(FixedAttributes):
             self._flush()
 
     def _flush(self) -> None:
+        gbuffer = self._grid.gbuffer
         if self.height_shadows:
-            self._gbuffer.plane("attributes")
-        self._gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
+            gbuffer.plane("attributes")
+        gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
         self._queue.flush(self._origin())
 
     def _origin(self) -> tuple[int, int]:
@@ -430,21 +444,3 @@ class Canvas(FixedAttributes):
 
     def _now(self) -> float:
         return pygame.time.get_ticks() / 1000 if self.time is None else self.time
-
-
-def _part_of(surface: pygame.Surface, part: pygame.Rect) -> pygame.Surface:
-    """A subsurface with its parent's overall alpha, which it does not inherit."""
-    piece = surface.subsurface(part)
-    piece.set_alpha(surface.get_alpha())
-    return piece
-
-
-def _check_flags(flags: int, lit: bool) -> None:
-    """Refuse a bad blend mode now, rather than when the queue reaches it."""
-    if not lit:
-        raise RetrolightError("special_flags need lit=True; or blit to the screen, later")
-    if flags not in _BLEND_MODES:
-        raise RetrolightError(f"special_flags must be one of pygame's BLEND_ modes, not {flags!r}")
-
-
-_BLEND_MODES = {getattr(pygame, name) for name in dir(pygame) if name.startswith("BLEND_")}

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from inspect import get_annotations
 from math import floor
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import pygame
 
 from retrolight.colour import parse
 from retrolight.errors import RetrolightError
-from retrolight.limits import Check, whole
+from retrolight.limits import Check, between, whole
 
 T = TypeVar("T")
 Point: TypeAlias = "Sequence[float] | pygame.Vector2"
@@ -115,6 +116,20 @@ def light_color(name: str, value: Any) -> Rgb:
     if max(color) <= 1 and isinstance(value, tuple | list) and any(part % 1 for part in value):
         raise RetrolightError(f"{name} runs from 0 to 255, not from 0 to 1: {value!r}")
     return color
+
+
+def ambient(name: str, value: Any) -> Rgb:
+    """A light's colour, or a grey from 0 to 1."""
+    if isinstance(value, Real):
+        grey = round(255 * between(0, 1)(name, value))
+        return grey, grey, grey
+    return light_color(name, value)
+
+
+def vector(name: str, value: Any) -> pygame.Vector2:
+    """A point, as a Vector2 of its own."""
+    pixel(name, value)
+    return pygame.Vector2(value[0], value[1])
 
 
 def rect(name: str, value: Any) -> pygame.Rect:

@@ -68,12 +68,17 @@ class Fog(FixedAttributes):
         self._look()
         return bool(self._seen(pygame.Rect(checks.pixel("pos", pos), (1, 1))))
 
-    def _draw(self, frame: FrameInputs, encoding: Encoding, out: pygame.Surface) -> None:
+    def _draw(
+        self, frame: FrameInputs, encoding: Encoding, out: pygame.Surface, pixel_size: int
+    ) -> None:
         """Cover the parts of a lit frame that are out of sight."""
         self._look()
+        ground = pygame.Rect([side * pixel_size for side in frame.ground])
+        middles = (slice(pixel_size // 2, None, pixel_size),) * 2
         pixels, remembered = words(out), encoding.decode(words(frame.color), self.memory)
-        np.copyto(pixels, remembered, where=~frame.at_feet(self._in_sight(frame.ground)))
-        np.copyto(pixels, encoding.darkest, where=~frame.at_feet(self._seen(frame.ground)))
+        for known, cover in (self._in_sight, remembered), (self._seen, encoding.darkest):
+            shown = np.ascontiguousarray(known(ground)[middles])
+            np.copyto(pixels, cover, where=~frame.at_feet(shown))
 
     def _look(self) -> None:
         """Look around from `pos`, and remember what is there."""

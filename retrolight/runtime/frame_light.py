@@ -16,6 +16,9 @@ from retrolight.runtime.sources import LightSource
 
 S = TypeVar("S", bound=np.generic)
 
+WORLD = "world"
+"""The layer that things are drawn in, and that lights reach, unless another is named."""
+
 
 class FrameLight(NamedTuple):
     """A light as it is at one moment. Positions are world pixels."""
@@ -29,6 +32,9 @@ class FrameLight(NamedTuple):
     """All that it reaches."""
     window: pygame.Rect
     """The part of `bounds` that is being shaded."""
+    reach: pygame.Rect
+    """All that it reaches at any moment. A flame's `bounds` flicker within this."""
+    layers: frozenset[str]
     past_walls: Visible | None = None
     """The pixels that no wall hides from it, if there are walls."""
     past_heights: Mask | None = None
@@ -37,7 +43,7 @@ class FrameLight(NamedTuple):
     @property
     def sight(self) -> Sight:
         """Where it looks from and what it looks at, which is all that shadows depend on."""
-        return Sight(self.x, self.y, self.bounds, self.window)
+        return Sight(self.x, self.y, self.reach, self.window)
 
     def mask(self, lit: S) -> NDArray[S] | None:
         """A new array over `window`: `lit` where no shadow falls, else 0. `None` if none does."""

@@ -3,15 +3,16 @@
 import math
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import pygame
 
 from retrolight import limits
+from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
-from retrolight.runtime.frame_light import FrameLight
+from retrolight.runtime.frame_light import WORLD, FrameLight
 from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
 
 if TYPE_CHECKING:
@@ -22,17 +23,45 @@ _FLICKER_RATE = 9  # new heights of flame a second
 _FLICKER_SIZES = 8  # few enough that each size's table stays cached
 
 
+def _layers(name: str, value: Any) -> frozenset[str]:
+    if isinstance(value, str):
+        return frozenset([value])
+    return frozenset(limits.several(limits.instance(str, "names of layers"))(name, value))
+
+
 class BaseLight(FixedAttributes, ABC):
     """What a canvas needs of anything in its `lights`."""
 
     color = Checked(checks.light_color)
     energy = Checked(limits.between(0, 1000))
+    layers = Checked(_layers)
     bounds: pygame.Rect
     """The pixels that it can reach. It is updated in place, so a canvas culls in one call."""
 
     @abstractmethod
-    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
-        """Its light on a part of the world, `time` seconds in."""
+    def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
+        """Its light on a part of the world, `time` seconds in, all measured in art pixels."""
+
+
+class LightCuller:
+    """Finds the lights that reach an area, in one call to pygame however many there are."""
+
+    def __init__(self, pixel_size: int) -> None:
+        self._pixel_size = pixel_size
+        self._known: list[BaseLight] = []
+        self._bounds: list[pygame.Rect] = []
+
+    def on(self, area: pygame.Rect, lights: list[BaseLight], time: float) -> list[FrameLight]:
+        """Those of `lights` that reach an area of art pixels, as they are at this moment."""
+        if lights != self._known:
+            for light in lights:
+                if not isinstance(light, BaseLight):
+                    raise RetrolightError(f"lights must hold Lights and Suns, not {light!r}")
+            self._known, self._bounds = lights.copy(), [light.bounds for light in lights]
+        step = self._pixel_size
+        world = area if step == 1 else pygame.Rect([side * step for side in area])
+        near = [lights[n]._in_frame(area, time, step) for n in world.collidelistall(self._bounds)]
+        return [light for light in near if light.window]
 
 
 def _falloff(name: str, value: Any) -> "str | Callable[[float], float]":
@@ -55,6 +84,7 @@ class Light(BaseLight):
             strength from 0 to 1.
         flicker: The fraction of its radius that a flame can lose.
         seed: Flames with different seeds flicker differently.
+        layers: The layer that it lights, or several: see `Canvas.layer`.
 
     >>> Light((10, 10), radius=3).bounds.topleft
     (8, 8)
@@ -81,13 +111,14 @@ class Light(BaseLight):
         falloff: str | Callable[[float], float] = "default",
         flicker: float = 0,
         seed: int = 0,
+        layers: str | Iterable[str] = WORLD,
     ) -> None:
         self.bounds = pygame.Rect(0, 0, 0, 0)
         self._pixel, self._pos = (0, 0), pos
         self._source: PointSource | None = None
         self.radius, self.height, self.color, self.energy = radius, height, color, energy
         self.direction, self.spread, self.falloff = direction, spread, falloff
-        self.flicker, self.seed, self.pos = flicker, seed, pos
+        self.flicker, self.seed, self.layers, self.pos = flicker, seed, layers, pos
 
     def __repr__(self) -> str:
         return f"Light({self.pos}, radius={self.radius:g})"
@@ -107,22 +138,26 @@ class Light(BaseLight):
         self.bounds.center = own["_pixel"] = checks.pixel("pos", value)
         own["_pos"] = (value[0], value[1])
 
-    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
-        source, bounds = self._source, self.bounds
+    def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
+        source, (x, y) = self._source, self._pixel
+        bounds = reach = self.bounds
         if source is None:
             shape = falloff(self.falloff), self.direction, self.spread
             source = self._source = PointSource(self.radius, self.height, *shape)
+        if pixel_size > 1:
+            x, y = x // pixel_size, y // pixel_size
+            radius, height = source.radius / pixel_size, source.height / pixel_size
+            source = source._replace(radius=radius, height=height)
+            bounds = reach = _square(x, y, radius)
         if self.flicker:
-            radius = source.radius * (1 - self.flicker * _flame(time, self.seed))
-            source = source._replace(radius=max(radius, 1e-3))
-        x, y = self._pixel
-        return FrameLight(source, self.color, self.energy, x, y, bounds, bounds.clip(area))
+            radius = _flickered(source.radius, self.flicker, _flame(time, self.seed))
+            source, bounds = source._replace(radius=radius), _square(x, y, radius)
+        window = bounds.clip(area)
+        return FrameLight(source, self.color, self.energy, x, y, bounds, window, reach, self.layers)
 
     def _changed(self) -> None:
         self._source = None
-        side = max(2 * min(math.ceil(self.radius), 3 * FAR) - 1, 0)
-        self.bounds.size = side, side
-        self.bounds.center = self._pixel
+        self.bounds.update(_square(*self._pixel, self.radius))
 
 
 class Sun(BaseLight):
@@ -134,6 +169,7 @@ class Sun(BaseLight):
         elevation: Its angle above the picture, in degrees.
         color: Anything that `pygame.Color` takes.
         energy: What its colour is multiplied by.
+        layers: The layer that it lights, or several: see `Canvas.layer`.
 
     >>> moon = Sun(elevation=30, color="lightblue", energy=0.3)
     >>> moon.color
@@ -149,14 +185,35 @@ class Sun(BaseLight):
         elevation: float = 45,
         color: "ColorLike" = "white",
         energy: float = 0.9,
+        *,
+        layers: str | Iterable[str] = WORLD,
     ) -> None:
         self.bounds = pygame.Rect(-2 * FAR, -2 * FAR, 4 * FAR, 4 * FAR)
         self.direction, self.elevation = direction, elevation
-        self.color, self.energy = color, energy
+        self.color, self.energy, self.layers = color, energy, layers
 
-    def _in_frame(self, area: pygame.Rect, time: float) -> FrameLight:
+    def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
         source = DirectionalSource(self.direction, self.elevation)
-        return FrameLight(source, self.color, self.energy, area.x, area.y, area, area)
+        x, y = area.topleft
+        return FrameLight(source, self.color, self.energy, x, y, area, area, area, self.layers)
+
+
+def _square(x: int, y: int, radius: float) -> pygame.Rect:
+    """The pixels that may be nearer than `radius` to one."""
+    half = min(math.ceil(radius), 3 * FAR) - 1
+    side = max(2 * half + 1, 0)
+    return pygame.Rect(x - half, y - half, side, side)
+
+
+def _flickered(radius: float, flicker: float, flame: float) -> float:
+    """A flame's radius, rounded down to a ladder that all flames share, and so their tables.
+
+    >>> _flickered(100, 0.2, 0.5) == _flickered(100.5, 0.2, 0.5)
+    True
+    """
+    rungs = 2 ** math.ceil(math.log2(_FLICKER_SIZES / 2 / max(flicker, 1e-6)))  # to a doubling
+    wanted = max(radius * (1 - flicker * flame), 1e-3)
+    return float(2 ** (math.floor(math.log2(wanted) * rungs) / rungs))
 
 
 def _flame(time: float, seed: int) -> float:

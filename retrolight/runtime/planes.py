@@ -13,6 +13,7 @@ Words: TypeAlias = NDArray[np.uint32]
 MASKS = (0xFF0000, 0xFF00, 0xFF, 0)
 CLEAR = 0xFFFFFF
 """The colour key: a word that no plane uses for data."""
+OPAQUE = np.uint32(0xFF000000)
 
 
 def blank(size: tuple[int, int]) -> pygame.Surface:
@@ -25,16 +26,26 @@ def words(surface: pygame.Surface) -> Words:
     return np.asarray(surface.get_view("2")).T
 
 
+def read(surface: pygame.Surface, size: tuple[int, int]) -> Words:
+    """A copy of the words of a `cutout` of this size, with `CLEAR` where it draws nothing."""
+    copy = blank(size)
+    copy.fill(CLEAR)
+    copy.blit(surface, (0, 0))
+    return words(copy)
+
+
 def cutout(values: NDArray[Any] | np.uint32 | np.uint64, shown: Mask) -> pygame.Surface:
     """A plane that draws `values` where `shown`, and leaves the rest alone.
 
     64-bit values take two words each, so their plane is twice as wide.
     """
+    count = np.count_nonzero(shown)
+    if not count:
+        return blank((0, 0))
     surface = blank((shown.shape[1] * values.itemsize // 4, shown.shape[0]))
-    if shown.size:
-        words(surface).fill(CLEAR)
-        np.copyto(words(surface).view(values.dtype), values, where=shown)
-    return surface if shown.all() else keyed(surface)
+    surface.fill(CLEAR)
+    np.copyto(words(surface).view(values.dtype), values, where=shown)
+    return surface if count == shown.size else keyed(surface)
 
 
 def keyed(surface: pygame.Surface) -> pygame.Surface:
@@ -69,12 +80,22 @@ def pack(colors: Colors) -> Words:
     """
     wide = colors.astype(np.uint32)
     packed = wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2]
-    return np.asarray(packed, np.uint32) | np.uint32(0xFF000000)
+    return np.asarray(packed, np.uint32) | OPAQUE
 
 
 def unpack(packed: Words) -> Colors:
     """Words as RGB colours."""
     return np.stack([packed >> 16, packed >> 8, packed], axis=-1).astype(np.uint8)
+
+
+def channels(packed: Words) -> Colors:
+    """`unpack`, three times as quick, with a fourth channel of zeros.
+
+    >>> channels(np.array([0xFF010203], np.uint32))
+    array([[1, 2, 3, 0]], dtype=uint8)
+    """
+    swapped = np.ascontiguousarray(packed << np.uint32(8)).byteswap(inplace=True)
+    return swapped.view(np.uint8).reshape(*packed.shape, 4)
 
 
 def cut(area: pygame.Rect, whole: pygame.Rect) -> tuple[slice, slice]:

@@ -36,12 +36,21 @@ class Target:
         """Deliver the shaded plane."""
         if shaded is surface:
             return
+        if has_alpha(surface):
+            surface.fill((0, 0, 0, 0))  # over clear pixels, pygame's blit is a plain copy
+            surface.blit(planes.lanes(planes.words(shaded)), (0, 0))
+            return
         if surface.get_bitsize() > 8:
             surface.blit(shaded, (0, 0))
             return
         window = planes.cut(surface.get_clip(), self._whole)
         colors = planes.unpack(planes.words(shaded)[window])
         pygame.surfarray.pixels2d(surface).T[window] = _indices(surface, colors)
+
+
+def has_alpha(surface: pygame.Surface) -> bool:
+    """Whether a Surface can be clear. A window may have an alpha channel, but never is."""
+    return bool(surface.get_masks()[3]) and surface is not pygame.display.get_surface()
 
 
 def blit_indexed(surface: pygame.Surface, source: pygame.Surface, x: int, y: int) -> pygame.Rect:

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retrolight import faces as face_codes
+from retrolight import limits
 from retrolight.arrays import Faces, Indices, Mask, Normals, Pixels, Plane
+from retrolight.cache import Cache
 from retrolight.colour import parse
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.parse import ColorLike
 from retrolight.errors import RetrolightError
 from retrolight.sprite.rotation import rotated
-from retrolight.sprite.variants import RECENT
 
 if TYPE_CHECKING:
     import pygame
@@ -26,6 +27,10 @@ T = TypeVar("T")
 
 _PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
 _MAX_CACHED = 400
+_OVERHEAD = 256  # pixels' worth of headers in even the smallest sprite
+_VARIANTS: "Cache[int, Sprite]" = Cache(6_000_000)
+"""What keeps variants alive, in pixels for the whole game. A sprite points only weakly at its own,
+so chains such as `rotate(a).fade(b)` cannot multiply the memory that they hold."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,6 +191,35 @@ class Sprite:
 
         return self._variant(("rotate", whole), make) if whole else self
 
+    def scale(self, size: "Sequence[float] | pygame.Vector2") -> "Sprite":
+        """Stretched to `size`, a width and a height, with no new colours: squash and stretch.
+
+        >>> dot = Sprite.from_pixels(np.full((1, 1, 4), 255, np.uint8), normals=[[[1, 0, 0]]])
+        >>> dot.scale((3, 2)).faces
+        array([[1, 1, 1],
+               [1, 1, 1]], dtype=uint8)
+        """
+        width, height = map(int, limits.several(limits.between(0, 8192), 2)("size", size))
+
+        def make() -> Sprite:
+            if 0 in self.size:
+                raise RetrolightError("an empty sprite cannot be scaled")
+            across, down = width / self.size[0], height / self.size[1]
+            rows = ((np.arange(height) + 0.5) / down).astype(np.intp)
+            columns = ((np.arange(width) + 0.5) / across).astype(np.intp)
+            planes = self._planes(lambda plane: plane.take(rows, 0).take(columns, 1))
+            # Its depth grows by the mean of the two, and normals lean away from a stretch.
+            depth = math.sqrt(across * down)
+            normals = planes["normals"] * np.array([down, across, depth], np.float32)
+            length = np.linalg.norm(normals, axis=-1, keepdims=True)
+            planes["normals"] = normals / np.maximum(length, np.float32(1e-9))
+            planes["height"] = planes["height"] * np.float32(depth)
+            return replace(self, **planes)
+
+        return (
+            self if (width, height) == self.size else self._variant(("scale", width, height), make)
+        )
+
     def crop(self, x: int, y: int, width: int, height: int) -> "Sprite":
         """The part of it that is `width` by `height`, with its corner at (`x`, `y`)."""
         x, y, width, height = map(math.floor, (x, y, width, height))
@@ -268,7 +302,7 @@ class Sprite:
         made = self._variants.get(key)
         if made is None:
             made = self._variants[key] = make()
-            RECENT.keep(made, made.faces.size)
+            _VARIANTS.keep(id(made), made, made.faces.size + _OVERHEAD)
         return made
 
     def get_size(self) -> tuple[int, int]:

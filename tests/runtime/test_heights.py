@@ -24,7 +24,7 @@ def terrain(seed, bumps):
 
 def cast(lights, steps, area=AREA, scratch=None):
     field = heights.HeightField(steps, area, scratch or Scratch())
-    return with_height_shadows([light._in_frame(area, 0) for light in lights], field)
+    return with_height_shadows([light._in_frame(area, 0, 1) for light in lights], field)
 
 
 def marched(steps, dx, dy, rise):

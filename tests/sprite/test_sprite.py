@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import retrolight as rl
 from retrolight import faces
-from retrolight.sprite import variants
+from retrolight.cache import Cache
+from retrolight.sprite import sprite as sprite_module
 
 RED, BLUE = (255, 0, 77), (41, 173, 255)
 
@@ -55,7 +56,7 @@ def test_a_ball_keeps_its_shape_however_it_is_turned(ball):
 def test_variants_are_remembered_but_not_without_end(ball, monkeypatch):
     assert ball.flip(x=True) is ball.flip(x=True) and ball.rotate(30.2) is ball.rotate(390)
     assert ball.flip() is ball.rotate(360) is ball.flip(y=True).flip(y=True) is ball
-    monkeypatch.setattr(variants, "_PIXELS", 20_000)
+    monkeypatch.setattr(sprite_module, "_VARIANTS", Cache(20_000))
     made = [weakref.ref(ball.rotate(n * 7).fade(n)) for n in range(200)]
     assert 4 <= sum(ref() is not None for ref in made) < 30
 

@@ -2,7 +2,7 @@
 
 byte 0   its height, in steps of a quarter pixel
 byte 1   its lift: 0 if it lies on the ground; if it is upright, 1 + the rows down to its foot
-byte 2   flags: `GLOW` and `OVERLAID`
+byte 2   the number of its layer, and the `GLOW` flag in the top bit
 """
 
 from typing import NamedTuple
@@ -16,10 +16,10 @@ from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.heights import STEPS
 from retrolight.sprite.sprite import Sprite
 
-GLOW = np.uint32(1 << 16)
+GLOW = np.uint32(1 << 23)
 """The pixel keeps its colour in any light."""
-OVERLAID = np.uint32(1 << 17)
-"""Something unlit and translucent lies over the pixel: see overlay.py."""
+LAYER_SHIFT = 16
+LAYERS = 64
 
 _FOOT = 3  # the rows of an upright sprite that touch the ground and cast its shadow
 
@@ -62,9 +62,16 @@ def lifts(attributes: Words) -> NDArray[np.uint8]:
     return (attributes >> np.uint32(8)).astype(np.uint8)
 
 
-def unlit(attributes: Words) -> Ints:
-    """The pixels with either flag, as indices into the flattened rows."""
-    return np.flatnonzero(attributes >= GLOW)
+def layers(attributes: Words) -> NDArray[np.uint8]:
+    """The number of each pixel's layer."""
+    return (attributes >> np.uint32(LAYER_SHIFT)).astype(np.uint8) & np.uint8(LAYERS - 1)
+
+
+def reduced(attributes: Words, pixel_size: int) -> Words:
+    """The same attributes, with heights and lifts counted in larger pixels."""
+    lift = (lifts(attributes).astype(np.uint32) + np.uint32(pixel_size - 1)) // pixel_size
+    height = heights(attributes).astype(np.uint32) // pixel_size
+    return np.asarray(attributes & GLOW | lift << np.uint32(8) | height, np.uint32)
 
 
 def upright(attributes: Words) -> Upright | None:

@@ -1,61 +1,43 @@
 """The G-buffer: planes of colour, normals and attributes over the view, waiting for light."""
 
-from collections.abc import Sequence
-from itertools import repeat
-from operator import add, attrgetter, itemgetter
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from retrolight.runtime import planes
-from retrolight.runtime.checks import Rgb
-from retrolight.runtime.gbuffer import attributes
-from retrolight.runtime.gbuffer.attributes import GLOW, OVERLAID, Upright
-from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, PlaneLayout, layout
+from retrolight.runtime.gbuffer import attributes, overlay
+from retrolight.runtime.gbuffer.attributes import GLOW, Upright
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, layout
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.gbuffer.overlay import Overlay
-from retrolight.runtime.planes import Words
+from retrolight.runtime.gbuffer.plane import BufferPlane
 
-_BLACK = (0, 0, 0)
+_MIXING_OVERHEAD = 8000  # starting to mix an area takes as long as mixing this many pixels
 
 
-class BufferPlane:
-    """One plane: a Surface over a part of the world, so that SDL can blit to it."""
+class Paint(NamedTuple):
+    """What a fill writes."""
 
-    def __init__(self, view: pygame.Rect, layout: PlaneLayout) -> None:
-        self._view, (self.empty, self._margin) = view, layout
-        self._wide = self.empty.itemsize // 4
-        self.surface = planes.blank((self.area.w * self._wide, self.area.h))
+    pixel: int = 0
+    """0xRRGGBB."""
+    alpha: int = 255
+    lit: bool = True
 
-    @property
-    def area(self) -> pygame.Rect:
-        """The part of the world that it covers."""
-        return self._view.inflate(2 * self._margin, 2 * self._margin)
 
-    def over(self, area: pygame.Rect) -> NDArray[Any]:
-        """Its values in a part of `self.area`, in place. Drop the array before the next blit."""
-        return planes.words(self.surface).view(self.empty.dtype)[planes.cut(area, self.area)]
+class Batch(NamedTuple):
+    """Sprites in the order of drawing, and their positions."""
 
-    def blit(self, sources: Any, xs: Sequence[int], ys: Sequence[int]) -> None:
-        """Draw Surfaces at positions in the view, in one call to SDL."""
-        across: Any = map(self._margin.__add__, xs) if self._margin else xs
-        down: Any = map(self._margin.__add__, ys) if self._margin else ys
-        if self._wide == 2:
-            across = map(add, xs, xs)
-        # pygame reads a position three times as fast from four numbers as from two.
-        places = zip(across, down, repeat(0), repeat(0))
-        self.surface.blits(zip(sources, places, strict=True), False)
+    sprites: list[EncodedSprite]
+    xs: list[int]
+    ys: list[int]
 
-    def set_clip(self, clip: pygame.Rect | None) -> None:
-        """Limit blits to a part of the world."""
-        whole = self.area
-        x, y, width, height = (whole if clip is None else clip.clip(whole)).move(-whole.x, -whole.y)
-        self.surface.set_clip((x * self._wide, y, width * self._wide, height))
-
-    def scroll(self, dx: int, dy: int) -> None:
-        self.surface.scroll(dx * self._wide, dy)
+    def part(self, start: int, stop: int | None = None) -> "Batch":
+        return Batch(self.sprites[start:stop], self.xs[start:stop], self.ys[start:stop])
 
 
 class GBuffer:
@@ -72,13 +54,19 @@ class GBuffer:
         """The rows that the tallest upright sprite stands above its foot."""
         self.glows = False
         """Whether anything unlit has been drawn."""
+        self.layers = {0}
+        """The numbers of the layers that have been drawn in."""
+        self.overlay: Overlay | None = None
         self.relight = 0
         """The step of relighting at which sprites are drawn."""
+        self.keeps_alpha = False
+        """Whether a fill's alpha counts, as it does on a Surface that has alpha."""
         self._layout = layout(encoding)
         self._planes: dict[str, BufferPlane] = {}
-        self._overlay: BufferPlane | None = None
+        self._spare_overlay: Overlay | None = None
+        self._mixed: pygame.Surface | None = None
         self._clip: pygame.Rect | None = None
-        self._color_words: dict[Rgb, np.uint32] = {}
+        self._layer = 0
         self.color, self.normal = self.plane("color"), self.plane("normal")
 
     def plane(self, name: str) -> BufferPlane:
@@ -93,160 +81,273 @@ class GBuffer:
         """The view with its margin: the most that any plane covers."""
         return self.view.inflate(2 * MARGIN, 2 * MARGIN)
 
-    def clear(self, color: Rgb, camera: tuple[int, int]) -> None:
+    # ---- Drawing
+
+    def clear(self, paint: Paint, camera: tuple[int, int]) -> None:
         """Start again from one flat colour, with the view at the camera and no clip."""
         self.view.topleft, self.lift, self.glows = camera, 0, False
+        self.overlay, self.layers = None, {self._layer}
         self.set_clip(None)
-        self._fill(color, self.reach, lit=True)
+        self.fill(paint, None)
 
     def scroll(self, camera: tuple[int, int]) -> None:
-        """Move the view. What was drawn stays where it is in the world, and the rest is black."""
-        old, clip = self.view.copy(), self._clip
+        """Move the view. What was drawn stays where it is in the world, and the rest is blank."""
+        old, clip, layer = self.view.copy(), self._clip, self._layer
         dx, dy = old.x - camera[0], old.y - camera[1]
         if not (dx or dy):
             return
         self.set_clip(None)
+        self.set_layer(0)
         self.view.topleft = camera
-        for plane in filter(None, [*self._planes.values(), self._overlay]):
+        for plane in self._all_planes():
             plane.scroll(dx, dy)
-        new = self.reach
+        new, blank = self.reach, Paint(alpha=0)
         if dx:
             left, right = (new.left, old.left) if dx > 0 else (old.right, new.right)
-            self._fill(_BLACK, pygame.Rect(left, new.top, right - left, new.h), lit=True)
+            self.fill(blank, pygame.Rect(left, new.top, right - left, new.h))
         if dy:
             top, bottom = (new.top, old.top) if dy > 0 else (old.bottom, new.bottom)
-            self._fill(_BLACK, pygame.Rect(new.left, top, new.w, bottom - top), lit=True)
+            self.fill(blank, pygame.Rect(new.left, top, new.w, bottom - top))
         self.set_clip(clip)
+        self.set_layer(layer)
 
     def set_clip(self, clip: pygame.Rect | None) -> None:
         """Draw only in a part of the world."""
         if clip is not None or self._clip is not None:
             self._clip = clip
-            for plane in self._planes.values():
+            for plane in self._all_planes():
                 plane.set_clip(clip)
 
-    def fill(self, color: Rgb, area: pygame.Rect | None, lit: bool) -> None:
-        """Paint a flat rectangle, or everything."""
-        if not lit:
+    def set_layer(self, layer: int) -> None:
+        """Draw in the layer with this number."""
+        self._layer = layer
+        self.layers.add(layer)
+        if layer:
             self.plane("attributes")
-            self.glows = True
-        self._fill(color, self._clipped(self.reach if area is None else area), lit)
+
+    def fill(self, paint: Paint, area: pygame.Rect | None) -> None:
+        """Paint a flat rectangle, or everything."""
+        area = self._clipped(self.reach if area is None else area)
+        color, pixel = self.encode(paint.pixel)
+        alpha = paint.alpha if self.keeps_alpha else 255
+        flags = self._layer << attributes.LAYER_SHIFT
+        if not paint.lit:
+            self.plane("attributes")
+            self.glows, flags = True, flags | int(GLOW)
+        if self.overlay or alpha < 255:
+            self._start_overlay().fill(area, None if paint.lit else pixel, alpha)
+        values = {"color": color, "attributes": flags}
+        for name, plane in self._planes.items():
+            plane.fill(values.get(name, plane.empty), area)
+
+    def encode(self, pixel: int) -> tuple[int, int]:
+        """The colour word for a screen pixel, and the screen pixel that it shows as."""
+        word = self.encoding.nearest(np.array([pixel | 0xFF000000], np.uint32))
+        return word.item(), self.encoding.decode(word).item()
 
     def blit(self, sprites: list[EncodedSprite], xs: list[int], ys: list[int]) -> None:
-        """Draw sprites in order, with one call to SDL for each plane if none is translucent."""
+        """Draw sprites in order, with as few calls to SDL as their translucency allows."""
         left, top = self.view.topleft
         if left or top:
             xs, ys = [x - left for x in xs], [y - top for y in ys]
+        batch = Batch(sprites, xs, ys)
         special = [sprite for sprite in sprites if sprite.special]
         if any(sprite.lift or sprite.glows for sprite in special):
             self.plane("attributes")
             self.lift = max(self.lift, *(sprite.lift for sprite in special))
             self.glows = self.glows or any(sprite.glows for sprite in special)
-        mixing = any(sprite.translucent for sprite in special)
-        # Mixing reads the colours below, and the attributes too if some of those may be unlit.
-        read = ("color", "attributes")[: 1 + self.glows] if mixing else ()
-        for name, plane in self._planes.items():
-            if name not in read:
-                sources = map(attrgetter(name), sprites)
-                plane.blit(
-                    map(itemgetter(self.relight), sources) if name == "color" else sources, xs, ys
-                )
-        if mixing:
-            for sprite, x, y in zip(sprites, xs, ys, strict=True):
-                self._mix(sprite, x, y)
+        if not any(sprite.translucent for sprite in special):
+            self._copy(batch)
+            return
+        done = 0
+        for start, stop, area in self._translucent_runs(batch):
+            self._copy(batch.part(done, start))
+            (self._blend if _blends(sprites[start]) else self._mix)(batch.part(start, stop), area)
+            done = stop
+        self._copy(batch.part(done))
 
-    def blend(self, source: pygame.Surface, x: int, y: int, flags: int) -> None:
-        """Blit with pygame's `special_flags`, which change only the colour."""
-        area = self._clipped(source.get_rect(topleft=(x, y))).clip(self.view)
-        before = self._overlay_in(area) if self._overlay and area else None
-        if before:  # the flags must act on the colour that shows, so flatten the overlay first
-            overlaid = self.plane("attributes").over(area) & OVERLAID != 0
-            shown = before.over(self.encoding.decode(self.color.over(area)))
-            self.color.over(area)[overlaid] = self.encoding.colors(shown[overlaid], None)
-        self.encoding.blend(self.color.surface, source, (x - self.view.x, y - self.view.y), flags)
-        if before and self._overlay:
-            drawn = planes.unpack(self.encoding.decode(self.color.over(area)))
-            self._overlay.over(area)[:] = Overlay(drawn * before.alpha, before.alpha).words()
+    def copy_from(self, other: "GBuffer") -> None:
+        """Take what another has drawn, which may have a different size or encoding."""
+        self.set_clip(None)
+        self.view.topleft, self.lift, self.glows = other.view.topleft, other.lift, other.glows
+        self.relight, self.keeps_alpha = other.relight, other.keeps_alpha
+        self.overlay, self._layer = None, 0
+        if self.view.size != other.view.size or self._layout != other._layout:
+            self.fill(Paint(alpha=0), None)
+        self.layers, self._layer = other.layers.copy(), other._layer
+        for name, plane in other._planes.items():
+            if self._layout[name] == other._layout[name]:
+                self.plane(name).copy_from(plane)
+        if self.encoding is not other.encoding:
+            shared = self.view.clip(other.view)
+            pixels = other.encoding.decode(other.color.over(shared))
+            self.color.over(shared)[...] = self.encoding.nearest(pixels)
+        if theirs := other.overlay:
+            mine = self._start_overlay()
+            mine.has_alpha |= theirs.has_alpha
+            for plane, source in zip(mine.planes, theirs.planes, strict=True):
+                plane.copy_from(source)
+        self.set_clip(other._clip)
 
-    def blend_fill(self, color: Rgb, area: pygame.Rect | None, flags: int) -> None:
-        """`fill` with pygame's `special_flags`."""
-        area = self.view if area is None else area.clip(self.view)
-        sheet = planes.blank(area.size)
-        sheet.fill(color)
-        self.blend(sheet, area.x, area.y, flags)
+    # ---- Reading
+
+    def flags(self) -> planes.Words:
+        """The attribute plane over the view."""
+        return self.plane("attributes").over(self.view)
 
     def upright(self) -> Upright | None:
         """The pixels in view that are upright, if any are."""
-        return attributes.upright(self.plane("attributes").over(self.view)) if self.lift else None
+        return attributes.upright(self.flags()) if self.lift else None
 
     def heights(self) -> NDArray[np.uint8]:
         """The height map over `reach`."""
         return attributes.heights(self.plane("attributes").over(self.reach))
 
-    def draw_unlit(self, out: pygame.Surface) -> None:
+    def draw_unlit(
+        self, out: pygame.Surface, recolor: Callable[[pygame.Surface], pygame.Surface]
+    ) -> None:
         """Put the glowing pixels and the overlay on top of the lit frame."""
-        if not self.glows:
+        encoding = self.encoding
+        if self.overlay:
+            self.overlay.draw(out, recolor(self.overlay.emission.surface))
+            pixels = planes.words(out)
+            pixels[...] = encoding.decode(encoding.nearest(pixels))
+        elif self.glows:
+            places = np.flatnonzero(self.flags() >= GLOW)
+            colors = planes.words(recolor(self.color.surface)).take(places)
+            planes.words(out).reshape(-1)[places] = encoding.decode(colors)
+
+    def write_alpha(self, out: pygame.Surface) -> None:
+        """Put the picture's alpha in the top byte of each pixel of the finished frame."""
+        clear = self.overlay and self.overlay.has_alpha
+        planes.words(out).view(np.uint8)[:, 3::4] = self.overlay.alpha() if clear else 255  # type: ignore[union-attr]
+
+    # ---- The three ways to draw a batch, at positions in the view
+
+    def _copy(self, batch: Batch) -> None:
+        """Write the opaque pixels to each plane, and every pixel to the overlay."""
+        sprites, xs, ys = batch
+        step, layer = self.relight, self._layer
+        for name, plane in self._planes.items():
+            if name == "color":
+                plane.blit([sprite.color[step] for sprite in sprites], xs, ys)
+            elif name == "attributes" and layer:
+                plane.blit([sprite.in_layer(layer) for sprite in sprites], xs, ys)
+            else:
+                plane.blit(map(attrgetter(name), sprites), xs, ys)
+        if self.overlay:
+            self.overlay.blit(sprites, xs, ys, self.encoding)
+
+    def _mix(self, batch: Batch, area: pygame.Rect) -> None:
+        """Draw sprites whose translucent pixels are all in `area`.
+
+        Colour words cannot be averaged. So the area is turned into screen pixels, SDL draws all
+        the sprites over those, and the result is encoded again.
+        """
+        sprites = batch.sprites
+        if self.glows and not self.overlay:
+            below = self.plane("attributes").over(area).max(initial=0) >= GLOW
+            if below or any(sprite.glows for sprite in sprites):
+                self._start_overlay()
+        if not (area and any(s.translucent and s.translucent.lit for s in sprites)):
+            self._copy(batch)
             return
-        flags, encoding = self.plane("attributes").over(self.view), self.encoding
-        pixels, places = planes.words(out).reshape(-1), attributes.unlit(flags)
-        drawn = encoding.decode(planes.words(self.color.surface).take(places))
-        if self._overlay:
-            stored = planes.words(self._overlay.surface).take(places)
-            overlay = Overlay.read(stored, flags.flat[places], drawn)
-            drawn = encoding.decode(encoding.colors(overlay.over(pixels.take(places)), None))
-        pixels[places] = drawn
+        mixed, encoding, step = self._lit_pixels(area), self.encoding, self.relight
+        lit = [
+            (overlay.parts(sprite, encoding, step).lit, (x, y, 0, 0))
+            for sprite, x, y in zip(*batch, strict=True)
+            if not (sprite.translucent and sprite.translucent.mode)
+        ]
+        mixed.blits(lit, False)
+        self._copy(batch)
+        pixels = planes.words(mixed)[planes.cut(area, self.view)]
+        if self.overlay:
+            share = self.overlay.share.over(area).astype(np.uint8)
+            overlay.divide(pixels, share)
+            np.copyto(pixels, encoding.decode(self.color.over(area)), where=share == 0)
+        self._store(pixels, area)
 
-    def _mix(self, sprite: EncodedSprite, x: int, y: int) -> None:
-        """Draw one sprite at a position in the view, mixing in any translucent pixels."""
-        translucent, pos = sprite.translucent, (x, y, 0, 0)
-        if self.glows:
-            if translucent and self._mix_with_overlay(sprite, x, y):
-                return
-            self.plane("attributes").surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
-        self.color.surface.blit(sprite.color[self.relight], pos)
-        if translucent:
-            self.encoding.blend(self.color.surface, translucent.surface, (x, y), 0)
-
-    def _mix_with_overlay(self, sprite: EncodedSprite, x: int, y: int) -> bool:
-        """`_mix`, if the sprite or anything below it is unlit. Returns whether that was so."""
-        assert sprite.translucent
-        flags = self.plane("attributes")
-        whole = sprite.color[0].get_rect(topleft=(self.view.x + x, self.view.y + y))
-        area = self._clipped(whole).clip(self.view)
+    def _blend(self, batch: Batch, area: pygame.Rect) -> None:
+        """Apply blend modes to the colours that show in `area`. What is lit there stays lit."""
         if not area:
-            return False
-        part = planes.cut(area, whole)
-        source, unlit = sprite.translucent.pixels[part], sprite.translucent.unlit[part]
-        touched = source[..., 3] > 0
-        if not (unlit.any() or (flags.over(area)[touched] >= GLOW).any()):
-            return False
-        self._overlay = self._overlay or BufferPlane(self.view, PlaneLayout(np.uint32(0), 0))
-        overlay, lit = self._overlay_in(area).covered(source, unlit)
-        self.color.surface.blit(sprite.color[self.relight], (x, y))
-        flags.surface.blit(sprite.attributes, (x + MARGIN, y + MARGIN))
-        corner = area.x - self.view.x, area.y - self.view.y
-        self.encoding.blend(self.color.surface, planes.surface_of(lit), corner, 0)
-        words = overlay.words()
-        np.copyto(self._overlay.over(area), words, where=touched)
-        marked = flags.over(area) & ~(GLOW | OVERLAID) | (words != 0) * OVERLAID
-        np.copyto(flags.over(area), marked, where=touched)
-        return True
+            return
+        mixed = self._lit_pixels(area)
+        if self.overlay:
+            mixed.blit(self.overlay.emission.surface, (0, 0), None, pygame.BLEND_RGB_ADD)
+            before = planes.words(mixed)[planes.cut(area, self.view)].copy()
+        for sprite, x, y in zip(*batch, strict=True):
+            assert sprite.translucent
+            mixed.blit(sprite.translucent.surface, (x, y), None, sprite.translucent.mode)
+        pixels = planes.words(mixed)[planes.cut(area, self.view)]
+        if not self.overlay:
+            self._store(pixels, area)
+            return
+        changed = (pixels ^ before) << np.uint32(8) != 0
+        np.copyto(self.color.over(area), self.encoding.nearest(pixels), where=changed)
+        unlit = planes.lanes(~self.overlay.share.over(area))
+        unlit.blit(planes.lanes(pixels.copy()), (0, 0), None, pygame.BLEND_RGB_MULT)
+        np.copyto(self.overlay.emission.over(area), planes.words(unlit), where=changed)
 
-    def _overlay_in(self, area: pygame.Rect) -> Overlay:
-        assert self._overlay
-        drawn = self.encoding.decode(self.color.over(area))
-        return Overlay.read(self._overlay.over(area), self.plane("attributes").over(area), drawn)
+    def _translucent_runs(self, batch: Batch) -> Iterator[tuple[int, int, pygame.Rect]]:
+        """The start, stop and area of each part of a batch that is best mixed in one go."""
+        sprites, xs, ys = batch
+        shown, (left, top) = self._clipped(self.view), self.view.topleft
+        for _, alike in groupby(range(len(sprites)), lambda number: _blends(sprites[number])):
+            numbers = [number for number in alike if sprites[number].translucent]
+            if not numbers:
+                continue
+            boxes = [shown.clip((xs[n] + left, ys[n] + top), sprites[n].size) for n in numbers]
+            seen = [box for box in boxes if box] or boxes[:1]
+            whole = seen[0].unionall(seen)
+            if whole.w * whole.h <= sum(box.w * box.h + _MIXING_OVERHEAD for box in boxes):
+                yield numbers[0], numbers[-1] + 1, whole
+            else:
+                yield from ((n, n + 1, box) for n, box in zip(numbers, boxes, strict=True))
+
+    def _lit_pixels(self, area: pygame.Rect) -> pygame.Surface:
+        """A Surface over the view, clipped to `area`, with what the lit things there give."""
+        mixed = self._mixed = self._mixed or planes.blank(self.view.size)
+        mixed.set_clip(area.move(-self.view.x, -self.view.y))
+        pixels = self.encoding.decode(self.color.over(area))
+        planes.words(mixed)[planes.cut(area, self.view)] = pixels
+        if self.overlay:
+            mixed.blit(self.overlay.share.surface, (0, 0), None, pygame.BLEND_RGB_MULT)
+        return mixed
+
+    def _store(self, pixels: planes.Words, area: pygame.Rect) -> None:
+        """Encode the pixels that differ. The rest keep their words, and so their own ramps."""
+        colors = self.color.over(area)
+        changed = (pixels ^ self.encoding.decode(colors)) << np.uint32(8) != 0
+        if 4 * np.count_nonzero(changed) < changed.size:
+            colors[changed] = self.encoding.nearest(pixels[changed])
+        else:
+            np.copyto(colors, self.encoding.nearest(pixels), where=changed)
+
+    def _start_overlay(self) -> Overlay:
+        """The overlay. If there is none yet, it starts from the pixels that have the glow flag."""
+        if self.overlay:
+            return self.overlay
+        self.overlay = new = self._spare_overlay = self._spare_overlay or Overlay(self.view)
+        new.has_alpha = False
+        for plane in new.planes:
+            plane.set_clip(None)
+        new.fill(self.view, None, 255)
+        if self.glows and "attributes" in self._planes:
+            places = np.flatnonzero(self.flags() >= GLOW)
+            pixels = self.encoding.decode(planes.words(self.color.surface).take(places))
+            planes.words(new.emission.surface).reshape(-1)[places] = pixels
+            planes.words(new.share.surface).reshape(-1)[places] = 0
+        for plane in new.planes:
+            plane.set_clip(self._clip)
+        return new
+
+    def _all_planes(self) -> list[BufferPlane]:
+        return [*self._planes.values(), *(self.overlay.planes if self.overlay else ())]
 
     def _clipped(self, area: pygame.Rect) -> pygame.Rect:
         return area if self._clip is None else area.clip(self._clip)
 
-    def _fill(self, color: Rgb, area: pygame.Rect, lit: bool) -> None:
-        if color not in self._color_words:
-            if len(self._color_words) > 4096:
-                self._color_words.clear()
-            words: Words = self.encoding.colors(np.array([[(*color, 255)]], np.uint8), None)
-            self._color_words[color] = words[0, 0]
-        values = {"color": self._color_words[color], "attributes": 0 if lit else GLOW}
-        for name, plane in self._planes.items():
-            if part := area.clip(plane.area):
-                plane.over(part).fill(values.get(name, plane.empty))
+
+def _blends(sprite: EncodedSprite) -> bool:
+    """Whether it changes the colours below by a blend mode. An unlit one only adds light."""
+    return bool(sprite.translucent and sprite.translucent.mode and sprite.translucent.lit)

@@ -1,9 +1,9 @@
 """Art in the form that a canvas draws: one Surface for each plane of the G-buffer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
@@ -16,8 +16,6 @@ from retrolight.sprite.sprite import Sprite
 
 MARGIN = 48
 """How far the attribute plane reaches past the view, so that things off screen cast shadows."""
-
-_KEPT_BYTES = 32 << 20
 
 
 class PlaneLayout(NamedTuple):
@@ -39,15 +37,18 @@ def layout(encoding: Encoding) -> dict[str, PlaneLayout]:
 
 
 class Translucent(NamedTuple):
-    """The pixels of a picture that are neither opaque nor clear. They are mixed, not copied."""
+    """The pixels of a picture that are mixed with what is below, instead of replacing it."""
 
-    pixels: Pixels
     surface: pygame.Surface
-    """The same pixels, for SDL."""
+    """Those that are neither opaque nor clear, as ARGB words; or all, if it has a blend mode."""
     unlit: Mask
+    lit: bool
+    """Whether any of them is lit, and so changes the colour plane."""
+    mode: int = 0
+    """One of pygame's blend modes, or 0 to mix by alpha."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class EncodedSprite:
     """One picture, ready to blit. Its Surfaces are named after the planes that they go to."""
 
@@ -55,41 +56,89 @@ class EncodedSprite:
     """A Surface for each step of relighting. Step 0 is the picture as drawn."""
     normal: pygame.Surface
     attributes: pygame.Surface
-    translucent: Translucent | None
-    lift: int
+    size: tuple[int, int]
+    translucent: Translucent | None = None
+    lift: int = 0
     """How many rows tall it stands, or 0 if it lies flat."""
-    glows: bool
+    glows: bool = False
+    pixel_size: int = 1
+    """The screen pixels across each of its own."""
     special: bool = field(init=False)
     """Whether it needs more than a blit to the colour plane and one to the normal plane."""
+    derived: dict[Hashable, Any] = field(init=False, default_factory=dict)
+    """Other forms of it, which few frames need, and which are made when one does."""
 
     def __post_init__(self) -> None:
         self.special = bool(self.translucent or self.lift or self.glows)
 
+    def glowing(self) -> Mask:
+        """The pixels that it gives the `GLOW` flag."""
+        words = planes.read(self.attributes, self.size)
+        return np.asarray((words >= attributes.GLOW) & (words != planes.CLEAR))
+
+    def in_layer(self, layer: int) -> pygame.Surface:
+        """`attributes`, with the number of a layer in them."""
+        made: pygame.Surface | None = self.derived.get(layer)
+        if made is None:
+            words = planes.read(self.attributes, self.size)
+            numbered = words | np.uint32(layer << attributes.LAYER_SHIFT)
+            made = self.derived[layer] = planes.cutout(numbered, words != planes.CLEAR)
+        return made
+
 
 def encode(
-    encoding: Encoding, pixels: Pixels, sprite: Sprite | None, lit: bool = True
+    encoding: Encoding,
+    pixels: Pixels,
+    sprite: Sprite | None,
+    lit: bool = True,
+    relief: Sprite | None = None,
 ) -> EncodedSprite:
-    """Encode a sprite's pixels, or plain pixels, which are flat."""
-    alpha = pixels[..., 3]
-    opaque = alpha == 255
-    words = attributes.of_sprite(sprite) if sprite else np.zeros(alpha.shape, np.uint32)
+    """Encode a sprite's pixels, or plain pixels, which are flat unless given a `relief`."""
+    alpha, relief = pixels[..., 3], relief or sprite
+    opaque = solid = alpha == 255
+    words = attributes.of_sprite(relief) if relief else np.zeros(alpha.shape, np.uint32)
     if not lit:
         words |= attributes.GLOW
     unlit = (words >= attributes.GLOW) & (alpha > 0)
     translucent = None
-    if (partial := (alpha > 0) & ~opaque).any():
-        faint = pixels * partial[..., None]
-        translucent = Translucent(faint, planes.surface_of(faint), unlit & partial)
-    # What shows through an unlit pixel is lit by its own normal, however little of it shows.
-    solid = opaque | (inside(pixels) & ~unlit)
+    if (partial := alpha - np.uint8(1) < 254).any():
+        faint = planes.pack(pixels) & np.uint32(0xFFFFFF) | alpha.astype(np.uint32) << np.uint32(24)
+        translucent = _translucent(faint * partial, unlit & partial)
+        # What shows through an unlit pixel is lit by its own normal, however little of it shows.
+        solid = opaque | (inside(pixels) & ~unlit)
+    stands = relief and relief.stands
     return EncodedSprite(
         relight.of_sprite(encoding, sprite, planes.cutout(encoding.colors(pixels, sprite), opaque)),
-        planes.cutout(encoding.normals(sprite) if sprite else encoding.flat, solid),
+        planes.cutout(encoding.normals(relief) if relief else encoding.flat, solid),
         planes.cutout(words, solid),
+        (alpha.shape[1], alpha.shape[0]),
         translucent,
-        lift=int(attributes.lifts(words[solid]).max(initial=0)),
+        lift=int(attributes.lifts(words[solid]).max(initial=0)) if stands else 0,
         glows=bool(unlit.any()),
     )
+
+
+def _translucent(words: planes.Words, unlit: Mask) -> Translucent:
+    lit = bool(words[~unlit].any())
+    return Translucent(planes.lanes(np.ascontiguousarray(words)), unlit, lit)
+
+
+def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
+    """A picture that is drawn with a blend mode. It has no normals or attributes of its own."""
+    nothing = planes.blank((0, 0))
+    translucent = Translucent(surface, np.asarray(not lit), lit, mode)
+    colors = relight.RelitColors(nothing, None)
+    return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent, glows=not lit)
+
+
+def solid(encoding: Encoding, color: int, size: tuple[int, int], lit: bool) -> EncodedSprite:
+    """A flat rectangle of one colour word."""
+    colors, flags = planes.blank(size), planes.blank(size)
+    colors.fill(color)
+    flags.fill(0 if lit else int(attributes.GLOW))
+    normal = planes.blank((size[0] * encoding.flat.itemsize // 4, size[1]))
+    planes.words(normal).view(encoding.flat.dtype).fill(encoding.flat)
+    return EncodedSprite(relight.RelitColors(colors, None), normal, flags, size, glows=not lit)
 
 
 def of_sprite(encoding: Encoding, sprite: Sprite) -> EncodedSprite:
@@ -100,15 +149,24 @@ def of_sprite(encoding: Encoding, sprite: Sprite) -> EncodedSprite:
     return made
 
 
+def of_blended_sprite(sprite: Sprite, mode: int, lit: bool) -> EncodedSprite:
+    """A sprite for a blend mode. Modes ignore alpha, so one that adds light is scaled by it."""
+    made: EncodedSprite | None = sprite._cache.get(("blended", mode, lit))
+    if made is None:
+        surface = sprite.surface if lit else sprite.surface.premul_alpha()
+        made = sprite._remember(("blended", mode, lit), blended(surface, mode, lit))
+    return made
+
+
 def merge(
     encoding: Encoding, size: tuple[int, int], parts: list[tuple[EncodedSprite, int, int]]
 ) -> EncodedSprite:
-    """One picture that draws what these would at their positions. None may be translucent."""
+    """One picture that draws what these would. No part may overlap a translucent one."""
 
     def merged(name: str, source: Callable[[EncodedSprite], pygame.Surface]) -> pygame.Surface:
         wide = layout(encoding)[name].empty.itemsize // 4
         surface = planes.blank((size[0] * wide, size[1]))
-        planes.words(surface).fill(planes.CLEAR)
+        surface.fill(planes.CLEAR)
         surface.blits([(source(part), (x * wide, y)) for part, x, y in parts], False)
         holes = (planes.words(surface) == planes.CLEAR).any()
         return planes.keyed(surface) if holes else surface
@@ -118,45 +176,64 @@ def merge(
 
     rest = {name: merged(name, attrgetter(name)) for name in layout(encoding).keys() - {"color"}}
     relit = any(part.color.make for part, _, _ in parts)
-    colors = relight.RelitColors(color(0), color if relit else None)
-    lift, glows = max(part[0].lift for part in parts), any(part[0].glows for part in parts)
-    return EncodedSprite(colors, **rest, translucent=None, lift=lift, glows=glows)
+    return EncodedSprite(
+        color=relight.RelitColors(color(0), color if relit else None),
+        **rest,  # type: ignore[arg-type]
+        size=size,
+        translucent=_merge_translucent(size, parts),
+        lift=max(part.lift for part, _, _ in parts),
+        glows=any(part.glows for part, _, _ in parts),
+    )
 
 
-class EncodedSurfaces:
-    """Plain Surfaces, encoded. A Surface can change at any time, so they are kept by content."""
-
-    def __init__(self, encoding: Encoding) -> None:
-        self._encoding = encoding
-        self._kept: dict[object, tuple[bytes, EncodedSprite]] = {}
-        self._bytes = 0
-
-    def get(self, surface: pygame.Surface, lit: bool) -> EncodedSprite:
-        """A Surface as it is now."""
-        data = (surface.copy() if surface.get_parent() else surface).get_buffer().raw
-        if surface.get_bitsize() == 8:
-            data += bytes(channel for color in surface.get_palette() for channel in color)
-        # Comparing bytes is far quicker than hashing them, so the key holds only a sample.
-        style = surface.get_size(), surface.get_masks(), surface.get_colorkey(), surface.get_alpha()
-        key = style, lit, data[:: len(data) // 2048 | 1]
-        kept = self._kept.get(key)
-        if kept and kept[0] == data:
-            return kept[1]
-        if self._bytes > _KEPT_BYTES:
-            self._kept, self._bytes = {}, 0
-        self._bytes += 16 * surface.get_width() * surface.get_height() + 4096
-        self._kept[key] = data, encode(self._encoding, pixels_of(surface), None, lit)
-        return self._kept[key][1]
+def _merge_translucent(
+    size: tuple[int, int], parts: list[tuple[EncodedSprite, int, int]]
+) -> Translucent | None:
+    faint = [(part.translucent, x, y) for part, x, y in parts if part.translucent]
+    if not faint:
+        return None
+    words, unlit = np.zeros(size[::-1], np.uint32), np.zeros(size[::-1], bool)
+    surface = planes.lanes(words)
+    for part, x, y in faint:
+        surface.blit(part.surface, (x, y), None, pygame.BLEND_RGBA_ADD)
+    if any(part.glows for part, _, _ in parts):
+        whole = surface.get_rect()
+        for part, x, y in faint:
+            box = part.surface.get_rect(topleft=(x, y))
+            if shown := box.clip(whole):
+                unlit[planes.cut(shown, whole)] |= part.unlit[planes.cut(shown, box)]
+    return Translucent(surface, unlit, any(part.lit for part, _, _ in faint))
 
 
-def pixels_of(surface: pygame.Surface) -> Pixels:
-    """A Surface as RGBA, with its colour key and its overall alpha applied."""
-    solid, alpha = surface.copy(), surface.get_alpha()
-    solid.set_alpha(255 if surface.get_masks()[3] and alpha is not None else None)
-    clear = pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
-    clear.blit(solid, (0, 0))
-    data = bytearray(pygame.image.tobytes(clear, "RGBA"))
-    pixels = np.frombuffer(data, np.uint8).reshape(clear.get_height(), clear.get_width(), 4)
-    if alpha is not None and alpha < 255:
-        pixels[..., 3] = (pixels[..., 3].astype(np.uint16) * alpha + 127) // 255
-    return pixels
+def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> EncodedSprite:
+    """Enlarged art at its own size: one pixel from each square of `pixel_size`."""
+    made: EncodedSprite | None = sprite.derived.get(("reduced", pixel_size))
+    if made:
+        return made
+    (width, height), full = sprite.size, sprite.color  # the result must not keep `sprite` alive
+    size = -(-width // pixel_size), -(-height // pixel_size)
+    every = slice(None, None, pixel_size), slice(None, None, pixel_size)
+
+    def color(step: int) -> pygame.Surface:
+        words = planes.read(full[step], (width, height))[every]
+        return planes.cutout(words, words != planes.CLEAR)
+
+    flags = planes.read(sprite.attributes, sprite.size)[every]
+    wide = encoding.flat.itemsize // 4
+    normals = planes.read(sprite.normal, (width * wide, height)).view(encoding.flat.dtype)[every]
+    if faint := sprite.translucent:
+        if faint.mode:
+            faint = faint._replace(surface=pygame.transform.scale(faint.surface, size))
+        else:
+            faint = _translucent(planes.words(faint.surface)[every], faint.unlit[every])
+    made = sprite.derived["reduced", pixel_size] = EncodedSprite(
+        relight.RelitColors(color(0), color if full.make else None),
+        planes.cutout(normals, flags != planes.CLEAR),
+        planes.cutout(attributes.reduced(flags, pixel_size), flags != planes.CLEAR),
+        size,
+        faint,
+        lift=-(-sprite.lift // pixel_size),
+        glows=sprite.glows,
+        pixel_size=pixel_size,
+    )
+    return made

@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from typing import Any, Protocol
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Normals
@@ -33,10 +32,8 @@ class Encoding(Protocol):
     def normals(self, sprite: Sprite) -> NDArray[Any]:
         """The normal of each pixel of a sprite, in the type of `flat`."""
 
-    def blend(
-        self, plane: pygame.Surface, source: pygame.Surface, pos: tuple[int, int], flags: int
-    ) -> None:
-        """Mix an ordinary Surface into the colour plane, as `Surface.blit` would."""
+    def nearest(self, pixels: Words) -> Words:
+        """The colour words that come closest to some screen pixels."""
 
     def decode(self, colors: Words, level: float = 1) -> Words:
         """Colour words as screen pixels under an even light, from 0 (darkest) to 1 (as drawn)."""

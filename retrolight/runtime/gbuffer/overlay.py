@@ -1,60 +1,131 @@
-"""Unlit, translucent pixels, such as smoke that glows or the soft edge of a label.
+"""Pixels that are only partly lit: glowing smoke, added sparks, a shadow that falls on lava.
 
-They cannot be mixed into the colour plane, because what shows through them must still be lit. So
-they wait in an overlay with premultiplied alpha, which goes over the picture after the lighting:
+One flag cannot describe them. So once a frame has any, the G-buffer keeps two more planes:
 
-    pixel = lit colour * (1 - overlay alpha) + overlay colour
+    pixel = lit colour * share + emission
 
-A pixel's overlay counts only while it has the `OVERLAID` flag. An opaque blit replaces the flags,
-and so needs to know nothing about the overlay. A glowing pixel acts as an opaque overlay.
+`share` is how much of the pixel comes from lit things, and `emission` is what the unlit things
+give. Both are drawn with ordinary alpha blits. A third plane, `coverage`, is the picture's own
+alpha, and is kept only when the canvas renders to a Surface that has alpha.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pygame
 
-from retrolight.arrays import Floats, Mask, Pixels
+from retrolight.arrays import Mask, Pixels
 from retrolight.runtime import planes
-from retrolight.runtime.gbuffer.attributes import GLOW, OVERLAID
+from retrolight.runtime.gbuffer.encoded import EncodedSprite, PlaneLayout
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.gbuffer.plane import BufferPlane
 from retrolight.runtime.planes import Words
 
+_GREY = 0x010101
 
-class Overlay(NamedTuple):
-    """The unlit share of some pixels."""
 
-    color: Floats
-    """(..., 3), from 0 to 255, already multiplied by `alpha`."""
-    alpha: Floats
-    """(..., 1), from 0 to 1."""
+class Parts(NamedTuple):
+    """A sprite as Surfaces with alpha: one for the lit colours, and one for each overlay plane."""
 
-    @classmethod
-    def read(cls, stored: Words, flags: Words, drawn: Words) -> "Overlay":
-        """From the overlay plane, the attribute plane, and the colour plane as screen pixels."""
-        words = np.where(flags & GLOW, drawn | np.uint32(0xFF000000), 0)
-        words = np.where(flags & OVERLAID, stored, words).astype(np.uint32)
-        alpha = (words >> np.uint32(24)).astype(np.float32)[..., None] / np.float32(255)
-        return cls(planes.unpack(words).astype(np.float32), alpha)
+    lit: pygame.Surface
+    emission: pygame.Surface
+    share: pygame.Surface
+    coverage: pygame.Surface
 
-    def words(self) -> Words:
-        """As the overlay plane stores it: alpha in the top byte."""
-        color = planes.pack(np.rint(self.color).astype(np.uint8)) & np.uint32(0xFFFFFF)
-        return color | np.rint(self.alpha[..., 0] * 255).astype(np.uint32) << np.uint32(24)
 
-    def over(self, pixels: Words) -> Pixels:
-        """The RGB colours that it makes on top of some screen pixels."""
-        mixed = planes.unpack(pixels) * (1 - self.alpha) + self.color
-        return np.asarray(np.rint(mixed).clip(0, 255), np.uint8)
+def parts(sprite: EncodedSprite, encoding: Encoding, relight: int) -> Parts:
+    """A sprite's parts at one step of relighting, made the first time that they are asked for."""
+    made: Parts | None = sprite.derived.get(("parts", relight))
+    if made is None:
+        color = planes.read(sprite.color[relight], sprite.size)
+        opaque = color != planes.CLEAR
+        pixels = np.where(opaque, encoding.decode(color * opaque) | planes.OPAQUE, np.uint32(0))
+        unlit = opaque & sprite.glowing()
+        if translucent := sprite.translucent:
+            faint = planes.words(translucent.surface)
+            pixels, unlit = (
+                np.where(opaque, pixels, faint),
+                np.where(opaque, unlit, translucent.unlit),
+            )
+        black, white = pixels & planes.OPAQUE, pixels | np.uint32(0xFFFFFF)
+        made = sprite.derived["parts", relight] = Parts(
+            lit=_surface(unlit, black, pixels),
+            emission=_surface(unlit, pixels, black),
+            share=_surface(unlit, black, white),
+            coverage=_surface(unlit, white, white),
+        )
+    return made
 
-    def covered(self, source: Pixels, unlit: Mask) -> tuple["Overlay", Pixels]:
-        """Draw RGBA pixels on top. Returns the new overlay, and what to mix into the colour plane.
 
-        A lit pixel thins the overlay, and goes into the colour plane. Its alpha is raised there by
-        as much as the overlay will later take away.
-        """
-        alpha = source[..., 3:].astype(np.float32) / np.float32(255)
-        added = alpha * unlit[..., None]
-        color = self.color * (1 - alpha) + source[..., :3].astype(np.float32) * added
-        after = Overlay(color, self.alpha * (1 - alpha) + added)
-        lit = source.copy()
-        lit[..., 3:] = np.rint(255 * (alpha - added) / np.maximum(1 - after.alpha, 1e-6))
-        return after, lit
+def _surface(where: Mask, there: Words, elsewhere: Words) -> pygame.Surface:
+    return planes.lanes(np.ascontiguousarray(np.where(where, there, elsewhere)))
+
+
+class Overlay:
+    """The planes, over a view. `share` and `coverage` are greys."""
+
+    def __init__(self, view: pygame.Rect) -> None:
+        layout = PlaneLayout(np.uint32(0), 0)
+        self._view = view
+        self.emission, self.share, self.coverage = (BufferPlane(view, layout) for _ in range(3))
+        self.planes = self.emission, self.share, self.coverage
+        self.has_alpha = False
+        """Whether anything has been cleared, so that `coverage` must be drawn to."""
+
+    def fill(self, area: pygame.Rect, unlit_pixel: int | None, alpha: int) -> None:
+        """Cover an area with a lit colour, or with an unlit screen pixel."""
+        self.has_alpha |= alpha < 255
+        glow = sum(((unlit_pixel or 0) >> bit & 255) * alpha // 255 << bit for bit in (0, 8, 16))
+        self.emission.fill(glow, area)
+        self.share.fill(alpha * _GREY if unlit_pixel is None else 0, area)
+        self.coverage.fill(alpha * _GREY, area)
+
+    def blit(
+        self, sprites: list[EncodedSprite], xs: list[int], ys: list[int], encoding: Encoding
+    ) -> None:
+        """Draw sprites at positions in the view. Those with a blend mode are added."""
+        emission: list[Any] = []
+        rest = []
+        for sprite, x, y in zip(sprites, xs, ys, strict=True):
+            place = x, y, 0, 0
+            if sprite.translucent and sprite.translucent.mode:
+                emission.append((sprite.translucent.surface, place, None, sprite.translucent.mode))
+            else:
+                made = parts(sprite, encoding, 0)
+                emission.append((made.emission, place, None, 0))
+                rest.append((made, place))
+        self.emission.surface.blits(emission, False)
+        self.share.surface.blits([(made.share, place) for made, place in rest], False)
+        if self.has_alpha:
+            self.coverage.surface.blits([(made.coverage, place) for made, place in rest], False)
+
+    def draw(self, out: pygame.Surface, emission: pygame.Surface) -> None:
+        """Turn the lit frame into the whole picture. Its colours are then those before alpha."""
+        out.blit(self.share.surface, (0, 0), None, pygame.BLEND_RGB_MULT)
+        out.blit(emission, (0, 0), None, pygame.BLEND_RGB_ADD)
+        if self.has_alpha:
+            divide(planes.words(out), self.alpha())
+
+    def alpha(self) -> Pixels:
+        """How opaque each pixel is. Light that was added to a clear pixel must still show."""
+        emission = self.emission.over(self._view)
+        alpha = self.coverage.over(self._view).astype(np.uint8)
+        for bit in 0, 8, 16:
+            np.maximum(alpha, (emission >> np.uint32(bit)).astype(np.uint8), out=alpha)
+        return alpha
+
+
+def divide(pixels: Words, share: Pixels) -> None:
+    """Undo a multiplication by `share` / 255, in place, wherever that is possible.
+
+    >>> pixels = np.array([[0x102030, 0x102030]], np.uint32)
+    >>> divide(pixels, np.array([[255, 51]], np.uint8))
+    >>> [hex(pixel & 0xFFFFFF) for pixel in pixels[0]]
+    ['0x102030', '0x50a0f0']
+    """
+    partial = share - np.uint8(1) < 254
+    if partial.any():
+        channels = pixels[partial].view(np.uint8).reshape(-1, 4).astype(np.float32)
+        channels *= np.float32(255) / share[partial][:, None]
+        channels += np.float32(0.5)
+        pixels[partial] = channels.clip(0, 255).astype(np.uint8).view(np.uint32)[:, 0]

@@ -5,61 +5,224 @@ SDL as one call for each plane.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from operator import methodcaller
 from typing import Any
 
-from retrolight.runtime.checks import Rgb
-from retrolight.runtime.gbuffer.buffer import GBuffer
+import pygame
+
+from retrolight.cache import Cache
+from retrolight.errors import RetrolightError
+from retrolight.runtime import checks, planes
+from retrolight.runtime.gbuffer import encoded
+from retrolight.runtime.gbuffer.auto_normals import AutoNormals
+from retrolight.runtime.gbuffer.buffer import Paint
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite
+from retrolight.runtime.gbuffer.grids import Grid
+from retrolight.runtime.gbuffer.surfaces import EncodedSurfaces, Style
+from retrolight.sprite.sprite import Sprite
 
 _LIMIT = 250_000  # calls, which is far more than a frame can afford
 _PIXELS_PER_CALL = 256  # a copied picture counts as one call for each this many pixels
+_SMALL_FILL = 1024  # pixels: up to this, a rectangle is drawn as a sprite, along with the others
+_BLEND_MODES = {getattr(pygame, name) for name in dir(pygame) if name.startswith("BLEND_")}
 
 
 class DrawQueue:
     """The calls made on a canvas since it was last rendered or cleared."""
 
-    def __init__(self, gbuffer: GBuffer) -> None:
+    def __init__(self, grid: Grid, pixel_size: int, normals: AutoNormals) -> None:
+        self.grid = grid
         self.sprites: list[Any] = []
         """EncodedSprite, x, y, EncodedSprite, x, y... A tuple for each would wake the garbage
         collector. Append to it directly."""
         self.room = 3 * _LIMIT
         """When `sprites` is longer than this, flush: a game is drawing but not rendering."""
-        self._gbuffer = gbuffer
-        self._calls: list[tuple[int, Callable[..., None], tuple[Any, ...]]] = []
+        self.layer = 0
+        """The number of the layer that is being drawn in."""
+        self.clip: pygame.Rect | None = None
+        self._encoding = grid.gbuffer.encoding
+        self._surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
+        self._margin = (MARGIN + 2) * pixel_size
+        self._solids: Cache[object, EncodedSprite] = Cache(1 << 20)
+        self._calls: list[tuple[int, Callable[[Grid], None]]] = []
         """Every other call, after the length that `sprites` had at the time."""
-        self._background: Rgb | None = (0, 0, 0)
+        self._background: tuple[Paint, int] | None = Paint(alpha=0), 0
+        self._camera = (0, 0)
 
-    def clear(self, color: Rgb) -> None:
-        """Start again from one flat colour, with no clip. Nothing before it need be drawn."""
-        self._forget()
-        self._background = color
+    def set_clip(self, clip: pygame.Rect | None) -> None:
+        """Draw only in a part of the world."""
+        self.clip = clip
+        self._add(methodcaller("set_clip", clip))
 
-    def add(self, method: Callable[..., None], *arguments: Any) -> None:
-        """Queue a call to a method of the G-buffer."""
-        self._calls.append((len(self.sprites), method, arguments))
-        self.room -= 3
+    def set_layer(self, layer: int) -> None:
+        """Draw in the layer with this number."""
+        if layer != self.layer:
+            self.layer = layer
+            self._add(methodcaller("set_layer", layer))
 
-    def count_copy(self, width: int, height: int) -> None:
-        """Count the memory of a picture that only the queue may be holding."""
-        self.room -= 3 * (width * height // _PIXELS_PER_CALL)
+    def continue_from(self, other: "DrawQueue") -> None:
+        """Start with what a flushed queue has drawn, and with its clip and its layer."""
+        self._background = None
+        self.grid.gbuffer.copy_from(other.grid.gbuffer)
+        self.set_clip(other.clip)
+        self.layer = other.layer
+
+    def fill(self, color: Any, area: pygame.Rect | None, mode: int, lit: bool) -> None:
+        """Queue a flat rectangle, or a colour for everything."""
+        if area is not None and area.w > 0 and 0 < area.w * area.h <= _SMALL_FILL:
+            key = color if isinstance(color, str | int) else repr(color), area.size, mode, lit
+            if made := self._solids.get(key) or self._solid(
+                key, color, area.size, _style(mode, lit)
+            ):
+                self.sprites += made, area.x, area.y
+                return
+        style = _style(mode, lit)
+        paint = _paint(color, style)
+        if style.mode:
+            self._add(lambda grid: self._blend_fill(paint, area, style))
+        elif area is None and self.clip is None:
+            self._forget()
+            self._background = paint, self.layer
+        else:
+            self._add(methodcaller("fill", paint, area))
+
+    def picture(
+        self,
+        source: object,
+        x: int,
+        y: int,
+        area: Any,
+        options: tuple[int, bool, bool],
+        view: pygame.Rect,
+    ) -> tuple[int, int, int, int]:
+        """Queue a blit with the `options` of a `Style`, and return the rectangle that it covers."""
+        if not isinstance(source, pygame.Surface | Sprite):
+            raise RetrolightError(f"source must be a Sprite, a Surface or a map, not {source!r}")
+        part = pygame.Rect((0, 0), source.get_size())
+        if area is not None:
+            asked = checks.rect("area", area)
+            if part := asked.clip(part):
+                x, y = x + part.x - asked.x, y + part.y - asked.y
+        if not part:
+            return x, y, 0, 0
+        style = _style(*options)
+        if isinstance(source, Sprite):
+            self._sprite(source, part, x, y, style)
+        else:
+            self._surface(source, part, x, y, style, view)
+        return x, y, part.w, part.h
 
     def flush(self, camera: tuple[int, int]) -> None:
-        """Move the G-buffer's view to the camera, and draw all that is waiting."""
+        """Move the grid's view to the camera, and draw all that is waiting."""
+        grid, self._camera = self.grid, camera
         if self._background:
-            self._gbuffer.clear(self._background, camera)
+            grid.set_layer(self._background[1])
+            grid.clear(self._background[0], camera)
         else:
-            self._gbuffer.scroll(camera)
-        sprites, calls, start = self.sprites.copy(), self._calls, 0
+            grid.scroll(camera)
+        sprites, calls, start = self.sprites, self._calls, 0
         self._forget()
-        for stop, method, arguments in calls:
-            self._blit(sprites, start, stop)
-            method(*arguments)
+        for stop, call in calls:
+            self._blit(sprites[start:stop])
+            call(grid)
             start = stop
-        self._blit(sprites, start, len(sprites))
+        self._blit(sprites[start:] if start else sprites)
 
-    def _blit(self, queued: list[Any], start: int, stop: int) -> None:
-        if start < stop:
-            self._gbuffer.blit(*(queued[start + part : stop : 3] for part in range(3)))
+    def _sprite(self, sprite: Sprite, part: pygame.Rect, x: int, y: int, style: Style) -> None:
+        """Queue a part of a sprite, with the part's corner at (x, y)."""
+        if part.size != sprite.size:
+            sprite = sprite.crop(*part)
+        if style.mode:
+            made = encoded.of_blended_sprite(sprite, style.mode, style.lit)
+        else:
+            made = encoded.of_sprite(self._encoding, sprite if style.lit else sprite.glowing())
+        self.sprites += made, x, y
+
+    def _surface(
+        self,
+        surface: pygame.Surface,
+        part: pygame.Rect,
+        x: int,
+        y: int,
+        style: Style,
+        view: pygame.Rect,
+    ) -> None:
+        """Queue a part of a Surface as it is now, with the part's corner at (x, y)."""
+        if not self._surfaces.is_large(part, view):
+            self.sprites += self._surfaces.get(surface, part, style), x, y
+            self.room -= 3 * (part.w * part.h // _PIXELS_PER_CALL)
+            return
+        left, top = x - part.x, y - part.y
+
+        def blocks(camera: tuple[int, int]) -> list[Any]:
+            shown = pygame.Rect(camera, view.size).move(-left, -top)
+            if style.normals:  # bumps just out of view cast shadows into it
+                shown.inflate_ip(2 * self._margin, 2 * self._margin)
+            found = self._surfaces.blocks(surface, part, shown, style)
+            return [item for made, box in found for item in (made, left + box.x, top + box.y)]
+
+        # Only the part in view is read now. If the camera moves before `render`, it is read again.
+        then, read = view.topleft, blocks(view.topleft)
+        self._add(lambda _: self._blit(read if self._camera == then else blocks(self._camera)))
+        self.room -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
+
+    def _solid(
+        self, key: object, color: Any, size: tuple[int, int], style: Style
+    ) -> EncodedSprite | None:
+        """A small rectangle as a sprite, unless it has alpha, which replaces instead of mixing."""
+        paint = _paint(color, style)
+        if style.mode:
+            made = _blended_solid(paint, size, style)
+        elif paint.alpha == 255:
+            word = self.grid.gbuffer.encode(paint.pixel)[0]
+            made = encoded.solid(self._encoding, word, size, style.lit)
+        else:
+            return None
+        return self._solids.keep(key, made, size[0] * size[1] + 128)
+
+    def _blend_fill(self, paint: Paint, area: pygame.Rect | None, style: Style) -> None:
+        step = self._surfaces.pixel_size
+        view = pygame.Rect([side * step for side in self.grid.gbuffer.view])
+        if shown := view if area is None else area.clip(view):
+            made = _blended_solid(paint, (-(-shown.w // step), -(-shown.h // step)), style)
+            made.pixel_size = step
+            self._blit([made, shown.x, shown.y])
+
+    def _add(self, call: Callable[[Grid], None]) -> None:
+        self._calls.append((len(self.sprites), call))
+        self.room -= 3
+
+    def _blit(self, queued: list[Any]) -> None:
+        if queued:
+            self.grid.blit(queued[0::3], queued[1::3], queued[2::3])
 
     def _forget(self) -> None:
-        self.sprites.clear()
-        self._calls, self._background, self.room = [], None, 3 * _LIMIT
+        self.sprites, self._calls, self._background, self.room = [], [], None, 3 * _LIMIT
+
+
+@lru_cache
+def _style(mode: int, lit: bool, normals: bool = False) -> Style:
+    """Refuse a bad blend mode now, rather than when the queue reaches it."""
+    if mode and mode not in _BLEND_MODES:
+        raise RetrolightError(f"special_flags must be one of pygame's BLEND_ modes, not {mode!r}")
+    if mode and not lit and mode not in (pygame.BLEND_RGB_ADD, pygame.BLEND_RGBA_ADD):
+        raise RetrolightError(
+            "special_flags other than BLEND_RGB_ADD need lit=True; or blit to the screen, later"
+        )
+    return Style(mode, lit, normals and lit and not mode)
+
+
+def _paint(color: Any, style: Style) -> Paint:
+    (red, green, blue), alpha = checks.fill_color("color", color), 255
+    if not isinstance(color, int):
+        with suppress(ValueError, TypeError):  # a spelling that only retrolight knows is opaque
+            alpha = pygame.Color(color).a
+    return Paint(red << 16 | green << 8 | blue, alpha, style.lit)
+
+
+def _blended_solid(paint: Paint, size: tuple[int, int], style: Style) -> EncodedSprite:
+    surface = planes.blank(size)
+    surface.fill(paint.pixel)
+    return encoded.blended(surface, style.mode, style.lit)

@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.cache import Cache
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.planes import lanes
 
@@ -54,9 +55,8 @@ class LightTables:
     """
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, LightTable] = {}
-        self._seen_once: set[Hashable] = set()
-        self._pixels = 0
+        self._kept: Cache[Hashable, LightTable] = Cache(_PIXELS)
+        self._seen_once: Cache[Hashable, None] = Cache(_SEEN_ONCE)
         self._screen = 0
         """The largest window that a wide light has had. The limits grow with it."""
 
@@ -76,15 +76,10 @@ class LightTables:
         if kept:
             return kept
         if key not in self._seen_once:
-            if len(self._seen_once) >= _SEEN_ONCE:
-                self._seen_once.clear()
-            self._seen_once.add(key)
+            self._seen_once.keep(key, None)
             return LightTable(light, light.window, make)
-        self._pixels += _cost(bounds)
-        while self._pixels > max(_PIXELS, 12 * self._screen) and self._kept:
-            self._pixels -= _cost(self._kept.pop(next(iter(self._kept))).area)
-        kept = self._kept[key] = LightTable(light, bounds, make)
-        return kept
+        self._kept.budget = max(_PIXELS, 12 * self._screen)
+        return self._kept.keep(key, LightTable(light, bounds, make), _cost(bounds))
 
 
 def _cost(area: pygame.Rect) -> int:

@@ -9,6 +9,7 @@ from retrolight.arrays import LUMA
 from retrolight.colour.palette import Palette
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.grading import Grading, PaletteGrading, RgbGrading
 from retrolight.runtime.shading import gpu, reference
 from retrolight.runtime.shading.frame import Shader, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import encoding_for
@@ -24,15 +25,17 @@ class LightingPath(NamedTuple):
     shader: Shader
     level: Callable[[list[FrameLight], ShadingSettings], float]
     """The brightness of one flat pixel, which is all that the lights' windows cover."""
+    grading: Grading
 
 
 def choose(palette: Palette | None, on_gpu: bool) -> LightingPath:
     """The palette path if there is a palette, and otherwise the RGB path."""
     if palette is None:
-        return LightingPath(RgbEncoding(), gpu.rgb_shader() if on_gpu else RgbShader(), _rgb_level)
+        shader = gpu.rgb_shader() if on_gpu else RgbShader()
+        return LightingPath(RgbEncoding(), shader, _rgb_level, RgbGrading())
     encoding = encoding_for(palette)
     shader = gpu.palette_shader(encoding) if on_gpu else PaletteShader(encoding)
-    return LightingPath(encoding, shader, _palette_level)
+    return LightingPath(encoding, shader, _palette_level, PaletteGrading(palette))
 
 
 def _rgb_level(lights: list[FrameLight], settings: ShadingSettings) -> float:

@@ -50,7 +50,9 @@ class TiledWall(ABC):
 class Walls:
     """The outline of the walls near the action. It is made again when any of them changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, pixel_size: int = 1) -> None:
+        self._pixel_size = pixel_size
+        """Walls are given in screen pixels. Questions and answers are in pixels of this size."""
         self._given: list[Any] = []
         self._maps: list[SolidTiles] = []
         self._depth = _DEPTH
@@ -115,7 +117,7 @@ class Walls:
                 box = wall.copy()
                 given.append(wall.copy())
             elif np.ndim(points := _numbers(wall)) == 2:
-                polygons.append(points)
+                polygons.append(points / self._pixel_size)
                 given.append(copy.deepcopy(wall))
                 continue
             else:
@@ -125,7 +127,8 @@ class Walls:
             rects.append((*box.topleft, *box.size))
         self._rects = np.array(rects, np.intp).reshape(-1, 4)
         self._polygons, self._maps, self._given = polygons, maps, given
-        self._depth = max((tiles._wall_depth for tiles in maps), default=0) or _DEPTH
+        tile = max((tiles._wall_depth for tiles in maps), default=0)
+        self._depth = -(-tile // self._pixel_size) or _DEPTH
 
     def _outline(self, reach: pygame.Rect) -> Outline:
         """An outline that is right throughout `reach`."""
@@ -135,7 +138,10 @@ class Walls:
         area = reach.inflate(2 * _SLACK, 2 * _SLACK)
         # Walls are cut off this far out, where the cut ends can neither shade nor bury anything.
         rim = area.inflate(8 * self._depth, 8 * self._depth)
-        rects = np.concatenate([self._rects, *(tiles._solid_rects(rim) for tiles in self._maps)])
+        step = self._pixel_size
+        world = pygame.Rect([side * step for side in rim])
+        rects = np.concatenate([self._rects, *(tiles._solid_rects(world) for tiles in self._maps)])
+        rects = (rects + np.array([step // 2, step // 2, step - 1, step - 1], np.intp)) // step
         low = np.maximum(rects[:, :2], rim.topleft)
         size = np.minimum(rects[:, :2] + rects[:, 2:], rim.bottomright) - low
         rects = np.concatenate([low, size], axis=1)[(size > 0).all(axis=1)]

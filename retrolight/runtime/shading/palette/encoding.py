@@ -11,7 +11,6 @@ from collections.abc import Hashable
 from functools import cache, lru_cache
 
 import numpy as np
-import pygame
 from numpy.typing import ArrayLike
 
 from retrolight import faces
@@ -68,20 +67,9 @@ class PaletteEncoding:
     def normals(self, sprite: Sprite) -> Words:
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 
-    def blend(
-        self, plane: pygame.Surface, source: pygame.Surface, pos: tuple[int, int], flags: int
-    ) -> None:
-        area = source.get_rect(topleft=pos).clip(plane.get_clip())
-        if not area:
-            return
-        rows = planes.words(plane)[planes.cut(area, plane.get_rect())]
-        before = self.decode(rows)
-        mix = planes.blank(area.size)
-        planes.words(mix)[:] = before
-        mix.blit(source, (pos[0] - area.x, pos[1] - area.y), None, flags)
-        after = planes.words(mix)
-        changed = (after ^ before) << np.uint32(8) != 0  # the rest keep any ramps of their own
-        rows[changed] = self.colors(planes.unpack(after[changed]), None)
+    def nearest(self, pixels: Words) -> Words:
+        rows = self.palette.nearest(planes.channels(pixels)).astype(np.uint32)
+        return rows << np.uint32(ROW_BITS)
 
     def decode(self, colors: Words, level: float = 1) -> Words:
         if (level, self.rows) not in self._decoded:

@@ -56,10 +56,8 @@ class RgbEncoding:
         # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
         return (digits(x, y, z) << 1).view(np.uint64)
 
-    def blend(
-        self, plane: pygame.Surface, source: pygame.Surface, pos: tuple[int, int], flags: int
-    ) -> None:
-        plane.blit(source, pos, None, flags)
+    def nearest(self, pixels: Words) -> Words:
+        return pixels
 
     def decode(self, colors: Words, level: float = 1) -> Words:
         if level == 1:
