@@ -3,6 +3,7 @@
 light_x,light_y=light_x or 0,light_y or 0
 
 function ntorch(r,...)
+ r=r or 48
  local state,edges,x,y={peek(0x5f00,128)},{},light_x-%0x5f28,light_y-%0x5f2a
  pal()
  if(nshadows) fillp() nshadows(light_x,light_y,r,...)

@@ -11,10 +11,13 @@ local function nspread(rings,x,y,r,...)
  x,y=flr(x),flr(y)
  local sqrt,hidden,scale=math.sqrt,hidden,11/r
  for v=max(flr(y-r),0),math.min(flr(y+r),135) do
-  for u=max(flr(x-r),0),math.min(flr(x+r),239) do
+  local half,row=sqrt(max(r*r-(v-y)^2,0)),rings[v] or {first=240,last=-1}
+  local first,last=max(flr(x-half),0),math.min(flr(x+half),239)
+  rings[v],row.first,row.last=row,math.min(row.first,first),max(row.last,last)
+  for u=first,last do
    -- Ring 0 is the bright middle, out to 6/11 of the radius.
-   local at,ring=v*240+u,sqrt((u-x)^2+(v-y)^2)*scale//1-5
-   if ring<(rings[at] or 6) and not hidden[at] then rings[at]=ring end
+   local ring=sqrt((u-x)^2+(v-y)^2)*scale//1-5
+   if ring<(row[u] or 6) and not hidden[v*240+u] then row[u]=ring end
   end
  end
 end
@@ -34,9 +37,9 @@ local function ndarken(lights,dark,...)
  end
  dark=dark and math.min(flr(dark*2),6)
  for y=0,135 do
-  local black_from=0
-  for x=0,239 do
-   local ring=rings[y*240+x] or dark
+  local black_from,row=0,rings[y] or {first=240,last=-1}
+  for x=dark and 0 or row.first,dark and 239 or row.last do
+   local ring=row[x] or dark
    if ring then
     if black_from<x then rect(black_from,y,x-black_from,1,nblack) end
     black_from=x+1
@@ -54,5 +57,5 @@ end
 -- ntorch: darken all that has been drawn, in rings around
 -- light_x,light_y, and black out all beyond the radius r.
 function ntorch(r,...)
- ndarken({{x=light_x,y=light_y,r=r}},nil,...)
+ ndarken({{x=light_x,y=light_y,r=r or 48}},nil,...)
 end

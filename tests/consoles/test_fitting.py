@@ -169,6 +169,18 @@ def test_nsspr_is_lit_as_pygame_lights_it(tmp_path, general):
         )
 
 
+def test_nsspr_covers_what_sspr_does_when_the_lit_tiles_are_scattered(tmp_path):
+    art = dict.fromkeys([*range(1, 40), 200], (1, 1))
+    source = make_cart(tmp_path / "game.p8", art, "sspr=nsspr\n")
+    locked = rl.Palette.load("pico8").edit(lock=range(16))
+    assert "a tile at a time" in export(source, tmp_path / "lit.p8", palette=locked, general=False)
+    lit, plain = Pico8(tmp_path / "lit.p8"), Pico8(make_cart(source, art, ""))
+    for rectangle in "16,0,16,16", "0,8,16,8", "112,0,16,16", "56,90,20,20":
+        for machine in lit, plain:
+            machine.run(f"cls(3) light_x=99 sspr({rectangle},5,5,40,40)")
+        np.testing.assert_array_equal(lit.screen(), plain.screen())
+
+
 def test_a_large_call_that_leaves_the_lit_rows_draws_what_it_did(tmp_path):
     source = make_cart(tmp_path / "game.p8", {1: (1, 1), 113: (1, 1)}, "spr(113,0,0,1,2)\n")
     export(source, tmp_path / "lit.p8")
@@ -187,6 +199,8 @@ def test_the_line_that_uses_upper_memory_is_named_and_can_be_overruled(tmp_path)
             "poke(0x8000,1)"
         )
         assert f"general ndraw, as {start}, line {line} seems" in export(start, output)
+    with pytest.raises(rl.RetrolightError, match="line 5 seems to use upper memory, which --tier"):
+        export(source, output, tier="small")
     assert "the fast ndraw" in export(output, output, general=False)
     assert "the fast ndraw" in export(output, output)
     make_cart(source, FULL)

@@ -73,6 +73,7 @@ def test_one_light_darkens_every_pixel_along_the_ramps_in_dithered_rings(tmp_pat
     screen = Screen(tmp_path, ending, ["torch"])
     assert "nspr" not in screen.report
     assert screen.check("light_x,light_y=61,70 ntorch(66)", [(61, 70, 66)]) == {0, 1, 2, 3, 4}
+    screen.check("ntorch()", [(61, 70, 48)])
     screen.check("light_x,light_y=-20,3 ntorch(90)", [(-20, 3, 90)])
     for far in ("light_x=3000 ntorch(48)", "light_x,light_y=64,-900 ntorch(48)", "ntorch(0)"):
         assert not screen.lit(far)[1].any()

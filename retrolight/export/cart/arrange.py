@@ -18,13 +18,14 @@ from retrolight.formats.art.shelves import shelve
 from retrolight.formats.cart import selection
 from retrolight.formats.cart.base import TILE, Cart
 
-_BACKDROP = np.array([[52, 56, 76]], np.uint8)  # on which a black outline still shows
+_BACKDROP = np.array([[52, 56, 76]], np.uint8)  # light enough for a black outline to show on it
 
 
 def arrange(name: str, picture: Picture, blank: Cart, limit: int | str, keep: bool) -> Plan:
-    """A picture on an empty cart, in at most `limit` colours or in the palette of that name.
+    """Lay out a picture on an empty cart.
 
-    With `keep`, frames that lie on the grid of tiles stay there, and so keep their numbers.
+    `limit` is how many colours the console has, or the name of its fixed palette. With `keep`,
+    frames that already lie on the grid of tiles stay there, and so keep their sprite numbers.
     """
     shown = inside(picture.pixels)
     taken = [frame for frame in picture.frames if not keep or shown[frame.window].any()]
@@ -76,6 +77,7 @@ def arrange(name: str, picture: Picture, blank: Cart, limit: int | str, keep: bo
 def _places(
     name: str, frames: Sequence[Frame], masks: Sequence[Mask], blank: Cart, keep: bool
 ) -> list[Frame]:
+    """Where each frame goes on the sheet, with room for its faces below it if all can have that."""
     height, width = blank.sheet.shape
     sizes = [(w + -w % TILE, h + -h % TILE) for h, w in (mask.shape for mask in masks)]
     if keep and all(
@@ -118,6 +120,7 @@ def _banked(frames: list[Frame]) -> list[Frame]:
 
 
 def _palette(picture: Picture, limit: int | str, holes: bool) -> Palette:
+    """The console's palette for a picture. With `holes`, one colour is kept for transparency."""
     palette = picture.palette
     if isinstance(limit, str):
         fixed, chosen = Palette.load(limit), picture.options.palette is not None
@@ -129,9 +132,10 @@ def _palette(picture: Picture, limit: int | str, holes: bool) -> Palette:
 
 
 def _least_needed(counts: NDArray[np.intp], tables: Ramps, asked: int | None) -> int:
-    """The colour to make transparent: one that the art lacks, if possible even when it is lit.
+    """The colour to make transparent: the one that the art uses least.
 
-    Black comes first all the same, as every console's calls expect it.
+    Among equals, the one that was asked for is preferred, and then one that no ramp of the art
+    leads to. Colour 0 wins a tie even if a ramp leads to it, as the consoles' calls expect it.
     """
     used = np.flatnonzero(counts)
     reached = {table[colour] for table in tables[:2] for colour in used} - {0}

@@ -142,7 +142,7 @@ def _check_block(path: Path, cart: Cart, made: CartRecord) -> None:
     if made.block_was_edited(cart):
         raise RetrolightError(
             f"{path} has edits between 'retrolight begins' and 'retrolight ends', which an export "
-            "replaces; move your code out of that block, then export with --force"
+            "replaces; move them out of that block, or discard them with --force"
         )
 
 

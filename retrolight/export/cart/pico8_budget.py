@@ -59,10 +59,14 @@ class Budget:
                 f"{self._memory.big_map} moves the map to upper memory, which shadows from several "
                 "lights borrow; take --with torch,shadows for one light, or --with torch,lights"
             )
+        if tier == "small" and self._memory.upper and not self._is_forced:
+            raise RetrolightError(
+                f"{self._memory.upper} seems to use upper memory, which --tier small needs; take "
+                "another tier, or overrule this with --no-general"
+            )
         for addons in asked.fewer():
             for runtime in self._runtimes(addons) if tier in ("auto", "full") else ():
-                slots = lay_out(job) if runtime == "fast" else None
-                if self._wants_nsspr and not (slots and slots.in_pieces and self._is_forced):
+                if self._wants_nsspr:
                     yield Build(runtime, addons, nsspr=True)
                 yield Build(runtime, addons)
             if addons.by_cell:
@@ -147,12 +151,12 @@ class Budget:
 
     def _too_many_tokens(self, build: Build, ours: int) -> str:
         over, calls = ours - self._free_tokens, sorted(self._used & build.functions)
-        smallest = (
-            f"the least that gives it {', '.join(calls)}" if calls else "the smallest runtime"
-        )
+        least = f"the least that gives it {', '.join(calls)}" if calls else "the smallest runtime"
+        if not calls and build.runtime != "small":
+            least += " that its options and its use of upper memory allow"
         return (
             f"{p8code.MAX_TOKENS + over:,} tokens, {over:,} over the limit of "
-            f"{p8code.MAX_TOKENS:,}, even with {smallest} ({ours} tokens); free {over:,}"
+            f"{p8code.MAX_TOKENS:,}, even with {least} ({ours} tokens); free {over:,}"
         )
 
     def _sizes(self, block: str) -> list[str]:
@@ -198,6 +202,7 @@ class Budget:
         if build.runtime == "fast":
             slots = lay_out(job)
             pieces = ", a tile at a time; name each sprite's size in --sprites to save that"
+            pieces += ", and for nsspr to light large ones" * build.nsspr
             return pieces if slots and slots.in_pieces else ""
         if need := self._needs_general(build.addons):
             return f"{' in spite of --no-general' * self._is_forced}, as {need}"

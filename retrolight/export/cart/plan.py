@@ -33,7 +33,7 @@ class Plan:
     ramps: Ramps
     """Lighter, darker, then the colours after one, two and three steps into the dark."""
     own_ramps: bool
-    """Whether the ramps are other than those that follow from the colours."""
+    """Whether the user chose the ramps. If not, they are derived from the colours."""
     notes: list[str] = field(default_factory=list)
 
     @property

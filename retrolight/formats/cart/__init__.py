@@ -24,7 +24,7 @@ class Choice(NamedTuple):
     transparent: int
     frames: list[Frame]
     unused: set[int]
-    """The tiles that are no part of any sprite's picture."""
+    """The tiles that are not art: those that are empty, or hold map data or faces."""
     loose: frozenset[Frame]
     """The single tiles that nobody named."""
     record: CartRecord | None
@@ -62,7 +62,8 @@ def read(path: Path, layout: Layout) -> Art:
 
 
 def choose(name: str, cart: Cart, layout: Layout) -> Choice:
-    """What the layout asks for; failing that, what an export chose; failing that, everything."""
+    """The sprites that the layout names. If it names none, those of the cart's last export, and
+    if there was none, all of them."""
     made = record.find(name, cart)
     sprites = layout.sprites or _grouped(name, layout) or (made.sprites if made else "all")
     transparent = layout.transparent

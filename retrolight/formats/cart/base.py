@@ -32,7 +32,8 @@ class Cart(ABC):
 
     @abstractmethod
     def rest(self) -> bytes:
-        """All but the code, sheet and colours, in a form that saving again does not change."""
+        """Everything except the code, sheet and colours, as bytes to compare. Saving the cart again
+        without edits does not change them."""
 
     @abstractmethod
     def reserved(self) -> set[int]:
@@ -43,7 +44,7 @@ class Cart(ABC):
         return set()
 
     def saved_as(self, path: Path) -> "Cart":
-        """Without the notes that the format which the path's ending names has no place for."""
+        """The cart as it would be if saved to this path. Some formats cannot hold its notes."""
         return self
 
     def files(self, path: Path) -> list[Path]:
@@ -65,7 +66,7 @@ class Cart(ABC):
         return "\n".join(line.partition("--")[0] for line in self.code.splitlines())
 
     def foreign(self) -> set[int]:
-        """The tiles whose memory holds something other than sprites."""
+        """The tiles whose memory seems to hold map data and not art."""
         return set()
 
     @property
@@ -132,7 +133,7 @@ def named_colors(name: str) -> Colors:
 
 
 def to_text(data: bytes) -> str:
-    """Text from which `to_bytes` makes the same bytes, whatever they were."""
+    """Decode UTF-8 so that `to_bytes` gives back the same bytes, even invalid ones."""
     return data.decode("utf-8", "surrogateescape")
 
 

@@ -50,7 +50,7 @@ class P8Cart(Cart):
     rows: dict[str, list[str]]
     """The digits of each section of data, with every row full."""
     picture: Pixels | None = None
-    """What the .p8.png that it came from looks like."""
+    """The picture of the cartridge, if it was read from a .p8.png."""
 
     @property
     def newline(self) -> str:
@@ -83,7 +83,7 @@ class P8Cart(Cart):
         return {path: to_bytes(self._splice(text, "lua", self.code))}
 
     def key(self) -> int:
-        # While black is still transparent, another palt() is only for the odd sprite.
+        # Unless the game makes black opaque, black is the key, and any other palt() is a one-off.
         opaque_black = "palt(0,false)" in "".join(self._uncommented.split())
         return self._most_named(_KEYED) if opaque_black else 0
 

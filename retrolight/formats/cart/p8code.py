@@ -42,13 +42,9 @@ def from_p8scii(code: bytes) -> str:
     return "".join(_GLYPHS[byte] for byte in code)
 
 
-def uncommented(code: str) -> str:
-    """Code without its comments."""
-    return lua_tokens.PICO8.sub(lambda token: "" if token["comment"] else token[0], code)
-
-
 def count_tokens(code: str) -> int:
-    """The count that PICO-8 limits: closing marks are free, and so is the sign of a number.
+    """Count tokens as PICO-8 does: commas, closing brackets, `end`, `local` and the sign of a
+    number are free.
 
     >>> count_tokens("spr(1,x-2,-3) -- hero")
     7

@@ -1,7 +1,8 @@
 """The compression of code in a .p8.png.
 
-"pxa" is a stream of bits, low bit first. A 1 starts a character, as its place in a list that moves
-each character used to the front. A 0 starts a copy of earlier text. Before 0.2.0 carts used ":c:".
+"pxa" is a stream of bits, low bit first. A 1 is followed by a character, given as its index in a
+move-to-front list. A 0 is followed by the offset and length of earlier text to copy. Before PICO-8
+0.2.0, carts used the ":c:" format, which is only read here.
 """
 
 from collections import defaultdict
@@ -43,7 +44,7 @@ def compress(code: bytes) -> bytes:
 
 
 def decompress(data: bytes) -> bytes:
-    """The code in either format, or in none. Damage raises IndexError or ValueError."""
+    """Code in either format, or plain code. Damage raises IndexError or ValueError."""
     size = int.from_bytes(data[4:6])
     if data.startswith(_NEW):
         return _decompress_new(data[8:], size)

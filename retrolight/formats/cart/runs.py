@@ -1,4 +1,4 @@
-"""Pixels of 16 colours packed into a string that is safe in code: a character for each run."""
+"""Run-length encode pixels of 16 colours as a string that is safe in code, one character a run."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""TIC-80 carts: a .tic file is a run of chunks, and a text cart is code, then the same as hex."""
+"""TIC-80 carts: a .tic file is a series of chunks, and a text cart has them as hex comments."""
 
 import re
 import zlib
@@ -74,7 +74,7 @@ class TicCart(Cart):
     endings = (".tic", ".lua")
 
     chunks: Chunks
-    """All but the code."""
+    """Every chunk except those of the code."""
     text: str | None = None
     """What follows the code in the text cart that it came from."""
 
@@ -191,7 +191,7 @@ def decode(name: str, data: bytes) -> TicCart:
         chunks[kind, bank] = data[at - size : at]
     code = b"".join(chunks.pop((CODE, bank), b"") for bank in reversed(range(8)))
     if (ZIPPED_CODE, 0) in chunks:
-        try:  # Packers leave out the checksum, so take the stream bare.
+        try:  # Packers leave out the checksum, so read it as raw deflate.
             code = zlib.decompressobj(-15).decompress(chunks.pop((ZIPPED_CODE, 0))[2:], MAX_CODE)
         except zlib.error:
             raise damaged from None
@@ -234,7 +234,7 @@ def _from_chunks(code: str, chunks: Chunks, text: str | None = None) -> TicCart:
     halves = (chunks.get((kind, 0), b"")[:8192].ljust(8192, b"\0") for kind in (TILES, SPRITES))
     palette = _spelled_out(chunks).get((PALETTE, 0), b"")[:48].ljust(48, b"\0")
     colors = np.frombuffer(palette, np.uint8).reshape(16, 3)
-    if not colors.any():  # older than palettes
+    if not colors.any():  # a cart from before TIC-80 saved palettes
         colors = named_colors("db16")
     return TicCart(code, join(nibbles(b"".join(halves)), 16), colors, chunks, text)
 

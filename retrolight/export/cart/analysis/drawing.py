@@ -38,8 +38,6 @@ class SheetUse:
     """Parts of the sheet that may be drawn, in whole tiles."""
     numbered: set[Frame] = field(default_factory=set)
     """Those areas that are drawn by their sprite number."""
-    sprites: set[Frame] = field(default_factory=set)
-    """Those areas that a call names exactly, as one sprite."""
     sizes: set[tuple[int, int]] = field(default_factory=set)
     """The sizes in tiles of the sprites whose numbers are worked out as the game runs."""
     anywhere: str | None = None
@@ -89,8 +87,6 @@ def _add_sprite(found: SheetUse, given: dict[str, Value]) -> bool:
         area = Frame(column * TILE, row * TILE, across * TILE, down * TILE)
         found.areas.add(area)
         found.numbered.add(area)
-        if len(numbers) == 1 and all(len(side.numbers) == 1 for side in sides):
-            found.sprites.add(area)
     return True
 
 
@@ -102,8 +98,5 @@ def _add_rectangle(found: SheetUse, given: dict[str, Value]) -> bool:
     left, top = max(x[0], 0) // TILE * TILE, max(y[0], 0) // TILE * TILE
     width, height = (min(side, 256) for side in (x[-1] + w[-1] - left, y[-1] + h[-1] - top))
     if width > 0 and height > 0:
-        area = Frame(left, top, width + -width % TILE, height + -height % TILE)
-        found.areas.add(area)
-        if len(x) == len(y) == len(w) == len(h) == 1:
-            found.sprites.add(area)
+        found.areas.add(Frame(left, top, width + -width % TILE, height + -height % TILE))
     return True
