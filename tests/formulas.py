@@ -26,5 +26,12 @@ def picture(canvas, sprite, corner=(0, 0), curve=reference.falloff):
     if canvas.dither:
         thresholds = dither.thresholds(canvas.dither, x.shape, corner)
     colors = sprite.pixels[..., :3]
-    lit = reference.shade_rgb(colors, sprite.normals, lights, settings, thresholds)
+    if palette := canvas.palette:
+        indices = palette.nearest(colors)
+        shown = reference.shade_palette(
+            indices, sprite.faces, palette, lights, settings, thresholds
+        )
+        lit = palette.colors[shown]
+    else:
+        lit = reference.shade_rgb(colors, sprite.normals, lights, settings, thresholds)
     return np.where(sprite.glow[..., None], colors, lit)

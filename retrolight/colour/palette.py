@@ -58,12 +58,16 @@ class Palette:
     _steps: Indices
     """(2, n): lighter and darker, before locks."""
     locked: Mask
+    _edited: Mask = field(default_factory=lambda: np.zeros((2, 1), bool))
+    """(2, n): the steps that an artist chose. A canvas may leave the others for a better colour."""
     lighter: Indices = field(init=False)
     darker: Indices = field(init=False)
 
     def __post_init__(self) -> None:
         lighter, darker = np.where(self.locked, np.arange(len(self), dtype=np.uint8), self._steps)
-        for name, array in {**vars(self), "lighter": lighter, "darker": darker}.items():
+        edited = np.broadcast_to(self._edited, self._steps.shape)
+        derived = {"lighter": lighter, "darker": darker, "_edited": edited}
+        for name, array in (vars(self) | derived).items():
             frozen = np.array(array, order="C")
             frozen.flags.writeable = False
             object.__setattr__(self, name, frozen)
@@ -85,7 +89,11 @@ class Palette:
             return _builtin(name)
         if isinstance(source, str | os.PathLike):
             parts = sources.from_file(Path(source))
-            return of_console(parts.colors) if reader(Path(source)) == "cart" else cls(*parts)
+            if reader(Path(source)) == "cart":
+                return of_console(parts.colors)
+            if stock := _stock(parts.colors):  # its retouched steps are ours, not the artist's
+                parts = parts._replace(edited=parts.edited & (parts.steps != stock._steps))
+            return cls(*parts)
         if isinstance(source, Image.Image):
             source = np.asarray(source.convert("RGBA"))
         if isinstance(source, np.ndarray) and source.ndim == 3:
@@ -139,7 +147,7 @@ class Palette:
         return f"<Palette of {len(self)} colours>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Palette, (self.colors, self._steps, self.locked)
+        return Palette, (self.colors, self._steps, self.locked, self._edited)
 
     def nearest(self, colors: Colors) -> Indices:
         """The index of the closest palette colour to each RGB or RGBA colour, in OKLab.
@@ -186,11 +194,16 @@ class Palette:
         >>> Palette.load(["black", "red", "pink"]).shadow_table.tolist()
         [[0, 0, 0], [1, 0, 0], [2, 1, 0]]
         """
-        chains = [self.shadows(index) for index in range(len(self))]
-        longest = max(map(len, chains))
-        table = np.array([row + row[-1:] * (longest - len(row)) for row in chains], np.uint8)
-        table.flags.writeable = False
-        return table
+        return _as_table([self.shadows(index) for index in range(len(self))])
+
+    @cached_property
+    def highlight_table(self) -> Indices:
+        """Like `shadow_table`, for the steps above each colour.
+
+        >>> Palette.load(["#400000", "red", "pink"]).highlight_table.tolist()
+        [[0, 1, 2], [1, 2, 2], [2, 2, 2]]
+        """
+        return _as_table([walk(self.lighter, index) for index in range(len(self))])
 
     def edit(
         self,
@@ -212,16 +225,17 @@ class Palette:
         >>> steel.shadows(7), int(steel.lighter[0])
         ([7, 12, 13, 1, 0], 0)
         """
-        steps, locked = self._steps.copy(), self.locked.copy()
+        steps, locked, edited = self._steps.copy(), self.locked.copy(), self._edited.copy()
         ups = [pair for ramp in ramps for pair in pairwise(ramp)]
         downs = [(high, low) for low, high in ups]
-        for table, pairs, single in zip(steps, (ups, downs), (lighter, darker), strict=True):
+        for way, (pairs, single) in enumerate([(ups, lighter), (downs, darker)]):
             for start, end in [*pairs, *(single or {}).items()]:
-                table[self._places(start)] = self._places(end)[0]
+                steps[way, self._places(start)] = self._places(end)[0]
+                edited[way, self._places(start)] = True
         for color in lock:
             locked[self._places(color)] = True
         check(self.colors, steps)
-        return Palette(self.colors, steps, locked)
+        return Palette(self.colors, steps, locked, edited)
 
     def ramp_file(self) -> bytes:
         """The content of a ramp file from which `load` makes this palette again.
@@ -254,8 +268,20 @@ def of_console(colors: Colors) -> Palette:
     >>> of_console(Palette.load("pico8").colors) is Palette.load("pico8")
     True
     """
-    stock = (name for name, text in PALETTES.items() if bytes.fromhex(text) == colors.tobytes())
-    return _builtin(name) if (name := next(stock, None)) else Palette.from_colors(colors)
+    return _stock(colors) or Palette.from_colors(colors)
+
+
+def _stock(colors: Colors) -> Palette | None:
+    """The built-in palette that has exactly these colours, if one does."""
+    names = (name for name, text in PALETTES.items() if bytes.fromhex(text) == colors.tobytes())
+    return _builtin(name) if (name := next(names, None)) else None
+
+
+def _as_table(ramps: list[list[int]]) -> Indices:
+    longest = max(map(len, ramps))
+    table = np.array([row + row[-1:] * (longest - len(row)) for row in ramps], np.uint8)
+    table.flags.writeable = False
+    return table
 
 
 def _builtin_name(source: str) -> str | None:
@@ -272,4 +298,5 @@ def _builtin_name(source: str) -> str | None:
 
 @cache
 def _builtin(name: str) -> Palette:
-    return Palette.from_colors(PALETTES[name].split()).edit(**_RETOUCHED.get(name, {}))
+    retouched = Palette.from_colors(PALETTES[name].split()).edit(**_RETOUCHED.get(name, {}))
+    return Palette(retouched.colors, retouched._steps, retouched.locked)

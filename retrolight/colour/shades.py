@@ -1,34 +1,153 @@
-"""From a level of light to a palette colour, by walking the ramps."""
+"""The table of shades: which palette colour each colour shows under any light.
+
+A light here is what red, green and blue are multiplied by, from 0 to 2. It is rounded to a hue and
+a level, so that each answer is worked out once, and so that an engine can hold all the answers in a
+texture. choice.py makes the choices, except where an artist has made them: a locked colour stays as
+it is, and a colour whose ramp was edited keeps to that ramp.
+"""
+
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from retrolight.arrays import Indices
+from retrolight.arrays import LUMA, Indices, Mask
+from retrolight.colour.choice import Chooser
+from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 
-GAMMA = 0.7
-"""A colour times a level looks about `level ** GAMMA` as light, and ramps step by looks."""
-HIGHLIGHTS = (1.35, 1.85)
-"""The levels at which a colour takes its first and its second step up the lighter ramp."""
+HUE_STEPS = 8
+"""A light's hue is its two weaker channels, each in eighths of the strongest."""
+DRAWN_LEVEL = 24
+"""A light's level is the square root of its strongest channel, times this."""
+LEVELS = 35
+"""Enough levels for a light of 2."""
+PLACES = 3 * (HUE_STEPS + 1) ** 2 * LEVELS
+"""The rows of the table: for each strongest channel, each hue, and each level."""
+
+_GAMMA = 0.73  # a colour times a light has about `light ** _GAMMA` of its lightness
+
+
+def place_of(lights: NDArray[Any]) -> NDArray[np.intp]:
+    """The row of the table for each light of a (..., 3) array.
+
+    >>> light_at(place_of(np.array([0.5, 0.26, 1.01])))
+    array([0.5 , 0.25, 1.  ])
+    """
+    top, channel = lights.max(axis=-1), lights.argmax(axis=-1)
+    others = np.take_along_axis(lights, (channel[..., None] + [1, 2]) % 3, axis=-1)
+    # Adding a little more than a half makes a tie round the same way in any precision.
+    steps = (HUE_STEPS * others / np.maximum(top, 1e-9)[..., None] + 0.501).astype(np.intp)
+    level = np.minimum(DRAWN_LEVEL * np.sqrt(top) + 0.501, LEVELS - 1).astype(np.intp)
+    hue = (channel * (HUE_STEPS + 1) + steps[..., 0]) * (HUE_STEPS + 1) + steps[..., 1]
+    return np.asarray(hue * LEVELS + level, np.intp)
+
+
+def light_at(places: NDArray[np.intp]) -> NDArray[np.float64]:
+    """The light that each row of the table stands for."""
+    channel, first, second, level = np.unravel_index(
+        places, (3, HUE_STEPS + 1, HUE_STEPS + 1, LEVELS)
+    )
+    hue = np.stack([np.ones_like(first), first / HUE_STEPS, second / HUE_STEPS], axis=-1)
+    turned = np.take_along_axis(hue, (np.arange(3) - channel[..., None]) % 3, axis=-1)
+    return np.asarray(turned * (level[..., None] / DRAWN_LEVEL) ** 2)
+
+
+class Shades:
+    """One palette's table. Each row is filled in when it is first read."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+        self._lightness = oklab(palette.colors)[:, 0]
+        self._chosen = np.zeros((PLACES, len(palette)), np.uint8)
+        self._known = np.zeros(PLACES, bool)
+        self._dark_to_light = self._lightness.argsort(kind="stable").astype(np.uint8)
+        self.ranks = self._dark_to_light.argsort().astype(np.uint8)
+        """Each colour's rank from dark to light."""
+
+    def at(self, places: NDArray[np.intp]) -> Indices:
+        """Rows of the table: the index that each colour shows, along a new last axis."""
+        palette, shown = self._palette, self._choices(places)
+        if self._edited.any():
+            darker, lighter = self._edited
+            lit = (light_at(places) @ LUMA > 1)[..., None]
+            kept = self.along(palette.shadow_table, palette.highlight_table, places)
+            shown = np.where(np.where(lit, lighter, darker), kept, shown)
+        shown[..., palette.locked] = np.flatnonzero(palette.locked)
+        return shown
+
+    def along(self, shadows: Indices, highlights: Indices, places: NDArray[np.intp]) -> Indices:
+        """As `at`, for colours that must keep to some ramps, given as in `Palette.shadow_table`.
+
+        Each takes the step with the right lightness. A strongly coloured light then tints that.
+        """
+        lights = light_at(places).reshape(-1, 3)
+        luma, ramps = lights @ LUMA, np.hstack([shadows, highlights])
+        steps = self._lightness[ramps].astype(np.float32)
+        aim = steps[:, 0] * (luma[:, None] ** _GAMMA).astype(np.float32)
+        shown = ramps[np.arange(len(ramps)), np.abs(steps - aim[..., None]).argmin(axis=-1)]
+        if (coloured := ~_is_pale(lights)).any():
+            tints = self._choices(place_of(lights[coloured] / luma[coloured, None]))
+            shown[coloured] = np.take_along_axis(tints, shown[coloured].astype(np.intp), axis=1)
+        return np.asarray(shown.reshape(*places.shape, -1))
+
+    def rising(self, shown: Indices) -> Indices:
+        """Shades under ever more light, along the first axis, with no step that gets darker."""
+        return self._dark_to_light.take(np.maximum.accumulate(self.ranks.take(shown)))
+
+    def _choices(self, places: NDArray[np.intp]) -> Indices:
+        if len(new := places[~self._known[places]]):
+            new = np.unique(new)
+            lights = light_at(new)
+            chosen = self._chooser.choose(lights)
+            chosen[(lights == 1).all(axis=1)] = np.arange(len(self._palette))
+            chosen[(lights == 0).all(axis=1)] = self._lightness.argmin()
+            self._chosen[new], self._known[new] = chosen, True
+        return np.asarray(self._chosen.take(places, axis=0))
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        return Chooser(self._palette)
+
+    @cached_property
+    def _edited(self) -> Mask:
+        """(2, n): the colours with an artist's step anywhere below them, and above them."""
+        palette = self._palette
+        lighter, darker = palette._edited
+        below, above = darker[palette.shadow_table], lighter[palette.highlight_table]
+        return np.stack([below.any(axis=1), above.any(axis=1)])
+
+
+shades_of = lru_cache(maxsize=16)(Shades)
+"""The one table of a palette, which all its canvases share."""
 
 
 def shades(palette: Palette, levels: ArrayLike) -> Indices:
-    """The index that each colour (rows) shows at each level (columns).
+    """The index that each colour (rows) shows under white light of each strength (columns).
 
-    Level 1 is the colour itself and 0 the end of its darker ramp, with the steps spread
-    between. So white, with far to go, darkens in more steps than navy, and they arrive together.
+    0 gives the darkest colour, and 1 the colour itself.
 
     >>> greys = Palette.from_colors(np.array([[60] * 3, [128] * 3, [200] * 3], np.uint8))
-    >>> shades(greys, [0, 0.6, 1, 1.5])
-    array([[0, 0, 0, 1],
-           [0, 1, 1, 2],
+    >>> shades(greys, [0, 0.5, 1, 1.5])
+    array([[0, 0, 0, 0],
+           [0, 0, 1, 2],
            [0, 1, 2, 2]], dtype=uint8)
     """
-    level = np.asarray(levels, np.float64)
-    chains = palette.shadow_table
-    length = (chains[:, 1:] != chains[:, :-1]).sum(axis=1)
-    down = np.floor(length[:, None] * (1 - level.clip(0, 1) ** GAMMA) + 0.499).astype(np.intp)
-    table: Indices = np.take_along_axis(chains, down, axis=1)
-    for threshold in HIGHLIGHTS:
-        table = np.where(level >= threshold, palette.lighter[table], table)
-    return table
+    table = shades_of(palette)
+    # Walk away from the art as drawn, so that a fade never flickers back.
+    steps = table.at(place_of(np.outer((np.arange(LEVELS) / DRAWN_LEVEL) ** 2, np.ones(3))))
+    steps[DRAWN_LEVEL:] = table.rising(steps[DRAWN_LEVEL:])
+    for level in range(DRAWN_LEVEL - 1, -1, -1):
+        risen = table.ranks[steps[level]] > table.ranks[steps[level + 1]]
+        steps[level, risen] = steps[level + 1, risen]
+    return np.asarray(steps[place_of(np.outer(np.asarray(levels), np.ones(3))) % LEVELS].T)
+
+
+def _is_pale(lights: NDArray[np.float64]) -> Mask:
+    """White, a flame's warm light and the blue of night, which is what ramps are drawn for."""
+    top = lights.max(axis=-1)
+    red, green, blue = (lights / np.maximum(top, 1e-9)[:, None]).T.round(3)
+    warm = (red >= green) & (green >= np.maximum(blue, 0.75)) & (blue >= 0.5)
+    cool = (np.minimum(red, green) >= 0.625) & (np.abs(red - green) <= 0.125)
+    return np.asarray(warm | (cool & (blue >= 0.75)) | (top == 0))

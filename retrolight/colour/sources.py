@@ -32,6 +32,8 @@ class Parts(NamedTuple):
     steps: Indices
     """(2, n): lighter and darker, before locks."""
     locked: Mask
+    edited: Mask = np.zeros((2, 1), bool)
+    """(2, n): the steps that an artist chose."""
 
 
 def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> Parts:
@@ -119,7 +121,8 @@ def _from_text(path: Path) -> Parts:
 
 def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> Parts:
     listed = [row.color for row in rows.values()]
-    colors, steps, locked = from_colors(listed, name)
+    colors, derived, locked, _ = from_colors(listed, name)
+    steps = derived.copy()
     for index, (line, row) in enumerate(rows.items()):
         locked[index] = row.locked
         for table, step in zip(steps, (row.lighter, row.darker), strict=True):
@@ -129,4 +132,4 @@ def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> Parts
                 raise line.error(f"#{step.hex()} is not in the palette; give it a line of its own")
             table[index] = index if step == row.color else listed.index(step)
     check(colors, steps, list(rows))
-    return Parts(colors, steps, locked)
+    return Parts(colors, steps, locked, steps != derived)

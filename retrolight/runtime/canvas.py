@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 
-NIGHT = (61, 64, 84)
+NIGHT = (84, 88, 116)
 
 
 class Canvas(FixedAttributes):
@@ -53,6 +53,8 @@ class Canvas(FixedAttributes):
         bands: Steps between no light and full light, up to 256. `None` is smooth.
         dither: The pattern between bands: "bayer2", "bayer4", "bayer8" or "noise".
         gpu: Shade with OpenGL.
+        banding: "even" spaces the bands evenly to the eye, and keeps bright light from burning out.
+            "linear" makes them equal steps of light, and lets it add up without limit.
         overlap: "add" sums the lights. With "max", only the brightest counts.
         specular: How strongly surfaces glint. RGB path only.
         faces: The sectors around a light: 8, 12 or 16, as the art was baked. Palette path only.
@@ -64,17 +66,18 @@ class Canvas(FixedAttributes):
 
     >>> from retrolight import Light
     >>> canvas = Canvas((3, 1), palette="pico8", ambient=0)
-    >>> _ = canvas.fill((0, 135, 81))
-    >>> canvas.lights.append(Light((0, 0), radius=2))
+    >>> _ = canvas.fill((194, 195, 199))
+    >>> canvas.lights.append(Light((0, 0), radius=2, color="white"))
     >>> screen = pygame.Surface((3, 1))
     >>> canvas.render(screen)
     >>> [tuple(screen.get_at((x, 0)))[:3] for x in (0, 2)]
-    [(0, 228, 54), (0, 0, 0)]
+    [(255, 241, 232), (0, 0, 0)]
     """
 
     ambient = Checked(checks.ambient)
     bands = Checked(limits.optional(limits.whole(0, 256)))
     dither = Checked(limits.optional(limits.one_of(PATTERNS)))
+    banding = Checked(limits.one_of(("even", "linear")))
     overlap = Checked(limits.one_of(("add", "max")))
     specular = Checked(limits.between(0, 100))
     faces = Checked(limits.one_of(COUNTS))
@@ -106,6 +109,7 @@ class Canvas(FixedAttributes):
         dither: str | None = None,
         gpu: bool = False,
         *,
+        banding: str = "even",
         overlap: str = "add",
         specular: float = 0,
         faces: int = 8,
@@ -121,6 +125,7 @@ class Canvas(FixedAttributes):
         self._set_up(checks.size("size", size), palette)
         self.lights, self.walls, self.fog = [], [], None
         self.ambient, self.bands, self.dither, self.overlap = ambient, bands, dither, overlap
+        self.banding = banding
         self.specular, self.faces, self.height_shadows = specular, faces, height_shadows
         self.daylight, self.camera, self.time = 0, (0, 0), None
         self.auto_normals, self.fade, self.remap = auto_normals, 0, None
@@ -252,7 +257,7 @@ class Canvas(FixedAttributes):
             day = self.daylight
             red, green, blue = (round(night + (255 - night) * day) for night in self.ambient)
             rest = self.bands or None, self.dither, self.overlap, self.specular, self.faces
-            self._settings = ShadingSettings((red, green, blue), 1 - day, *rest)
+            self._settings = ShadingSettings((red, green, blue), 1 - day, *rest, self.banding)
         return self._settings
 
     def _changed(self) -> None:

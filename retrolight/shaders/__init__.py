@@ -12,7 +12,7 @@ def source(name: str) -> str:
 
     `#include "constants.py"` declares each of that module's numbers as `RL_` and its name.
 
-    >>> "const float RL_UNIT = 32.0;" in source("canvas/rgb_light.frag")
+    >>> "const float RL_FULL = 63.0;" in source("canvas/rgb_light.frag")
     True
     """
     if name == "constants.py":

@@ -3,12 +3,9 @@
 A shader reads each as `RL_` and its name. runtime/shading/reference.py shows what they do.
 """
 
-from retrolight.arrays import LUMA
 from retrolight.colour import shades
 
-LUMA_RED, LUMA_GREEN, LUMA_BLUE = (round(float(share), 3) for share in LUMA)
-GAMMA = shades.GAMMA
-FIRST_HIGHLIGHT, SECOND_HIGHLIGHT = shades.HIGHLIGHTS
+HUE_STEPS, DRAWN_LEVEL, LEVELS = shades.HUE_STEPS, shades.DRAWN_LEVEL, shades.LEVELS
 
 FALLOFF_POWER = 1.2
 """The default falloff is (1 - distance / radius) to this power."""
@@ -17,15 +14,21 @@ SPOT_CORE = 0.7
 SHININESS = 32
 """The exponent of Blinn's highlight. A power of two, so that squaring reaches it."""
 
-UNIT = 32
-"""On the palette path light is counted in whole numbers, and this much is a level of 1."""
+UNIT = 40
+"""On the palette path light is counted in whole numbers, and this much is a light of 1."""
 FULL = 63
 """The most light that one side takes, so that four sides' worth still fits in a byte."""
-BRIGHTEST = 48
-"""The most that one light gives a flat pixel. The rest of `FULL` is kept for highlights."""
-CROWDING = 0.8
-"""How much of a light full ambient takes away, so that a torch at noon does not blow out."""
-TINT_GAIN = 2.5
-"""A coloured light tints fully once it gives 1 / TINT_GAIN of a pixel's light."""
-TINT_STEPS = 4
-"""Steps from no tint to a full one."""
+BRIGHTEST = 44
+"""The most that one light gives the sides on average. The rest of `FULL` is kept for highlights."""
+FLAT_GAIN = 1.5
+"""How much more of a light from overhead a flat pixel takes than a face, which leans 48 degrees."""
+RELIEF = 1.5
+"""How much the light's direction counts, where Lambert's law would make it about 1.1."""
+GRAZING = 0.4
+"""How far a low light is raised, so that the side toward it can be bright with no side below 0."""
+TOP_BAND = 1.6
+"""The light of the palette path's last band: the middle of a default `Light`."""
+MOST_BANDS = 32
+"""The palette path has at most this many bands, and uses them all for smooth light."""
+TINT_STEPS = 9
+"""The colour of the light on a pixel is rounded to this many steps in each channel."""

@@ -6,7 +6,6 @@
 
 #include "constants.py"
 const float RL_TAU = 6.28318530718;
-const vec3 RL_LUMA = vec3(RL_LUMA_RED, RL_LUMA_GREEN, RL_LUMA_BLUE);
 
 // ---- The light that arrives
 
@@ -49,7 +48,16 @@ float rl_dither(vec2 pixel, float size) {
     return size < 2.0 ? 0.0 : rank / 64.0 + 0.5 / (size * size);
 }
 
-// ---- Full colour: out = colour * (ambient + sum of light colour * energy * rl_diffuse)
+// With even banding, light above 1 rises ever more slowly, and never reaches 2.
+vec3 rl_shoulder(vec3 total, bool even) {
+    return even ? min(total, 2.0 - 1.0 / max(total, 1.0)) : total;
+}
+
+float rl_largest(vec3 color) {
+    return max(max(color.r, color.g), color.b);
+}
+
+// ---- Full colour: colour * rl_shoulder(ambient + sum of light colour * energy * rl_diffuse)
 
 // A texel of a green-up normal map, in which 128 is exactly 0.
 vec3 rl_normal(vec3 texel) {
@@ -60,10 +68,15 @@ vec3 rl_toward(vec4 ray) {
     return ray.xy == vec2(0.0) ? vec3(0.0, 0.0, 1.0) : normalize(ray.xyz);
 }
 
-// Falloff times N.L, rounded up to a whole band. No bands is smooth.
-float rl_diffuse(vec3 normal, vec4 ray, float band_count, float threshold) {
+// Falloff times N.L, rounded up to a whole band. No bands is smooth. The eye is more sensitive in
+// the dark, so even bands are equal steps of the square root.
+float rl_diffuse(vec3 normal, vec4 ray, float band_count, bool even, float threshold) {
     float lit = ray.w * clamp(dot(normal, rl_toward(ray)), 0.0, 1.0);
-    return band_count > 0.0 ? ceil(lit * band_count - threshold) / band_count : lit;
+    if (band_count <= 0.0) {
+        return lit;
+    }
+    float banded = ceil((even ? sqrt(lit) : lit) * band_count - threshold) / band_count;
+    return even ? banded * banded : banded;
 }
 
 // Blinn's highlight, to the nearest band.
@@ -73,7 +86,7 @@ float rl_specular(vec3 normal, vec4 ray, float band_count) {
     return band_count > 0.0 ? floor(shine * band_count + 0.5) / band_count : shine;
 }
 
-// ---- The palette: sum the lights from four sides, weigh the sums by face, walk the ramps
+// ---- The palette: sum the lights from four sides, weigh the sums by face, look up a shade
 
 // The middle of the sector that a direction lies in, as a unit vector.
 vec2 rl_sector(vec2 direction, float face_count) {
@@ -83,14 +96,17 @@ vec2 rl_sector(vec2 direction, float face_count) {
     return vec2(cos(angle), sin(angle));
 }
 
-// What a light gives a face that looks right, up, left and down, in whole numbers. A flat pixel
-// gets their mean. Its power is its energy times its brightest channel.
+// What a light gives a face that looks right, up, left and down, in whole numbers: a mean that
+// depends on its height, and a swing that depends on its direction. Its power is its energy times
+// its brightest channel.
 vec4 rl_sides(vec4 ray, float power, float face_count) {
-    float even = min(floor(ray.w * power * RL_UNIT + 0.5), RL_BRIGHTEST);
-    float ground = dot(ray.xy, ray.xy);
-    float lean = sqrt(ground / (ground + (ray.z * ray.z + 1e-6)));
-    vec2 swing = floor(min(even * lean, RL_FULL - even) * rl_sector(ray.xy, face_count) + 0.5);
-    return even + vec4(swing, -swing);
+    vec3 way = rl_toward(ray);
+    float lean = length(way.xy);
+    float height = way.z + RL_GRAZING * max(lean - way.z, 0.0);
+    float mean = min(floor(RL_UNIT / RL_FLAT_GAIN * power * ray.w * height + 0.5), RL_BRIGHTEST);
+    float most = min(mean * min(RL_RELIEF * lean / height, 1.0), RL_FULL - mean);
+    vec2 swing = floor(0.999 * most * rl_sector(ray.xy, face_count) + 0.5); // halves go toward 0
+    return mean + vec4(swing, -swing);
 }
 
 // How much a face takes from each side. They add up to 4.
@@ -103,47 +119,27 @@ vec4 rl_weights(vec2 lean, float face_count) {
     return vec4(across, 4.0 - across, across, 4.0 - across) * step(0.0, vec4(face, -face));
 }
 
-// Weighed sides as a level of light, in bands.
-float rl_band(float weighed, float band_count, float threshold) {
-    if (band_count <= 0.0) {
-        return weighed / (4.0 * RL_UNIT);
-    }
-    float width = 4.0 * RL_UNIT / band_count;
-    // Dither darkens by 0 to 1 band and undoes that by rounding up; without it, round off.
-    float dithered = ceil(width - 1e-4) - 1.0 - floor(threshold * width);
-    float nudge = threshold > 0.0 ? dithered : width / 2.0;
-    return max(floor((weighed + nudge) / width + 1e-4), 0.0) / band_count;
+// The number of bands on the palette, where smooth light is only many bands.
+float rl_palette_bands(float band_count) {
+    return band_count > 0.0 ? min(band_count, RL_MOST_BANDS) : RL_MOST_BANDS;
 }
 
-// The level that light and ambient make together: 0 is darkest, and 1 the art as drawn.
-float rl_level(float lit, float unlit) {
-    return unlit + lit * (1.0 - RL_CROWDING * unlit);
+// The band that a pixel is in, from its weights and the sum of its sides times those.
+float rl_band(float weighed, vec4 weights, float band_count, bool even, float threshold) {
+    float strength = weighed / (4.0 * RL_UNIT) * (weights == vec4(1.0) ? RL_FLAT_GAIN : 1.0);
+    float share = min(strength / RL_TOP_BAND, 1.0);
+    float position = rl_palette_bands(band_count) * (even ? sqrt(share) : share) - 0.001;
+    return max(ceil(position - (band_count > 0.0 ? threshold : 0.0)), 0.0);
 }
 
-// Steps down a darker ramp that has `steps` of them. -1 and -2 are steps up the lighter ramp.
-float rl_steps(float level, float steps) {
-    float down = floor(steps * (1.0 - pow(clamp(level, 1e-9, 1.0), RL_GAMMA)) + 0.499);
-    return down - step(RL_FIRST_HIGHLIGHT, level) - step(RL_SECOND_HIGHLIGHT, level);
+// The strength of the light in a band.
+float rl_band_strength(float band, float band_count, bool even) {
+    float share = band / rl_palette_bands(band_count);
+    return RL_TOP_BAND * (even ? share * share : share);
 }
 
-// ---- Coloured light on the palette
-
-// A light's colour in thirds of its brightest channel. Pale, warm light counts as white.
-vec3 rl_tint(vec3 color) {
-    vec3 c = color / max(max(color.r, color.g), max(color.b, 1e-6));
-    bool warm = c.r >= c.g && c.g >= max(c.b, 0.7499) && c.b >= 0.4999;
-    return warm ? vec3(3.0) : floor(3.0 * c + 0.5001);
-}
-
-// The tint that the lights mix to, from the sum of tint times strength. White is 0, and the rest
-// count the thirds that red, green and blue lack, in base 4.
-float rl_tint_code(vec3 tints) {
-    float top = max(max(tints.r, tints.g), tints.b);
-    return dot(floor((top - tints) * 3.0 / max(top, 1.0) + 0.499), vec3(16.0, 4.0, 1.0));
-}
-
-// How hard a tint pulls, from 0 to 4. It takes over before it is all of the light.
-float rl_pull(float level, float unlit) {
-    float share = 1.0 - unlit / max(level, 1e-6);
-    return floor(clamp(share * RL_TINT_GAIN, 0.0, 1.0) * RL_TINT_STEPS + 0.5);
+// A light's colour as a share of some strength, rounded to ninths.
+vec3 rl_tint(vec3 color, float strength) {
+    float whole = max(max(rl_largest(color), strength), 1e-6);
+    return floor(RL_TINT_STEPS * color / whole + 0.499) / RL_TINT_STEPS;
 }

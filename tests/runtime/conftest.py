@@ -5,7 +5,6 @@ import pygame
 import pytest
 
 import retrolight as rl
-from retrolight.runtime.shading import reference
 
 
 class Kit:
@@ -30,17 +29,6 @@ class Kit:
     @classmethod
     def luma(cls, canvas):
         return cls.render(canvas) @ (0.299, 0.587, 0.114)
-
-    @staticmethod
-    def incident(lights, sprite, curve=reference.falloff):
-        """The lights as the reference formulas take them, for a sprite at the origin."""
-        y, x = np.indices(sprite.faces.shape)
-        return [
-            reference.directional_light(n.direction, n.elevation, n.color, n.energy)
-            if isinstance(n, rl.Sun)
-            else reference.point_light(x, y, n.pos, n.radius, n.height, n.color, n.energy, curve)
-            for n in lights
-        ]
 
     @staticmethod
     def noise(size=(24, 20), seed=0, holes=True, **fields):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import retrolight as rl
 from retrolight import faces
 from retrolight.colour.oklab import oklab
-from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.palette.encoding import encoding_for
+from tests import formulas
 
 PICO8 = rl.Palette.load("pico8")
 GREYS = rl.Palette.load([(n, n, n) for n in range(0, 256, 32)]).edit(ramps=[range(8)])
@@ -19,21 +19,29 @@ def on_palette(frame, palette=PICO8):
     return (frame[:, :, None] == palette.colors).all(axis=3).any(axis=2).all()
 
 
+@pytest.mark.parametrize("colors", [[(255, 204, 140)] * 3, ["red", "skyblue", "white"]])
 @pytest.mark.parametrize(
-    ("bands", "count", "overlap"),
-    [(3, 8, "add"), (6, 8, "add"), (10, 8, "add"), (None, 12, "add"), (6, 16, "max")],
+    "options",
+    [
+        {"bands": 3},
+        {"bands": 10, "banding": "linear"},
+        {"bands": None, "faces": 12, "dither": "bayer2"},
+        {"faces": 16, "overlap": "max"},
+        {"dither": "bayer4"},
+        {"dither": "noise", "bands": 100, "ambient": 0},
+    ],
 )
-def test_matches_the_reference(palette_kit, bands, count, overlap):
-    sprite = palette_kit.noise((48, 32), holes=False, face_count=count)
-    lights = [rl.Light((10, 12), 30, 9), rl.Light((40, 40), 45), rl.Light((20, 10), 20, energy=3)]
-    canvas = palette_kit.canvas((48, 32), ambient=0.2, bands=bands, faces=count, overlap=overlap)
-    canvas.lights = lights
+def test_matches_the_reference(palette_kit, options, colors):
+    sprite = palette_kit.noise((48, 32), holes=False, face_count=options.get("faces", 8))
+    canvas = palette_kit.canvas((48, 32), **options)
+    canvas.lights = [
+        rl.Light((10, 12), 30, 9, colors[0]),
+        rl.Light((40, 40), 45, color=colors[1]),
+        rl.Light((20, 10), 20, color=colors[2], energy=3, spread=200),
+    ]
     canvas.blit(sprite)
-    arriving = palette_kit.incident(lights, sprite)
-    expected = reference.shade_palette(
-        sprite.indices, sprite.faces, PICO8, arriving, canvas.ambient, bands, count, overlap
-    )
-    assert (palette_kit.render(canvas) == PICO8.colors[expected]).all(axis=2).mean() > 0.995
+    same = (palette_kit.render(canvas) == formulas.picture(canvas, sprite)).all(axis=2)
+    assert same.mean() > 0.995
 
 
 @pytest.mark.parametrize("dither", [None, "bayer2", "bayer4", "bayer8", "noise"])
@@ -50,7 +58,7 @@ def test_only_palette_colours_come_out(palette_kit, dither, overlap):
 
 
 @pytest.mark.parametrize("count", faces.COUNTS)
-def test_toward_is_never_darker_than_flat_nor_flat_than_away(palette_kit, count):
+def test_a_face_toward_a_light_is_lighter_and_one_turned_away_darker(palette_kit, count):
     canvas = palette_kit.canvas((48, 48), faces=count)
     y, x = np.mgrid[:48, :48]
     sector = faces.sectors((24 - x).astype("f4"), (y - 24).astype("f4"), count)
@@ -65,7 +73,10 @@ def test_toward_is_never_darker_than_flat_nor_flat_than_away(palette_kit, count)
             lightness.append(palette_kit.luma(canvas))
         for face in range(1, count + 1):
             vote = faces.votes(count)[sector, face]
-            assert ((lightness[face] - lightness[0]) * vote >= 0).all()
+            # A leaning face takes less than a flat one from a light that is nearly overhead.
+            facing = (sector == face) & (np.hypot(x - 24, y - 24) > height)
+            assert (lightness[face] >= lightness[0])[facing].all()
+            assert (lightness[face] <= lightness[0])[vote < 0].all()
 
     check()
 
@@ -73,7 +84,7 @@ def test_toward_is_never_darker_than_flat_nor_flat_than_away(palette_kit, count)
 def test_light_fades_over_several_steps_and_faces_differ(palette_kit):
     palette_kit.palette = GREYS
     canvas = palette_kit.canvas((80, 1), ambient=0)
-    canvas.lights.append(rl.Light((0, 0)))
+    canvas.lights.append(rl.Light((0, 0), color="white"))
     rows = {}
     for face in 0, 1, 5:
         canvas.blit(palette_kit.block((80, 1), (160, 160, 160), face))
@@ -102,7 +113,8 @@ def test_coloured_light_reads_as_its_colour(palette_kit, floor, color, channel):
     canvas.fill(floor)
     canvas.lights.append(rl.Light((20, 32), 40, color=color))
     frame = palette_kit.render(canvas)
-    assert frame[22:42, 10:30].mean(axis=(0, 1)).argmax() == channel
+    shares = frame[22:42, 10:30].sum(axis=(0, 1)) / frame[22:42, 10:30].sum()
+    assert (shares - np.divide(floor, sum(floor))).argmax() == channel
     canvas.lights.append(rl.Light((95, 32), 20, color="magenta"))
     assert (palette_kit.render(canvas)[:, :70] == frame[:, :70]).all()
 

@@ -8,7 +8,6 @@ import pytest
 
 import retrolight as rl
 from retrolight.errors import RetrolightError
-from tests import formulas
 
 
 @pytest.fixture(scope="session")
@@ -74,20 +73,6 @@ def frame():
         return pygame.surfarray.array3d(screen).swapaxes(0, 1)
 
     return render
-
-
-@pytest.fixture(scope="session")
-def expected(frame):
-    """The picture that an export must draw of a sprite at a corner, with a canvas's settings."""
-
-    def picture(canvas, sprite, corner=(0, 0)):
-        if not canvas.palette:
-            return formulas.picture(canvas, sprite, corner)
-        canvas.camera = corner
-        canvas.blit(sprite, corner)
-        return frame(canvas)[: sprite.size[1], : sprite.size[0]]
-
-    return picture
 
 
 @pytest.fixture(scope="session")

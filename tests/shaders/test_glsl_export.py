@@ -13,6 +13,7 @@ from retrolight.apps.cli import cli
 from retrolight.assets.picture import open_picture
 from retrolight.export import glsl
 from retrolight.runtime.sources import DirectionalSource
+from tests import formulas
 
 DIALECTS = ["gl330", "webgl"]
 PLAIN = [rl.Light((20, 15)), rl.Light((70.7, 50.2), radius=41.5, height=9, energy=1)]
@@ -83,7 +84,7 @@ def draw(device, folder, dialect, shader, zoom=1, **changes):
 
 
 @pytest.fixture
-def compare(source, expected, agreement):
+def compare(source, agreement):
     """How well the opaque pixels of a picture agree with the canvas's."""
 
     def share(picture, lights, change=lambda sprite: sprite, palette=None, **options):
@@ -93,7 +94,7 @@ def compare(source, expected, agreement):
         shown = sprite.pixels[..., 3] > 0
         assert sprite.glow.any()
         assert np.array_equal(picture[..., 3] > 0, shown)
-        return agreement(picture[shown], expected(canvas, sprite)[shown])
+        return agreement(picture[shown], formulas.picture(canvas, sprite)[shown])
 
     return share
 
@@ -148,9 +149,7 @@ RULES = {
 @pytest.mark.parametrize("palette", [None, "db32"])
 @pytest.mark.parametrize("bands", [None, 12])
 @pytest.mark.parametrize("rule", RULES)
-def test_each_rule_of_the_lighting_matches(
-    device, ramp_sheet, expected, agreement, rule, bands, palette
-):
+def test_each_rule_of_the_lighting_matches(device, ramp_sheet, agreement, rule, bands, palette):
     (folder, sprite), (lights, options) = ramp_sheet, RULES[rule]
     canvas = rl.Canvas(sprite.size, palette, bands=bands, **options)
     canvas.lights = lights
@@ -158,7 +157,7 @@ def test_each_rule_of_the_lighting_matches(
     shader = "palette" if palette else "banded"
     picture = draw(device, folder, "gl330", shader, **lamps(lights), bands=bands or 0, **uniforms)
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], expected(canvas, sprite)[shown]) >= 0.99
+    assert agreement(picture[shown], formulas.picture(canvas, sprite)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
@@ -176,19 +175,19 @@ def test_light_stays_on_the_pixel_grid_when_scaled_up(device, folder, shader):
 
 
 @pytest.mark.parametrize("settings", [{"faces": 12}, {"faces": 16, "palette": "db32"}, {}])
-def test_other_palettes_and_faces_match(device, source, tmp_path, expected, agreement, settings):
+def test_other_palettes_and_faces_match(device, source, tmp_path, agreement, settings):
     glsl.export(source, tmp_path, settings)
     picture = draw(device, tmp_path, "gl330", "palette", **lamps(MIXED))
     sprite = open_picture(source, **settings).sprite()
     canvas = rl.Canvas(sprite.size, sprite.palette, faces=sprite.face_count)
     canvas.lights = MIXED
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], expected(canvas, sprite)[shown]) >= 0.99
+    assert agreement(picture[shown], formulas.picture(canvas, sprite)[shown]) >= 0.99
     assert {*map(bytes, picture[shown][:, :3])} <= {*map(bytes, sprite.palette.colors)}
 
 
 @pytest.mark.parametrize("shader", ["banded", "palette"])
-def test_real_art_matches(device, corpus, tmp_path, expected, agreement, shader):
+def test_real_art_matches(device, corpus, tmp_path, agreement, shader):
     for pack in "dungeon-crawl", "ninja-adventure", "superpowers":
         path = min((corpus / "art" / pack).rglob("*.png"))
         glsl.export(path, tmp_path / pack, {})
@@ -197,7 +196,7 @@ def test_real_art_matches(device, corpus, tmp_path, expected, agreement, shader)
         canvas.lights = [*MIXED[:2], *PLAIN]
         picture = draw(device, tmp_path / pack, "webgl", shader, **lamps(canvas.lights))
         solid = sprite.pixels[..., 3] == 255
-        assert agreement(picture[solid], expected(canvas, sprite)[solid]) >= 0.99, path
+        assert agreement(picture[solid], formulas.picture(canvas, sprite)[solid]) >= 0.99, path
 
 
 def test_turned_and_trimmed_frames_come_out_as_drawn(cobbles, tmp_path):

@@ -18,6 +18,7 @@ from PIL import Image
 import retrolight as rl
 from retrolight import shaders
 from retrolight.export import godot
+from tests import formulas
 
 NAME = "Zoë's 'big' [rock]; #1 100%"
 SOURCE_NAME = NAME if os.name == "nt" else NAME.replace("'big'", '"big"')  # Windows forbids "
@@ -180,7 +181,7 @@ def shots(game, request):
 
 @pytest.mark.parametrize("material", MATERIALS)
 @pytest.mark.parametrize("key", SCENES)
-def test_godot_draws_the_reference_picture(shots, source, expected, agreement, key, material):
+def test_godot_draws_the_reference_picture(shots, source, agreement, key, material):
     scene, picture = SCENES[key], np.asarray(Image.open(shots / f"{key} {material}.png"))
     small = shrunk(picture, scene.get("zoom", 1))
 
@@ -193,7 +194,7 @@ def test_godot_draws_the_reference_picture(shots, source, expected, agreement, k
     small = small[y : y + height, x : x + width]
     shown = small[..., 3] > 0
     assert shown.sum() == np.count_nonzero(sprite.pixels[..., 3])
-    assert agreement(small[shown], expected(canvas, sprite, place.topleft)[shown]) >= 0.99
+    assert agreement(small[shown], formulas.picture(canvas, sprite, place.topleft)[shown]) >= 0.99
     if material == "palette":
         assert {*map(bytes, small[shown][:, :3])} <= {*map(bytes, canvas.palette.colors)}
 
@@ -223,7 +224,7 @@ def test_lights_subtract_and_mix(shots, material):
 
 def test_godots_own_shadows_fall_on_whole_pixels(shots, source):
     picture = shrunk(np.asarray(Image.open(shots / "shadow banded.png")), 4)
-    unlit = rl.load_sheet(source)[1].pixels[..., :3] * (np.array([61, 64, 84]) / 255)
+    unlit = rl.load_sheet(source)[1].pixels[..., :3] * (np.array(rl.Canvas((1, 1)).ambient) / 255)
     assert picture[32, 30, :3] == pytest.approx(unlit[24, 6], abs=1)
     assert picture[16, 30, :3].sum() > 1.5 * unlit[8, 6].sum()
 
@@ -242,7 +243,7 @@ def test_animations_keep_their_names_and_times(shots, source):
         assert found[name] == pytest.approx(animation.durations)
 
 
-def test_the_folder_is_a_project_that_shows_a_lit_sprite(source, tmp_path, expected, agreement):
+def test_the_folder_is_a_project_that_shows_a_lit_sprite(source, tmp_path, agreement):
     godot.export(source, tmp_path, {}, light_radius=50, ambient="#202040")
     run_godot(tmp_path, "--import", renderer=None)
     run_godot(tmp_path, "--write-movie", tmp_path / "shot.png", "--quit-after", "1")
@@ -252,7 +253,7 @@ def test_the_folder_is_a_project_that_shows_a_lit_sprite(source, tmp_path, expec
     picture = np.asarray(Image.open(min(tmp_path.glob("shot*.png"))))
     zoom, shown = picture.shape[1] // 80, sprite.pixels[..., 3] > 0
     small = picture[::zoom, ::zoom][24:-24, 24:-24]
-    assert agreement(small[shown], expected(canvas, sprite)[shown]) >= 0.99
+    assert agreement(small[shown], formulas.picture(canvas, sprite)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("material", MATERIALS)

@@ -10,7 +10,7 @@ from retrolight.apps.bake_options import bake_options
 from retrolight.apps.output_options import PATH, output_options
 
 _LIGHTING = (
-    *("ambient", "bands", "dither", "specular"),
+    *("ambient", "bands", "banding", "dither", "specular"),
     *("light_radius", "light_height", "light_color", "light_energy"),
 )
 
@@ -60,6 +60,7 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
 )
 @click.option("--ambient", metavar="COLOR", help="Godot and GLSL: a name, #rrggbb or a grey 0-1.")
 @click.option("--bands", type=int, help="Godot and GLSL: steps of light; 0 is smooth. [default: 6]")
+@click.option("--banding", metavar="NAME", help="Godot and GLSL: even or linear. [default: even]")
 @click.option("--dither", metavar="NAME", help="Godot and GLSL: bayer2, bayer4, bayer8 or noise.")
 @click.option("--specular", type=float, help="Godot and GLSL: how strongly surfaces glint.")
 @click.option("--light-radius", type=float, help="Godot and GLSL: in pixels. [default: 70]")

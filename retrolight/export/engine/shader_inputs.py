@@ -13,16 +13,14 @@ from retrolight.arrays import Colors
 from retrolight.assets.picture import Picture
 from retrolight.assets.sidecars import face_colors
 from retrolight.colour import dither
-from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
-from retrolight.colour.shades import HIGHLIGHTS, shades
+from retrolight.colour.shades import PLACES, shades_of
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_indexed_png, encode_png
 from retrolight.formats.art.shelves import shelve
 from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
-from retrolight.runtime.shading.palette import tint
 
 LARGEST = 16384
 """The longest side of a texture that Godot, or any common graphics card, takes."""
@@ -61,7 +59,7 @@ def lighting(**given: Any) -> LightSettings:
     """Check `Canvas`'s arguments, and `Light`'s with `light_` before them.
 
     >>> lighting(dither="bayer4", light_radius=40).uniforms
-    {'bands': 6.0, 'dither': 4.0, 'specular': 0.0}
+    {'bands': 6.0, 'linear': 0.0, 'dither': 4.0, 'specular': 0.0}
     """
     own = {name: given.pop(name) for name in list(given) if name.startswith("light_")}
     light = Light(**{name.removeprefix("light_"): value for name, value in own.items()})
@@ -69,7 +67,8 @@ def lighting(**given: Any) -> LightSettings:
         given["ambient"] = float(given["ambient"])  # a grey, typed on the command line
     canvas = Canvas((1, 1), **given)
     repeat = len(dither.tile(canvas.dither)) if canvas.dither else 0
-    uniforms = {"bands": float(canvas.bands or 0), "dither": float(repeat)}
+    linear = float(canvas.banding == "linear")
+    uniforms = {"bands": float(canvas.bands or 0), "linear": linear, "dither": float(repeat)}
     ambient = tuple(channel / 255 for channel in canvas.ambient)
     return LightSettings(light, ambient, uniforms | {"specular": canvas.specular})
 
@@ -102,20 +101,17 @@ def textures(source: Path, picture: Picture) -> Textures:
 
 
 def ramps(palette: Palette) -> Colors:
-    """Every step that light can take each colour, in the layout that palette.glsl describes.
+    """The whole table of shades, in the layout that shades.glsl describes.
 
-    >>> ramps(Palette.load(["#333333", "#888888", "#cccccc"]))[1, 322:, 0]
-    array([2, 2, 1, 0, 0], dtype=uint8)
+    >>> ramps(Palette.load(["#333333", "#888888", "#cccccc"])).shape
+    (9, 2837, 3)
     """
-    darker = palette.shadow_table
-    same = np.arange(len(palette))[:, None].repeat(5, axis=1)
-    tints = [tint.repainted(palette, code) if code else same for code in range(64)]
-    steps = np.hstack([*tints, shades(palette, HIGHLIGHTS[::-1]), darker])
-    table = np.zeros((len(palette), 2 + steps.shape[1], 3), np.uint8)
-    table[:, 0] = palette.colors
-    table[:, 1, 0] = (darker[:, 1:] != darker[:, :-1]).sum(axis=1)
-    table[:, 1, 1] = np.unique(oklab(palette.colors)[:, 0], return_inverse=True)[1]
-    table[:, 2:, 0] = steps
+    shades, count = shades_of(palette), len(palette)
+    blocks = shades.at(np.arange(PLACES)).reshape(3, -1, count)
+    shown = blocks.swapaxes(1, 2).reshape(3 * count, -1)
+    table = np.zeros((3 * count, 2 + shown.shape[1], 3), np.uint8)
+    table[:count, 0] = palette.colors
+    table[:, 2:, 0], table[:, 2:, 1] = shown, shades.ranks[shown]
     return table
 
 

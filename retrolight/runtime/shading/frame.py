@@ -27,6 +27,12 @@ class ShadingSettings:
     overlap: str = "add"
     specular: float = 0
     faces: int = 8
+    banding: str = "even"
+
+    @property
+    def even(self) -> bool:
+        """Whether bands are evenly spaced to the eye, and bright light has a shoulder."""
+        return self.banding == "even"
 
 
 class FrameInputs(NamedTuple):

@@ -16,6 +16,7 @@ from retrolight.runtime.shading.palette.encoding import encoding_for
 from retrolight.runtime.shading.palette.shader import PaletteShader
 from retrolight.runtime.shading.rgb.encoding import RgbEncoding
 from retrolight.runtime.shading.rgb.shader import RgbShader
+from retrolight.shaders.constants import TOP_BAND
 
 
 class LightingPath(NamedTuple):
@@ -46,8 +47,8 @@ def _rgb_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
 
 def _palette_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
     flat, arriving = np.zeros((), np.uint8), [_incident(light) for light in lights]
-    light = reference.palette_light(flat, arriving, settings.faces, settings.overlap)
-    return float(reference.palette_level(light * settings.gain, settings.ambient))
+    strength, color = reference.palette_light(flat, arriving, settings)
+    return float(reference.with_ambient(np.minimum(strength, TOP_BAND) * color, settings) @ LUMA)
 
 
 def _incident(light: FrameLight) -> reference.Incident:

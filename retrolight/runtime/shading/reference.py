@@ -7,7 +7,8 @@ y up and z toward the viewer.
 >>> y, x = np.mgrid[:1, :5]
 >>> torch = point_light(x, y, pos=(0, 0), radius=4, height=2, color=(255, 255, 255), energy=1)
 >>> grey, flat = np.full((1, 5, 3), 120), np.array([0, 0, 1])
->>> shade_rgb(grey, flat, [torch], ShadingSettings(ambient=(0, 0, 0), bands=4))[..., 0]
+>>> settings = ShadingSettings(ambient=(0, 0, 0), bands=4, banding="linear")
+>>> shade_rgb(grey, flat, [torch], settings)[..., 0]
 array([[120,  90,  60,  30,   0]])
 """
 
@@ -19,17 +20,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retrolight import faces
-from retrolight.arrays import LUMA, Faces, Indices
+from retrolight.arrays import Faces, Indices
 from retrolight.colour.palette import Palette
-from retrolight.colour.shades import shades
+from retrolight.colour.shades import place_of, shades_of
 from retrolight.runtime.shading.frame import ShadingSettings
 from retrolight.shaders.constants import (
     BRIGHTEST,
-    CROWDING,
     FALLOFF_POWER,
+    FLAT_GAIN,
     FULL,
+    GRAZING,
+    MOST_BANDS,
+    RELIEF,
     SHININESS,
     SPOT_CORE,
+    TINT_STEPS,
+    TOP_BAND,
     UNIT,
 )
 
@@ -96,9 +102,28 @@ def directional_light(
 
 
 def diffuse(normals: Values, light: Incident, settings: ShadingSettings, dither: Values) -> Values:
-    """How much of one light each pixel takes, from 0 to 1."""
+    """How much of one light each pixel takes, from 0 to 1, rounded up to a whole band.
+
+    The eye is more sensitive in the dark, so even bands are equal steps of the square root.
+    """
     lit = light.strength * np.maximum((normals * _unit(light.toward)).sum(axis=-1), 0)
-    return np.asarray(np.ceil(lit * bands - dither) / bands if (bands := settings.bands) else lit)
+    if not settings.bands:
+        return np.asarray(lit)
+    power = 2 if settings.even else 1
+    band = np.ceil(settings.bands * lit ** (1 / power) - dither)
+    return np.asarray((band / settings.bands) ** power)
+
+
+def with_ambient(light: Values, settings: ShadingSettings) -> Values:
+    """What red, green and blue are multiplied by, given the light of all the lamps.
+
+    With even banding, light above 1 has a shoulder: it rises ever more slowly, and never reaches 2.
+
+    >>> with_ambient(np.array([0.5, 1.25, 4]), ShadingSettings(ambient=(0, 0, 0)))
+    array([0.5 , 1.2 , 1.75])
+    """
+    total = np.divide(settings.ambient, 255) + light * settings.gain
+    return np.asarray(np.minimum(total, 2 - 1 / np.maximum(total, 1)) if settings.even else total)
 
 
 def specular(normals: Values, light: Incident, bands: int | None) -> Values:
@@ -113,8 +138,7 @@ def rgb_light(
 ) -> Values:
     """What the red, green and blue of each pixel are multiplied by."""
     each = (diffuse(normals, light, settings, dither)[..., None] * light.color for light in lights)
-    total = reduce(_OVERLAP[settings.overlap], each, np.zeros(3))
-    return np.asarray(np.divide(settings.ambient, 255) + total * settings.gain)
+    return with_ambient(reduce(_OVERLAP[settings.overlap], each, np.zeros(3)), settings)
 
 
 def shade_rgb(
@@ -135,22 +159,26 @@ def shade_rgb(
     return np.asarray(np.rint(lit).clip(0, 255), int)
 
 
-# ---- The palette path: light on four sides, weighed by face, then steps along the ramps
+# ---- The palette path: light on four sides, weighed by face, then a table of shades
 
 
 def side_amounts(light: Incident, face_count: int) -> Values:
     """(..., 4): what a light gives a face that looks right, up, left and down, in `UNIT`s.
 
-    A flat pixel gets their mean. The four draw together as the light comes overhead.
+    This is Lambert's law for those four faces, made linear so that any other face is a mix of
+    them: a mean that depends on the light's height, and a swing that depends on its direction.
     """
-    flat = np.minimum(np.rint(UNIT * light.color.max() * light.strength), BRIGHTEST)
-    x, y, _ = np.moveaxis(_unit(light.toward), -1, 0)
-    swing = np.minimum(flat * np.hypot(x, y), FULL - flat)
+    x, y, z = np.moveaxis(_unit(light.toward), -1, 0)
+    lean = np.hypot(x, y)
+    height = z + GRAZING * np.maximum(lean - z, 0)
+    mean = np.rint(UNIT / FLAT_GAIN * light.color.max() * light.strength * height)
+    mean = np.minimum(mean, BRIGHTEST)
+    swing = np.minimum(mean * np.minimum(RELIEF * lean / height, 1), FULL - mean)
     # Only the sector that the light lies in counts, as in the classic atan2 lookup.
     sector = 2 * np.pi / face_count
     angle = np.floor(np.arctan2(y, x) / sector + 0.5001) * sector  # ties go anticlockwise
     facing = np.stack([np.cos(angle), np.sin(angle)], axis=-1) @ _SIDES.T
-    return np.asarray(flat[..., None] + np.rint(swing[..., None] * facing))
+    return np.asarray(mean[..., None] + np.rint(0.999 * swing[..., None] * facing))  # halves to 0
 
 
 def side_weights(face_count: int) -> Values:
@@ -166,22 +194,40 @@ def side_weights(face_count: int) -> Values:
     return np.vstack([np.ones(4), quarters]) / 4
 
 
+def tint(color: Values) -> Values:
+    """A light's colour without its strength: each channel in ninths of the strongest."""
+    return np.asarray(np.floor(TINT_STEPS * color / max(color.max(), 1e-9) + 0.499))
+
+
 def palette_light(
-    codes: Faces, lights: Sequence[Incident], face_count: int = 8, overlap: str = "add"
-) -> Values:
-    """The light on each pixel's face, without the ambient. 1 would show the art as drawn."""
-    weights = side_weights(face_count)[codes]
-    amounts = [side_amounts(light, face_count) for light in lights] or [np.zeros(4)]
-    if overlap == "add":
-        amounts = [np.minimum(sum(amounts), FULL)]
-    weighed = [(amount * weights).sum(axis=-1) for amount in amounts]
-    return np.asarray(reduce(np.maximum, weighed) / UNIT)
+    codes: Faces, lights: Sequence[Incident], settings: ShadingSettings
+) -> tuple[Values, Values]:
+    """The strength of the light on each pixel's face, and its colour, from 0 to 1."""
+    weights, overlap = side_weights(settings.faces)[codes], _OVERLAP[settings.overlap]
+    sides, strength, color = np.zeros(4), np.zeros(codes.shape), np.zeros((*codes.shape, 3))
+    for light in lights:
+        amounts = side_amounts(light, settings.faces)
+        taken = (amounts * weights).sum(axis=-1)
+        sides, strength = sides + amounts, np.maximum(strength, taken)
+        color = overlap(color, taken[..., None] * tint(light.color) / TINT_STEPS)
+    if settings.overlap == "add":
+        strength = (np.minimum(sides, FULL) * weights).sum(axis=-1)
+    whole = np.maximum(strength, color.max(axis=-1)).clip(1e-9)[..., None]
+    color = np.floor(TINT_STEPS * color / whole + 0.499) / TINT_STEPS
+    return strength / UNIT * np.where(codes == 0, FLAT_GAIN, 1), color
 
 
-def palette_level(light: Values, ambient: ArrayLike) -> Values:
-    """The level that light and ambient make together: 0 is darkest, and 1 the art as drawn."""
-    unlit = float(np.dot(ambient, LUMA)) / 255
-    return unlit + light * (1 - CROWDING * unlit)
+def band_position(strength: Values, settings: ShadingSettings) -> Values:
+    """A strength of light as a number of bands, not yet rounded up."""
+    share = np.minimum(strength / TOP_BAND, 1)
+    position = _palette_bands(settings) * (np.sqrt(share) if settings.even else share)
+    return np.asarray(np.maximum(position - 0.001, 0))  # light on a band's very edge is in it
+
+
+def band_lights(colors: Values, settings: ShadingSettings) -> Values:
+    """The whole light, ambient and all, in each band (a new first axis) of these colours."""
+    strengths = TOP_BAND * np.linspace(0, 1, _palette_bands(settings) + 1) ** (1 + settings.even)
+    return with_ambient(np.multiply.outer(strengths, colors), settings)
 
 
 def shade_palette(
@@ -189,16 +235,20 @@ def shade_palette(
     codes: Faces,
     palette: Palette,
     lights: Sequence[Incident],
-    ambient: ArrayLike,
-    bands: int | None,
-    face_count: int = 8,
-    overlap: str = "add",
+    settings: ShadingSettings,
+    dither: Values = _NONE,
 ) -> Indices:
-    """The lit picture as palette indices, under white or pale warm lights."""
-    light = palette_light(codes, lights, face_count, overlap)
-    banded = np.floor(light * bands + 0.5) / bands if bands else light
-    levels, column = np.unique(palette_level(banded, ambient), return_inverse=True)
-    return shades(palette, levels)[indices, column.reshape(indices.shape)]
+    """The lit picture as palette indices. colour/shades.py says how each shade is chosen."""
+    strength, color = palette_light(codes, lights, settings)
+    band = np.ceil(band_position(strength, settings) - (dither if settings.bands else 0))
+    colors, which = np.unique(color.reshape(-1, 3), axis=0, return_inverse=True)
+    table = shades_of(palette)
+    shown = table.rising(table.at(place_of(band_lights(colors, settings))))
+    return np.asarray(shown[band.astype(int), which.reshape(indices.shape), indices])
+
+
+def _palette_bands(settings: ShadingSettings) -> int:
+    return min(settings.bands or MOST_BANDS, MOST_BANDS)
 
 
 def _unit(vectors: Values) -> Values:

@@ -3,13 +3,13 @@
 uniform float sectors;
 uniform bool adding;
 
-layout(location = 0) out vec4 sides; // when the brightest light wins, its weighed sides in alpha
+layout(location = 0) out vec4 sides; // when the brightest light wins, its weighed sides
 layout(location = 1) out vec4 tints;
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 given = rl_sides(light_ray(pixel), color.a, sectors);
-    tints = color * dot(given, vec4(1));
-    if (!adding) given = vec4(dot(given, bytes(texelFetch(normals, pixel, 0).r).wzyx));
-    sides = given / 255;
+    float taken = dot(given, bytes(texelFetch(normals, pixel, 0).r).wzyx);
+    tints = color * taken;
+    sides = (adding ? given : vec4(taken)) / 255;
 }

@@ -1,28 +1,29 @@
 #include "lighting.glsl"
 #include "canvas/words.glsl"
 
-uniform usampler2D colors, normals, table, starts;
+uniform usampler2D colors, normals, table, starts, positions; // the last three are shade_table.py's
 uniform sampler2D sums, extras; // sides and tints
-uniform float band_width;
-uniform bool adding, tinted;
+uniform int rows, only_tint; // the tint of all the lights, or -1 if they differ
+uniform bool adding;
 
-out uint result; // a pixel; or, with no alpha, the code of a tint that the table lacks
+out uint result; // a pixel; or, with no alpha, a tint that the table lacks
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 sides = round(texelFetch(sums, pixel, 0) * 255);
     vec4 weights = bytes(texelFetch(normals, pixel, 0).r).wzyx;
     float weighed = adding ? dot(min(sides, RL_FULL), weights) : sides.a;
-    float darkness = 4 * RL_FULL - weighed + floor(threshold(pixel) * band_width);
-    int place = int(texelFetch(colors, pixel, 0).r) + int(darkness);
-    if (tinted) {
-        int code = int(rl_tint_code(texelFetch(extras, pixel, 0).rgb));
-        int start = int(word(starts, code));
-        if (code > 0 && start == 0) {
-            result = uint(code);
-            return;
-        }
-        place += start;
+    int tint = only_tint;
+    if (tint < 0) {
+        vec3 mixed = rl_tint(texelFetch(extras, pixel, 0).rgb, weighed);
+        tint = int(dot(round(mixed * RL_TINT_STEPS), vec3(100, 10, 1)));
     }
-    result = word(table, place);
+    int start = int(word(starts, tint));
+    if (start < 0) {
+        result = uint(tint);
+        return;
+    }
+    int darkness = int(4 * RL_FULL - weighed) + (weights == vec4(1) ? 256 : 0);
+    int band = (int(word(positions, darkness)) - int(threshold(pixel) * 8192)) >> 13;
+    result = word(table, start + band * rows + int(texelFetch(colors, pixel, 0).r >> 9));
 }

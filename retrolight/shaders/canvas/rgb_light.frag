@@ -1,7 +1,7 @@
 #include "canvas/light.glsl"
 
 uniform float bands;
-uniform bool glinting;
+uniform bool even, glinting;
 
 layout(location = 0) out vec4 diffuse;
 layout(location = 1) out vec4 specular;
@@ -19,11 +19,13 @@ vec3 normal_at(ivec2 pixel) {
 // and without gpu=True. Otherwise each light moves a band's edge on a few pixels in a thousand.
 float diffuse_as_on_cpu(vec3 normal, vec4 ray, float threshold) {
     float strength = min(ray.w, 0.997);
-    if (bands <= 0) return rl_diffuse(normal, vec4(ray.xyz, strength), 0.0, 0.0);
-    float grain = exp2(floor(log2(2000 / bands) + 1e-4));
-    float reach = max(strength * bands, threshold > 0 || strength <= 0 ? 0.0 : 0.99);
-    float lit = dot(normal, floor(rl_toward(ray) * reach * grain + 0.5));
-    return max(ceil(lit / grain - threshold), 0.0) / bands;
+    if (bands <= 0) return rl_diffuse(normal, vec4(ray.xyz, strength), 0.0, even, 0.0);
+    if (threshold == 0 && strength > 0) strength = max(strength, 0.99 / (even ? bands * bands : bands));
+    float whole = even ? 2000 : bands * exp2(floor(log2(2000 / bands) + 1e-4));
+    float lit = max(dot(normal, floor(rl_toward(ray) * strength * whole + 0.5)), 0.0);
+    if (!even) return ceil(lit / (whole / bands) - threshold) / bands;
+    float band = ceil(sqrt(ceil(lit * 16) / (whole * 16)) * bands - threshold) / bands;
+    return band * band;
 }
 
 void main() {

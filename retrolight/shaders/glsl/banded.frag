@@ -16,7 +16,7 @@ void main() {
         }
         vec4 ray = rl_ray(lamps[i], pixel);
         vec3 color = lamp_colors[i].rgb * lamp_colors[i].a;
-        float lit = rl_diffuse(normal, ray, bands, threshold);
+        float lit = rl_diffuse(normal, ray, bands, linear == 0.0, threshold);
         light += color * lit;
         glint += color * sign(lit) * rl_specular(normal, ray, bands);
     }

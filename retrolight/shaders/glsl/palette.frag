@@ -8,10 +8,12 @@ uniform vec2 ramps_size;   // in pixels
 
 #include "glsl/sprite.glsl"
 
+#include "shades.glsl"
+
 #include "palette.glsl"
 
 void main() {
     vec2 lean = turned(rl_normal(texture(faces, uv).rgb).xy);
-    vec3 shade = rl_palette(world_pixel(), texture(indices, uv).rg, lean);
+    vec3 shade = rl_palette(world_pixel(), texture(indices, uv).rg, lean, 1.0);
     frag_color = vec4(shade, step(0.5, texture(art, uv).a)); // a blend would leave the palette
 }

@@ -11,5 +11,6 @@ vec3 world_normal() {
 vec4 exposed(vec3 light, vec3 glint) {
     vec4 color = texture(art, uv);
     bool glows = texture(indices, uv).g < 0.5;
-    return glows ? color : vec4(color.rgb * (ambient + light) + glint, color.a);
+    vec3 total = rl_shoulder(ambient + light, linear == 0.0);
+    return glows ? color : vec4(color.rgb * total + glint, color.a);
 }

@@ -6,6 +6,7 @@ uniform sampler2D art;     // NAME.png
 uniform sampler2D indices; // NAME_index.png: red is the palette index; green is 0 where it glows
 uniform vec2 size;         // of the sheet, in pixels
 uniform vec3 ambient;      // the light where no lamp reaches
+uniform float linear;      // 0 for even bands and a shoulder on bright light; 1 for neither
 
 // Where the sprite is. Left at 0, lights are measured from the sheet's own top left.
 uniform vec2 pivot;        // a point on the sheet, in pixels,

@@ -7,6 +7,7 @@ varying flat vec2 screen_origin;
 varying vec2 lit_pixel;
 varying vec3 lit_normal;
 varying float takes_light;
+varying vec3 shoulder;
 
 uniform float specular : hint_range(0.0, 4.0) = 0.0;
 
@@ -16,6 +17,18 @@ void vertex() {
     screen_origin = CANVAS_MATRIX[3].xy;
 }
 
+// Godot adds the lights one by one, so the shoulder cannot be put on their sum afterwards. This is
+// the share of each light that the shoulder leaves, worked out from all the lamps, without shadows.
+vec3 share_under_shoulder(vec2 pixel, vec3 normal) {
+    vec3 added = vec3(1e-6);
+    for (int i = 0; i < lamp_count; i++) {
+        float lit = rl_diffuse(normal, rl_ray(lamps[i], pixel), bands, true, rl_dither(pixel, dither));
+        added += lamp_colors[i].rgb * lamp_colors[i].a * lit;
+    }
+    vec3 lost = ambient + added - rl_shoulder(ambient + added, true);
+    return clamp(1.0 - lost / added, 0.0, 1.0);
+}
+
 void fragment() {
     vec2 texel = UV / TEXTURE_PIXEL_SIZE;
     mat2 axes = texel_axes(texel, world);
@@ -23,6 +36,7 @@ void fragment() {
     vec3 normal = rl_normal(texture(NORMAL_TEXTURE, UV).rgb);
     lit_pixel = pixel;
     lit_normal = vec3(turned(normal.xy, axes), normal.z);
+    shoulder = linear == 0.0 ? share_under_shoulder(pixel, lit_normal) : vec3(1.0);
     SHADOW_VERTEX = mat2(to_screen.xy, to_screen.zw) * (pixel + 0.5) + screen_origin;
     bool glows = texture(SPECULAR_SHININESS_TEXTURE, UV).g < 0.5;
     takes_light = glows ? 0.0 : 1.0;
@@ -64,9 +78,9 @@ void light() {
         vec3 place = vec3(ground, LIGHT_POSITION.z / zoom);
         ray = lamp_ray(place, vec4(LIGHT_COLOR.rgb, abs(LIGHT_ENERGY)), lit_pixel, LIGHT_COLOR.a);
     }
-    float lit = rl_diffuse(lit_normal, ray, bands, rl_dither(lit_pixel, dither));
+    float lit = rl_diffuse(lit_normal, ray, bands, linear == 0.0, rl_dither(lit_pixel, dither));
     float glint = specular * sign(lit) * rl_specular(lit_normal, ray, bands);
     // Godot multiplies by alpha, and a Mix light replaces that share of the light that was there.
-    vec3 full = LIGHT_COLOR.rgb * LIGHT_ENERGY * (COLOR.rgb + glint / max(lit, 1e-4));
+    vec3 full = LIGHT_COLOR.rgb * LIGHT_ENERGY * (COLOR.rgb * shoulder + glint / max(lit, 1e-4));
     LIGHT = vec4(full, lit * takes_light);
 }

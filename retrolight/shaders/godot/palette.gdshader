@@ -18,28 +18,46 @@ float sheet_sectors() {
 #define sectors sheet_sectors()
 #define ramps_size vec2(textureSize(ramps, 0))
 
+#include "shades.glsl"
+
+// All the sheets of a project share this shader, and one that retrolight 0.1 exported has narrower
+// ramps: plain steps, with the colour itself in column 324. Exporting it again gives it the table.
+vec3 sheet_shade(float row, vec3 total) {
+    if (ramps_size.x > 1024.0) {
+        return rl_shade(row, total);
+    }
+    float level = dot(total, vec3(0.299, 0.587, 0.114));
+    float down = round(rl_ramps(row, 1.0).r * (1.0 - pow(clamp(level, 1e-9, 1.0), 0.7)));
+    return vec3(rl_ramps(row, 324.0 + down - step(1.2, level)).r, 0.0, 0.0);
+}
+#define rl_shade sheet_shade
+
 #include "palette.glsl"
+
+// The strength of the band that one light would give a pixel by itself.
+float alone(vec4 ray, float power, vec4 weights, float threshold) {
+    float weighed = dot(rl_sides(ray, power, sectors), weights);
+    float band = rl_band(weighed, weights, bands, linear == 0.0, threshold);
+    return rl_band_strength(band, bands, linear == 0.0);
+}
 
 // rl_palette only adds light. This is the share of its light that is left once Mix lights have
 // replaced some of the rest, and Subtract lights have taken theirs away.
 float share_left(vec2 pixel, vec2 lean) {
     float threshold = rl_dither(pixel, dither);
     vec4 weights = rl_weights(lean, sectors);
-    float added = dot(ambient, RL_LUMA);
+    float added = rl_largest(ambient);
     float mixed = 0.0;
     float unmixed = 1.0;
     float subtracted = 0.0;
     for (int i = 0; i < lamp_count + subtract_count; i++) {
         vec4 ray = rl_ray(lamps[i], pixel);
-        vec4 color = lamp_colors[i];
-        float power = color.a * max(max(color.r, color.g), color.b);
-        float lit = rl_band(dot(rl_sides(ray, power, sectors), weights), bands, threshold);
+        float lit = alone(ray, lamp_colors[i].a * rl_largest(lamp_colors[i].rgb), weights, threshold);
         if (i >= lamp_count) {
             subtracted += lit;
         } else if (lamp_nodes[i].w == 2.0) { // Light2D.BLEND_MODE_MIX
             mixed += lit;
-            float cover = rl_band(dot(rl_sides(ray, 1.0, sectors), weights), bands, threshold);
-            unmixed *= max(1.0 - cover, 0.0);
+            unmixed *= max(1.0 - alone(ray, 1.0, weights, threshold), 0.0);
         } else {
             added += lit;
         }
@@ -61,10 +79,6 @@ void fragment() {
     float angle = (face - 1.0) * TAU / sectors;
     vec2 lean = turned(vec2(cos(angle), sin(angle)) * sign(face), axes);
     vec2 pixel = world_pixel(texel, world, axes);
-    if (!all_add && cell.g > 0.5) {
-        // Start further down the ramp: two walks down a ramp multiply their levels.
-        cell.r = rl_shade(round(cell.r * 255.0), share_left(pixel, lean)) / 255.0;
-    }
-    vec3 shade = rl_palette(pixel, cell.rg, lean);
+    vec3 shade = rl_palette(pixel, cell.rg, lean, all_add ? 1.0 : share_left(pixel, lean));
     COLOR = modulation * vec4(shade, step(0.5, texture(TEXTURE, UV).a));
 }

@@ -6,6 +6,7 @@
 // Red is the palette index, green is 0 where a pixel glows, and blue is the normal sprite's code.
 
 uniform float bands : hint_range(0.0, 32.0, 1.0) = 6.0; // 0 is smooth
+uniform float linear : hint_range(0.0, 1.0, 1.0) = 0.0; // 1 is banding="linear"
 uniform float dither : hint_range(0.0, 64.0, 2.0) = 0.0; // Bayer 2, 4 or 8; 64 for noise
 uniform bool world_grid = false; // light whole world pixels, for a node that stretches its texture
 

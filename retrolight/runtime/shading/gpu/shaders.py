@@ -3,15 +3,17 @@
 import moderngl
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from retrolight.runtime import planes
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.gpu.device import device
 from retrolight.runtime.shading.gpu.passes import Passes
-from retrolight.runtime.shading.palette import tint
+from retrolight.runtime.shading.palette import shade_table
 from retrolight.runtime.shading.palette.encoding import PaletteEncoding
-from retrolight.runtime.shading.palette.shade_table import ShadeTable, band_width
+from retrolight.runtime.shading.palette.shade_table import ShadeTable
+from retrolight.shaders.constants import TINT_STEPS
 
 _BLEND = {"add": moderngl.FUNC_ADD, "max": moderngl.MAX}
 _OPAQUE = 0xFF000000
@@ -39,9 +41,10 @@ class GpuRgbShader:
             glinting=settings.specular > 0,
             specular=settings.specular,
             bands=settings.bands or 0,
+            even=settings.even,
             ambient=tuple(channel / 255 for channel in settings.ambient),
         )
-        passes.light(frame, color_of, (_BLEND[settings.overlap], moderngl.FUNC_ADD))
+        passes.light(frame, color_of, (_BLEND[settings.overlap],) * 2)
         passes.resolve(out)
 
 
@@ -57,34 +60,36 @@ class GpuPaletteShader:
 
     def _draw(self, frame: FrameInputs, out: pygame.Surface) -> None:
         settings, passes = frame.settings, self._passes
-        tints = {color: tint.tint_of(color) for color in {light.color for light in frame.lights}}
-        tinted = not set(tints.values()) <= {tint.WHITE}
+        table = self._shade_table
+        table.begin(frame)
+        tints = {shade_table.tint_of(light.color) for light in frame.lights} or {shade_table.WHITE}
 
         def color_of(light: FrameLight) -> tuple[float, float, float, float]:
-            return *tints[light.color], light.energy * max(light.color) / 255
+            red, green, blue = (digit / TINT_STEPS for digit in shade_table.ninths(light.color))
+            return red, green, blue, light.energy * max(light.color) / 255
 
         passes.begin(
             frame,
-            extras=tinted,
-            tinted=tinted,
+            extras=len(tints) > 1,
+            only_tint=min(tints) if len(tints) == 1 else -1,
             adding=settings.overlap == "add",
             sectors=settings.faces,
-            band_width=band_width(settings.bands or 1),
+            rows=table.rows,
         )
-        passes.light(frame, color_of, (moderngl.FUNC_ADD, _BLEND[settings.overlap]))
-        self._send_table(settings, [tint.code(thirds) for thirds in tints.values()])
+        passes.light(frame, color_of, (_BLEND[settings.overlap],) * 2)
+        self._send_table(settings, np.array([*tints]))
         passes.resolve(out)
         # Only the GPU knows which tints the lights mixed to. It names those that the table lacks.
         pixels = planes.words(out)
-        if tinted and pixels.min() < _OPAQUE:
-            self._send_table(
-                settings, np.flatnonzero(np.bincount(pixels[pixels < _OPAQUE])).tolist()
-            )
+        if len(tints) > 1 and pixels.min() < _OPAQUE:
+            named = pixels[pixels < _OPAQUE].view(np.int32)
+            self._send_table(settings, np.flatnonzero(np.bincount(named)))
             passes.resolve(out)
 
-    def _send_table(self, settings: ShadingSettings, codes: list[int]) -> None:
-        starts, table = self._shade_table.starts(settings, codes), self._shade_table.get(settings)
-        inputs = self._passes.inputs
-        if inputs.is_new("table", table):
-            inputs.words("table", table)
-            inputs.words("starts", starts)
+    def _send_table(self, settings: ShadingSettings, tints: NDArray[np.intp]) -> None:
+        table, inputs = self._shade_table, self._passes.inputs
+        table.add(tints)
+        if inputs.is_new("table", table.pixels):
+            inputs.words("table", table.pixels)
+            inputs.words("starts", table.starts)
+            inputs.words("positions", shade_table.band_positions(settings.bands, settings.banding))

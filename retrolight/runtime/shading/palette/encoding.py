@@ -1,6 +1,6 @@
 """How the palette path writes art into the G-buffer.
 
-A colour word is the start of that colour's row in the table of shades. A normal word is four
+A colour word is a row of the table of shades, shifted left by `ROW_BITS`. A normal word is four
 weights, one to a byte, that say how much the pixel takes of the light from the right, above, the
 left and below. They always add up to 4:
 
@@ -9,15 +9,16 @@ left and below. They always add up to 4:
 
 from collections.abc import Hashable
 from functools import cache, lru_cache
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from retrolight import faces
 from retrolight.arrays import Colors, Indices, Normals
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
-from retrolight.colour.shades import shades
+from retrolight.colour.shades import place_of, shades, shades_of
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoding import upright_normals
 from retrolight.runtime.planes import Words
@@ -25,9 +26,12 @@ from retrolight.sprite.sprite import Sprite
 
 ROW_BITS = 9
 
+_Ramps: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
+"""A colour and the steps below it; the same colour and the steps above it."""
+
 
 class PaletteEncoding:
-    """Rows for a palette's colours, followed by rows for each sprite that brings its own ramps."""
+    """Rows for a palette's colours, then one for each other ramp that a sprite has brought."""
 
     flat = np.uint32(0x01010101)
 
@@ -37,22 +41,22 @@ class PaletteEncoding:
         self.pixels = planes.pack(palette.colors)
         self.darkest = self.pixels[oklab(palette.colors)[:, 0].argmin()]
         self.rows = len(palette)
-        self._guests: dict[bytes, tuple[Palette, int]] = {}
-        """Each set of ramps that a sprite has brought, by content, and its first row."""
+        self._guests: dict[_Ramps, int] = {}
+        self._guest_steps = np.zeros((2, 0, 1), np.uint8)
+        """`_guests` as tables of shadows and of highlights. It may lack the newest."""
         self._decoded: dict[tuple[float, int], Words] = {}
 
-    def shades(self, levels: ArrayLike) -> Indices:
-        """The palette index that each row shows at each level."""
-        own, guests = self.palette, [guest for guest, _ in self._guests.values()]
-        tables = [own.nearest(guest.colors)[shades(guest, levels)] for guest in guests]
-        return np.vstack([shades(own, levels), *tables])
+    def shades(self, lights: NDArray[np.float64], rows: int) -> Indices:
+        """The index that each of the first rows shows, as the light grows along the first axis."""
+        table, places = shades_of(self.palette), place_of(lights)
+        shown = table.at(places)
+        if rows > len(self.palette):
+            shown = np.concatenate([shown, self._guest_shades(places, rows)], axis=-1)
+        return table.rising(shown)
 
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         if sprite and sprite.own_ramps:
-            if (content := sprite.palette.ramp_file()) not in self._guests:
-                self._guests[content] = sprite.palette, self.rows
-                self.rows += len(sprite.palette)
-            rows = sprite.indices.astype(np.uint32) + np.uint32(self._guests[content][1])
+            rows = self._guest_rows(sprite)
         elif sprite and np.array_equal(sprite.palette.colors, self.palette.colors):
             rows = sprite.indices.astype(np.uint32)
         elif pixels.shape[2:] == (4,):  # a whole picture, whose shades should stay apart
@@ -75,8 +79,46 @@ class PaletteEncoding:
         if (level, self.rows) not in self._decoded:
             if len(self._decoded) > 8:
                 self._decoded.clear()
-            self._decoded[level, self.rows] = self.pixels[self.shades([level])[:, 0]]
+            own = (
+                np.arange(len(self.palette)) if level == 1 else shades(self.palette, [level])[:, 0]
+            )
+            guests = self._guest_shades(place_of(np.full((1, 3), level)), self.rows)[0]
+            self._decoded[level, self.rows] = self.pixels[np.concatenate([own, guests])]
         return planes.lookup(self._decoded[level, self.rows], colors >> np.uint32(ROW_BITS))
+
+    def _guest_rows(self, sprite: Sprite) -> Words:
+        """A row for each pixel of a sprite with its own ramps. Equal ramps share a row."""
+        guest, own = sprite.palette, self.palette
+        same = np.array_equal(guest.colors, own.colors)
+        ours = np.arange(len(own), dtype=np.uint8) if same else own.nearest(guest.colors)
+        rows = ours.astype(np.uint32)
+        for index in np.flatnonzero(np.bincount(sprite.indices.ravel())).tolist():
+            ramps, twin = _ramps(guest, index, ours), ours[index]
+            if ramps != _ramps(own, twin) or (guest._edited[:, index] > own._edited[:, twin]).any():
+                rows[index] = self._guests.setdefault(ramps, len(own) + len(self._guests))
+        self.rows = len(own) + len(self._guests)
+        return rows.take(sprite.indices)
+
+    def _guest_shades(self, places: NDArray[np.intp], rows: int) -> Indices:
+        count, known = rows - len(self.palette), self._guest_steps
+        if count > known.shape[1]:
+            new = list(self._guests)[known.shape[1] :]
+            width = max(known.shape[2], *(len(way) for ramps in new for way in ramps))
+            steps = np.array([[way + way[-1:] * (width - len(way)) for way in n] for n in new])
+            known = known.take(np.arange(width), axis=2, mode="clip")
+            self._guest_steps = np.hstack([known, steps.astype(np.uint8).swapaxes(0, 1)])
+        shadows, highlights = self._guest_steps[:, :count]
+        if not count:
+            return np.zeros((*places.shape, 0), np.uint8)
+        shown = shades_of(self.palette).along(shadows, highlights, places)
+        locked = shadows[:, -1] == highlights[:, -1]  # it has no step either way
+        return np.where(locked, shadows[:, 0], shown)
+
+
+def _ramps(palette: Palette, index: int, renumbered: Indices | None = None) -> _Ramps:
+    ways = palette.shadow_table[index], palette.highlight_table[index]
+    down, up = (way if renumbered is None else renumbered[way] for way in ways)
+    return tuple(dict.fromkeys(down.tolist())), tuple(dict.fromkeys(up.tolist()))
 
 
 encoding_for = lru_cache(maxsize=16)(PaletteEncoding)

@@ -1,57 +1,107 @@
-"""The last step of the palette path: one lookup from a colour and its darkness to a pixel."""
+"""The last step of the palette path: from a pixel's colour, band and tint to a screen pixel.
 
-import math
+A tint is the colour of the light on a pixel, as three digits: red, green and blue in ninths. So
+999 is white, and 975 a torch.
+"""
+
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from retrolight.runtime import planes
+from retrolight.runtime.checks import Rgb
 from retrolight.runtime.planes import Words
-from retrolight.runtime.shading.frame import ShadingSettings
-from retrolight.runtime.shading.palette import tint
+from retrolight.runtime.shading import reference
+from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding
-from retrolight.runtime.shading.reference import palette_level
-from retrolight.shaders.constants import FULL, UNIT
+from retrolight.shaders.constants import FLAT_GAIN, FULL, TINT_STEPS, UNIT
+
+WHITE = 999
+FRACTION_BITS = 13
+"""Of `band_positions`: enough for every threshold of the finest dither."""
+MISSING = 0xFFFFFFFF
 
 
 class ShadeTable:
-    """The pixel for each tint, colour and darkness, in that order. Tints come as needed."""
+    """The pixel for each tint, band and row of the encoding, for one canvas.
+
+    It holds only the tints and rows that the canvas has shown, so it is quick to make again when
+    the ambient changes.
+    """
 
     def __init__(self, encoding: PaletteEncoding) -> None:
         self._encoding = encoding
-        self._key: object = None
+        self._settings: ShadingSettings | None = None
+        self.rows = len(encoding.palette)
+        self.pixels: Words = np.zeros(0, np.uint32)
+        """Flattened: a tint's start, plus the band times `rows`, plus the row."""
+        self.starts: Words = np.zeros(0, np.uint32)
+        """Where each tint starts in `pixels`, or `MISSING`."""
+        self._by_darkness: dict[int, Words] = {}
 
-    def get(self, settings: ShadingSettings) -> Words:
-        """The whole table, flattened."""
-        if self._key != (settings, self._encoding.rows):
-            self._key = settings, self._encoding.rows
-            light = 4.0 * FULL - np.arange(1 << ROW_BITS)  # in quarters of `UNIT`'s steps
-            if settings.bands:
-                width = band_width(settings.bands)
-                # Dither darkens by 0 to 1 band and undoes that by rounding up; else round off.
-                nudge = math.ceil(width) - 1 if settings.dither else width / 2
-                light = np.floor((light + nudge) / width) * width
-            distinct, self._columns = np.unique(light.clip(0) / (4 * UNIT), return_inverse=True)
-            level = palette_level(distinct * settings.gain, settings.ambient)
-            self._share = 1 - palette_level(np.zeros(1), settings.ambient) / np.maximum(level, 1e-6)
-            self._share[distinct * settings.gain == 0] = 0
-            self._shades = self._encoding.shades(level)
-            self._table = self._encoding.pixels[self._shades].take(self._columns, axis=1).ravel()
-            self._starts = np.zeros(64, np.uint32)
-        return self._table
+    def begin(self, frame: FrameInputs) -> None:
+        """Start afresh if a frame has other settings, or a sprite with ramps that are new here."""
+        rows = self.rows
+        if self._encoding.rows > rows:
+            rows = max(rows, 1 + (int(planes.words(frame.color).max()) >> ROW_BITS))
+        if (frame.settings, rows) != (self._settings, self.rows):
+            self._settings, self.rows = frame.settings, rows
+            self.pixels, self.starts = self.pixels[:0], np.full(WHITE + 1, MISSING, np.uint32)
+            self._by_darkness = {}
 
-    def starts(self, settings: ShadingSettings, codes: list[int]) -> Words:
-        """Where the part for each tint code starts, once those in `codes` have been added."""
-        self.get(settings)
-        parts, end = [self._table], len(self._table)
-        for code in codes:
-            if code and not self._starts[code]:
-                shades = tint.filtered(self._encoding.palette, self._shades, code, self._share)
-                parts.append(self._encoding.pixels[shades].take(self._columns, axis=1).ravel())
-                self._starts[code], end = end, end + len(parts[-1])
-        if len(parts) > 1:
-            self._table = np.concatenate(parts)
-        return self._starts
+    def add(self, tints: NDArray[np.intp]) -> None:
+        """Make sure that the table has these tints, none of which may be listed twice."""
+        assert self._settings
+        if len(new := tints[self.starts[tints] == MISSING]):
+            colors = new[:, None] // [100, 10, 1] % 10 / TINT_STEPS
+            shown = self._encoding.shades(reference.band_lights(colors, self._settings), self.rows)
+            parts = self._encoding.pixels.take(shown.swapaxes(0, 1))
+            self.starts[new] = len(self.pixels) + parts[0].size * np.arange(len(new))
+            self.pixels = np.concatenate([self.pixels, parts.ravel()])
+
+    def by_darkness(self, tint: int) -> Words:
+        """One tint's pixels, laid out so that a colour word plus a darkness is the index."""
+        assert self._settings
+        if tint not in self._by_darkness:
+            self.add(np.array([tint]))
+            bands = whole_bands(self._settings.bands, self._settings.banding)
+            part = self.pixels[self.starts[tint] :][: (bands.max() + 1) * self.rows]
+            if len(self._by_darkness) >= 8:
+                self._by_darkness.clear()
+            self._by_darkness[tint] = part.reshape(-1, self.rows).T.take(bands, axis=1).ravel()
+        return self._by_darkness[tint]
 
 
-def band_width(bands: int) -> float:
-    """One band, in the table's steps of darkness."""
-    return 4 * UNIT / bands
+@lru_cache(maxsize=1024)
+def ninths(color: Rgb) -> tuple[int, ...]:
+    """The digits of a light's tint."""
+    return tuple(int(digit) for digit in reference.tint(np.array(color)))
+
+
+@lru_cache(maxsize=1024)
+def tint_of(color: Rgb) -> int:
+    """A light's tint.
+
+    >>> tint_of((255, 204, 140)), tint_of((0, 0, 90))
+    (975, 9)
+    """
+    red, green, blue = ninths(color)
+    return 100 * red + 10 * green + blue
+
+
+@lru_cache(maxsize=16)
+def band_positions(bands: int | None, banding: str) -> Words:
+    """The band for each darkness, in fixed point. Take off any dither, and then round down.
+
+    Darkness runs from 0 to `4 * FULL`, and 256 is added for a flat pixel.
+    """
+    light = (4 * FULL - np.arange(256)).clip(0) / (4 * UNIT) * np.array([[1], [FLAT_GAIN]])
+    settings = ShadingSettings((0, 0, 0), bands=bands, banding=banding)
+    position = reference.band_position(light.ravel(), settings)
+    return np.asarray(np.ceil((position + 1) * (1 << FRACTION_BITS)) - 1, np.uint32)
+
+
+def whole_bands(bands: int | None, banding: str) -> NDArray[np.intp]:
+    """`band_positions` without dither."""
+    return (band_positions(bands, banding) >> FRACTION_BITS).astype(np.intp)

@@ -5,27 +5,39 @@ Any other face is a mix of those, so one saturating blit adds a light for every 
 as it would add a flat glow. This is `reference.shade_palette`, in integers.
 """
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from retrolight.colour import dither
+from retrolight.colour.census import run_starts
 from retrolight.runtime import planes
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.planes import Words
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.light_tables import LightTable, LightTables
-from retrolight.runtime.shading.palette import tint
-from retrolight.runtime.shading.palette.encoding import PaletteEncoding
-from retrolight.runtime.shading.palette.shade_table import ShadeTable, band_width
-from retrolight.shaders.constants import BRIGHTEST, FULL, UNIT
+from retrolight.runtime.shading.palette import shade_table
+from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding
+from retrolight.runtime.shading.palette.shade_table import FRACTION_BITS, MISSING, ShadeTable
+from retrolight.shaders.constants import (
+    BRIGHTEST,
+    FLAT_GAIN,
+    FULL,
+    GRAZING,
+    RELIEF,
+    TINT_STEPS,
+    UNIT,
+)
 
 _DARK = FULL * 0x01010101
 _ALL = np.uint32(0xFFFFFFFF)
 _FEW = 4  # lights: with more, hardly a row is unlit
+_MOST_ROWS = 320  # for a table by darkness: a larger one is too slow to make again
 _STRIP = 24_000  # pixels worked on at a time: few enough to stay in the processor's cache
 
 
@@ -43,32 +55,64 @@ class PaletteShader:
         if settings.faces != self._faces:
             self._faces, self._light_tables = settings.faces, LightTables()
         normal, color, pixels = map(planes.words, (frame.normal, frame.color, out))
-        adding = settings.overlap == "add"
-        if adding:
-            darkness = frame.accumulate(partial(self._added, frame.ground))
-        else:
-            darkness = self._brightest(frame, normal)
-        tints = self._tint_starts(frame)
-        table = self._shade_table.get(settings)
-        offsets = None
-        if settings.dither and settings.bands:
-            extra = dither.offsets(
-                settings.dither, band_width(settings.bands), view.size, view.topleft
-            )
-            offsets = extra.view(np.uint16)
-        lit = _lit_rows(frame)
+        table = self._shade_table
+        table.begin(frame)
+        darkness = self._darkness(frame, normal)
+        tints = {shade_table.tint_of(light.color) for light in frame.lights} or {shade_table.WHITE}
+        if len(tints) > 1 or (settings.dither and settings.bands) or table.rows > _MOST_ROWS:
+            starts = self._tint_starts(frame, tints, normal, darkness)
+            self._by_band(frame, darkness, starts, pixels)
+            return
+        # The usual frame has one colour of light, and one lookup does all the rest.
+        shades, lit = table.by_darkness(tints.pop()), _lit_rows(frame)
         for strip in _strips(0, lit.start, view) + _strips(lit.stop, view.h, view):
-            planes.lookup(table[4 * FULL :], color[strip], pixels[strip])
+            planes.lookup(shades[4 * FULL :], color[strip], pixels[strip])
         for strip in _strips(lit.start, lit.stop, view):
             place = darkness[strip]
-            if adding:
-                _weigh(place, normal[strip])
+            place += self._flat_marks(normal[strip])
             place += color[strip]
+            planes.lookup(shades, place, pixels[strip])
+
+    def _darkness(self, frame: FrameInputs, normal: Words) -> Words:
+        """`4 * FULL` less the weighed light on each pixel."""
+        if frame.settings.overlap == "add":
+            darkness = frame.accumulate(partial(self._added, frame.ground))
+            for strip in _strips(0, frame.view.h, frame.view):
+                _weigh(darkness[strip], normal[strip])
+            return darkness
+        light = self._filled(frame.view, 0)
+        for _, where, taken in self._each_light(frame, normal, [light]):
+            _merge(light, where, taken, np.maximum)
+        return np.subtract(np.uint32(4 * FULL), light, out=light)
+
+    def _by_band(self, frame: FrameInputs, darkness: Words, starts: Words, pixels: Words) -> None:
+        """Look up each pixel's band, and then its shade: the way for dither and mixed colours."""
+        settings, view, table = frame.settings, frame.view, self._shade_table
+        normal, color = planes.words(frame.normal), planes.words(frame.color)
+        bands, offsets = shade_table.band_positions(settings.bands, settings.banding), None
+        if settings.dither and settings.bands:
+            offsets = dither.offsets(settings.dither, 1 << FRACTION_BITS, view.size, view.topleft)
+        else:
+            bands = (bands >> FRACTION_BITS) * np.uint32(table.rows)
+        for strip in _strips(0, view.h, view):
+            spare = darkness[strip]
+            spare += self._flat_marks(normal[strip])
+            place = planes.lookup(bands, spare, self._scratch("place", spare.shape, np.uint32))
             if offsets is not None:
-                place += offsets[strip]
-            if tints is not None:
-                place += tints[strip]
-            planes.lookup(table, place, pixels[strip])
+                spare[...] = offsets[strip]
+                place -= spare
+                place >>= FRACTION_BITS
+                place *= np.uint32(table.rows)
+            place += np.right_shift(color[strip], ROW_BITS, out=spare)
+            place += starts[strip] if starts.ndim else starts
+            planes.lookup(table.pixels, place, pixels[strip])
+
+    def _flat_marks(self, normal: Words) -> Words:
+        """256 where a pixel is flat. No other face takes light from both the right and the left."""
+        marks = np.right_shift(normal, 16, out=self._scratch("marks", normal.shape, np.uint32))
+        marks &= normal
+        marks &= np.uint32(256)
+        return marks
 
     def _light_table(self, light: FrameLight) -> LightTable:
         return self._light_tables.get(
@@ -84,17 +128,17 @@ class PaletteShader:
         mask = light.mask(_ALL)
         return amounts if mask is None else amounts & mask
 
-    def _cleared(self, ground: pygame.Rect, word: int) -> Words:
-        darkness = self._scratch("darkness", (ground.h, ground.w), np.uint32)
-        darkness.fill(word)
-        return darkness
+    def _filled(self, area: pygame.Rect, word: int) -> Words:
+        plane = self._scratch("darkness", (area.h, area.w), np.uint32)
+        plane.fill(word)
+        return plane
 
     def _added(self, ground: pygame.Rect, lights: list[FrameLight]) -> Words:
         """The darkness that is left on each of the four sides: `FULL` less the light.
 
         SDL's subtraction stops at 0 by itself, whereas a sum would have to be stopped at `FULL`.
         """
-        darkness = self._cleared(ground, _DARK)
+        darkness = self._filled(ground, _DARK)
         blit = planes.lanes(darkness).blit
         left, top = ground.topleft
         for light in lights:
@@ -109,69 +153,96 @@ class PaletteShader:
             blit(amounts, (x - left, y - top), None, pygame.BLEND_RGBA_SUB)
         return darkness
 
-    def _brightest(self, frame: FrameInputs, normal: Words) -> Words:
-        """Darkness left by the light that suits each pixel best, already weighed."""
-        darkness = self._cleared(frame.ground, 4 * FULL)[: frame.view.h]
+    def _each_light(
+        self, frame: FrameInputs, normal: Words, totals: list[NDArray[Any]]
+    ) -> Iterator[tuple[FrameLight, Any, Words]]:
+        """Each light, the pixels that it reaches, and the weighed light that they take from it.
+
+        The floor comes first, in windows. Then upright pixels are set to 0 in `totals`, and come
+        again, as indices into the flattened rows, with the light at their feet.
+        """
         for light in frame.lights:
-            left = np.uint32(_DARK) - self._amounts(light)
             window = planes.cut(light.window, frame.ground)
-            best = darkness[window]
-            np.minimum(best, _weigh(left[: len(best)], normal[window]), out=best)
+            seen = normal[window]  # a window can hang below the view, over upright feet
+            taken = self._scratch("taken", seen.shape, np.uint32)
+            np.multiply(self._amounts(light)[: len(seen)], seen, out=taken)
+            taken >>= np.uint32(24)
+            yield light, window, taken
         if upright := frame.upright:
+            for total in totals:
+                total.reshape(-1)[upright.pixels] = 0
             normals = normal.reshape(-1).take(upright.pixels)
-            best = np.full(len(normals), 4 * FULL, np.uint32)
             for light in frame.upright_lights:
                 found, places = upright.within(light.window, frame.ground)
-                left = np.uint32(_DARK) - self._amounts(light).take(places)
-                best[found] = np.minimum(best[found], _weigh(left, normals[found]))
-            darkness.reshape(-1)[upright.pixels] = best
-        return darkness
+                taken = _weigh(self._amounts(light).take(places), normals.take(found))
+                yield light, upright.pixels.take(found), taken
 
-    def _tint_starts(self, frame: FrameInputs) -> Words | None:
-        """Where each pixel's table starts, if any light is coloured."""
-        found = {tint.tint_of(color) for color in {light.color for light in frame.lights}}
-        if found <= {tint.WHITE}:
-            return None
-        if len(found) == 1:  # nothing to mix, and where no light falls every table is the same
-            code = tint.code(found.pop())
-            start = self._shade_table.starts(frame.settings, [code])[code]
-            return np.broadcast_to(start, (frame.view.h, 1))
-        codes = frame.accumulate(partial(self._mixed_tints, frame.ground))
-        # A code that is in use starts a run, and runs are few.
-        line = codes.reshape(-1)
-        used = {line.item(0), *line[1:][line[1:] != line[:-1]].tolist()}
-        return self._shade_table.starts(frame.settings, sorted(used)).take(codes)
+    def _tint_starts(
+        self, frame: FrameInputs, tints: set[int], normal: Words, darkness: Words
+    ) -> Words:
+        """Where each pixel's tint starts in the table of shades, or one start for them all."""
+        table = self._shade_table
+        if len(tints) == 1:
+            table.add(np.array([*tints]))
+            return np.asarray(table.starts[tints.pop()])
+        codes = self._mixed_tints(frame, normal, darkness)
+        starts = planes.lookup(table.starts, codes, self._scratch("starts", codes.shape, np.uint32))
+        if starts.max() == MISSING:
+            line = codes.reshape(-1)  # every tint in use begins a run, and runs are fewer
+            table.add(np.flatnonzero(np.bincount(line[run_starts(line)].view(np.int32))))
+            planes.lookup(table.starts, codes, starts)
+        return starts
 
-    def _mixed_tints(self, ground: pygame.Rect, lights: list[FrameLight]) -> NDArray[np.uint8]:
-        """The code of the tint that the lights mix to at each pixel."""
-        sums = self._scratch("sums", (3, ground.h, ground.w), np.float32)
+    def _mixed_tints(self, frame: FrameInputs, normal: Words, darkness: Words) -> Words:
+        """The tint that the lights mix to on each pixel's face."""
+        view, overlap = frame.view, np.add if frame.settings.overlap == "add" else np.maximum
+        sums = self._scratch("sums", (3, view.h, view.w), np.float32)
         sums.fill(0)
-        for light in lights:
-            weighed = _weigh(self._amounts(light).copy(), PaletteEncoding.flat)
-            flat = weighed.view(np.int32).astype(np.float32)
-            for channel, thirds in zip(sums, tint.tint_of(light.color), strict=True):
-                if thirds:
-                    channel[planes.cut(light.window, ground)] += flat * thirds
-        codes = np.empty((ground.h, ground.w), np.uint8)
-        for strip in _strips(0, ground.h, ground):
-            codes[strip] = tint.mixed(sums[:, strip])
+        for light, where, taken in self._each_light(frame, normal, list(sums)):
+            amount = taken.view(np.int32).astype(np.float32)
+            for channel, ninths in zip(sums, shade_table.ninths(light.color), strict=True):
+                if ninths:
+                    part = amount if ninths == TINT_STEPS else amount * (ninths / TINT_STEPS)
+                    _merge(channel, where, part, overlap)
+        codes = self._scratch("codes", (view.h, view.w), np.uint32)
+        for strip in _strips(0, view.h, view):
+            digits = sums[:, strip]
+            scale = np.subtract(4 * FULL + 0.001, darkness[strip].view(np.int32).astype(np.float32))
+            for channel in digits:
+                np.maximum(scale, channel, out=scale)
+            digits *= np.divide(TINT_STEPS - 0.001, scale, out=scale)
+            red, green, blue = np.rint(digits, out=digits)
+            for digit in green, blue:
+                red *= 10
+                red += digit
+            codes.view(np.int32)[strip] = red
         return codes
 
 
 def _side_amounts(light: FrameLight, area: pygame.Rect, sectors: int) -> Words:
-    """What a light gives a face that looks right, up, left and down, in bytes from the lowest.
-
-    A flat pixel gets their mean. The four draw together as the light comes overhead.
-    """
+    """`reference.side_amounts`, as the four bytes of a word from the lowest."""
     rays = light.source.rays(area)
-    flat = np.rint(rays.strength * np.float32(UNIT * light.energy * max(light.color) / 255))
-    flat.clip(0, BRIGHTEST, out=flat)
-    lean = np.sqrt(rays.ground_squared / (rays.ground_squared + np.float32(rays.z**2 + 1e-6)))
-    swing = np.minimum(flat * lean, FULL - flat)
-    right, up = np.rint(swing * light.source.sectors(area, sectors)).astype(np.int32)
-    # flat + right, flat + up, flat - right, flat - up
-    word = flat.astype(np.int32) * 0x01010101 + (right + (up << 8)) * (1 - (1 << 16))
+    above = np.float32(max(rays.z, 1e-6))
+    lean = np.sqrt(rays.ground_squared)
+    height = (above + np.float32(GRAZING) * (lean - above)).clip(above, np.inf)
+    mean = rays.strength * (height / np.sqrt(rays.ground_squared + above * above))
+    mean *= np.float32(UNIT / FLAT_GAIN * light.energy * max(light.color) / 255)
+    np.rint(mean, out=mean).clip(0, BRIGHTEST, out=mean)
+    swing = np.minimum(mean * (np.float32(RELIEF) * lean / height).clip(0, 1), FULL - mean)
+    right, up = np.rint(swing * np.float32(0.999) * light.source.sectors(area, sectors)).astype(
+        np.int32
+    )
+    # mean + right, mean + up, mean - right, mean - up
+    word = mean.astype(np.int32) * 0x01010101 + (right + (up << 8)) * (1 - (1 << 16))
     return np.asarray(word).view(np.uint32)
+
+
+def _merge(total: NDArray[Any], where: Any, values: NDArray[Any], overlap: np.ufunc) -> None:
+    """Combine values into a window of a plane, or into places in its flattened rows."""
+    if isinstance(where, tuple):
+        overlap(part := total[where], values, out=part)
+    else:
+        total.reshape(-1)[where] = overlap(total.take(where), values)
 
 
 def _lit_rows(frame: FrameInputs) -> range:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Floats
 from retrolight.runtime import planes
-from retrolight.runtime.checks import Rgb
+from retrolight.runtime.shading.frame import ShadingSettings
 
 _STRIP = 16_000  # pixels at a time: few enough to stay in the processor's cache
 
@@ -30,8 +30,9 @@ class Exposure:
         self._tabled: object = None
         self._wide = np.full((3, _STRIP + size[0], 4), 255, np.uint16)
 
-    def begin(self, out: pygame.Surface, ambient: Rgb, lit: pygame.Rect) -> None:
+    def begin(self, out: pygame.Surface, settings: ShadingSettings, lit: pygame.Rect) -> None:
         """Start a frame that has only ambient light outside `lit`."""
+        ambient, self._shoulder = settings.ambient, settings.even
         self._ambient, self._lit = np.array(ambient, np.float32) / np.float32(255), lit
         if lit.size != self.size:
             out.fill(ambient)
@@ -44,7 +45,7 @@ class Exposure:
             self.place(out, window, counts.astype(np.float32) * color[:, None, None])
             return
         # There are at most 256 kinds of light, so an 8-bit blit can look them up.
-        if self._tabled != (key := (color.tobytes(), self._ambient.tobytes())):
+        if self._tabled != (key := (color.tobytes(), self._ambient.tobytes(), self._shoulder)):
             self._tabled = key
             wrapped = -(-np.arange(256) % 256)  # the count that each byte stands for
             light = self._fixed(color[:, None] * wrapped.astype(np.float32))
@@ -87,5 +88,7 @@ class Exposure:
         """Light plus the ambient in 256ths. `light` is used up."""
         for channel, ambient in zip(light, self._ambient, strict=True):
             channel += ambient
+            if self._shoulder:  # reference.with_ambient
+                np.minimum(channel, 2 - 1 / channel.clip(1, 256), out=channel)
         light *= np.float32(256)
         return light.clip(0, 65535, out=light).astype(np.int32).view(np.uint32)

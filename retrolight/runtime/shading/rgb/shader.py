@@ -1,10 +1,8 @@
 """Banded N.L lighting in full colour: `reference.shade_rgb`, in integers.
 
-    lit = ceil(falloff * max(N . L, 0) * bands) / bands
-    out = colour * (ambient + sum of light colour * energy * lit)
-
 A light's table holds falloff * L * bands, packed like the normals, so a light costs one multiply
-and a shift. Lights of one colour share a count of bands, which is multiplied out once.
+and a shift, and for even bands a square root. Lights of one colour share a count of steps, which is
+multiplied out once.
 """
 
 from collections import defaultdict
@@ -55,7 +53,7 @@ class RgbShader:
         if self._exposure.size != view.size:
             self._exposure = Exposure(view.size)
         exposure, window = self._exposure, planes.cut(lit, view)
-        exposure.begin(out, settings.ambient, lit.move(-view.x, -view.y))
+        exposure.begin(out, settings, lit.move(-view.x, -view.y))
         normals = planes.words(frame.normal).view(np.uint64)
         glints = np.zeros((3, view.h, view.w), np.float32) if settings.specular else None
         offsets = None
@@ -79,13 +77,16 @@ class RgbShader:
             exposure.place(out, chosen, sums[0])
         exposure.finish(out, frame.color)
         if glints is not None:
-            glints *= np.float32(255 * settings.specular)
+            glints *= np.float32(255 * settings.specular * self._steps / self._bands)
             shine = planes.pack(np.moveaxis(glints.clip(0, 255).astype(np.uint8), 0, -1))
             out.blit(planes.lanes(np.ascontiguousarray(shine)), (0, 0), None, pygame.BLEND_RGB_ADD)
 
     def _adopt(self, settings: ShadingSettings) -> ShadingSettings:
         self._settings, self._bands = settings, settings.bands or _SMOOTH
         self._shift = (_TOP // self._bands).bit_length() - 1  # bits below one band
+        self._even = settings.even and settings.bands is not None
+        # Even band k of n is k * k steps of n * n.
+        self._steps = min(self._bands**2, _SMOOTH) if self._even else self._bands
         self._kinds = 2 if settings.specular else 1
         return settings
 
@@ -113,7 +114,7 @@ class RgbShader:
             if len(group) == 1 and group[0].window == area:
                 total = count(group[0])
             else:
-                wide = np.int16 if len(group) * self._bands < 2**15 else np.int32
+                wide = np.int16 if len(group) * self._steps < 2**15 else np.int32
                 total = self._scratch("total", (self._kinds, area.h, area.w), wide)
                 total.fill(0)
                 for light in group:
@@ -154,15 +155,17 @@ class RgbShader:
     def _count(
         self, normals: Vectors, table: Vectors, mask: Counts | None, offsets: Counts | None
     ) -> Counts:
-        """Minus the number of bands of one light that each pixel takes."""
+        """Minus the number of steps of one light that each pixel takes."""
         count = self._dot(normals, table[0])
-        if offsets is not None:
-            count += offsets
-        elif self._bands == _SMOOTH:
-            count += 1 << self._shift - 1  # round to the nearest instead
-        count >>= self._shift
-        # An array of zeros is four times as quick here as the number 0.
-        np.minimum(count, self._scratch("zeros", count.shape, np.int16), out=count)
+        if self._even:
+            count = self._even_steps(count, offsets)
+        else:
+            if offsets is not None:
+                count += offsets
+            elif self._bands == _SMOOTH:
+                count += 1 << self._shift - 1  # round to the nearest instead
+            count >>= self._shift
+            self._unlit_at_most(count)
         if mask is not None:
             count &= mask
         if self._kinds == 1:
@@ -172,6 +175,22 @@ class RgbShader:
             facing *= facing
         shine = np.rint(facing * table[2].view(np.float64)).astype(np.int16)
         return np.stack([count, -shine * (count < 0)])
+
+    def _even_steps(self, dot: Counts, offsets: Counts | None) -> Counts:
+        band = self._unlit_at_most(dot).astype(np.float32)
+        band *= np.float32(-(self._bands**2) / _TOP)
+        np.sqrt(band, out=band)
+        if offsets is not None:
+            band -= offsets * np.float32(1 / (1 << self._shift))
+        np.ceil(band, out=band)
+        band *= band
+        if self._steps == _SMOOTH:
+            np.rint(band * np.float32(_SMOOTH / self._bands**2), out=band)
+        return np.negative(steps := band.astype(np.int16), out=steps)
+
+    def _unlit_at_most(self, count: Counts) -> Counts:
+        # An array of zeros is four times as quick here as the number 0.
+        return np.minimum(count, self._scratch("zeros", count.shape, np.int16), out=count)
 
     def _dot(self, normals: Vectors, table: Vectors) -> Counts:
         product = self._scratch("product", normals.shape, np.uint64)
@@ -185,11 +204,11 @@ class RgbShader:
 
     def _color(self, light: FrameLight) -> Floats:
         """What a count of 1 adds."""
-        scale = -light.energy * self._settings.gain / 255 / self._bands
+        scale = -light.energy * self._settings.gain / 255 / self._steps
         return np.array(light.color, np.float32) * np.float32(scale)
 
     def _light_table(self, light: FrameLight) -> Vectors:
-        key = light.source, self._bands, self._kinds, self._settings.dither is None
+        key = light.source, self._bands, self._even, self._kinds, self._settings.dither is None
         return self._light_tables.get(key, light, self._make_table).over(light)
 
     def _make_table(self, light: FrameLight, area: pygame.Rect) -> Vectors:
@@ -198,11 +217,13 @@ class RgbShader:
         height = np.float32(max(rays.z, 1e-6))
         length = np.sqrt(rays.ground_squared + height * height)
         # Under 1, so that the rounding of a normal cannot add a band above the last.
-        bands = rays.strength.clip(0, 0.997) * np.float32(self._bands)
+        strength = rays.strength.clip(0, 0.997)
         if settings.bands and not settings.dither:
             # Any light up to one band is one band, so faint rays can keep their direction's digits.
-            np.maximum(bands, (bands > 0) * np.float32(0.99), out=bands)
-        scale = bands * np.float32(-_PER_UNIT * (1 << self._shift)) / length
+            first = np.float32(0.99 / self._bands ** (1 + self._even))
+            np.maximum(strength, (strength > 0) * first, out=strength)
+        whole = _TOP if self._even else self._bands << self._shift
+        scale = strength * np.float32(-_PER_UNIT * whole) / length
         table = [digits(scale * height, scale * rays.y, scale * rays.x)]
         if settings.specular:
             scale = _PER_UNIT * _TOP / np.sqrt(2 * length * (length + height))

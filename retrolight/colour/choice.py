@@ -1,0 +1,102 @@
+"""Choose the palette colour that best shows each colour under a light.
+
+The aim is what full-colour lighting would show: the colour times the light. The nearest palette
+colour to that is often one that no artist would pick, so each candidate also pays for the faults
+below. Costs are distances in OKLab, where 0.02 is barely visible. `benchmarks/look.py` measures
+the result.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrolight.arrays import Floats, Indices
+from retrolight.colour.oklab import oklab
+from retrolight.colour.palette import Palette
+
+_OFF_RAMP = 0.02  # for a candidate that is not on the colour's own ramps
+_UNSHADED = 0.02  # for staying as drawn in a light that is...
+_DIM, _BRIGHT = 0.85, 1.25  # ...weaker or stronger than these
+_STRAY = 1.5  # for each unit of chroma that neither the art nor the light explains...
+_STRAY_ALLOWANCE = 0.03  # ...beyond this much, which is an ordinary hue shift
+_INK = 0.36  # colours darker than this are outlines and eyes...
+_INK_RISE = 0.1  # ...and no light adds more than this to their lightness
+_BLACK_LIFT = 0.6  # shadows aim this far from black toward the palette's darkest colour
+_MERGING = 0.1  # for a candidate that all the other colours have chosen too
+_DISTINCT = 0.08  # colours that are farther apart than this should stay apart
+_FADING = 0.2  # in less light than this, colours are allowed to merge into the dark
+_ROOMY = 64  # a palette with more colours than this has enough shades for all
+_ROUNDS = 3
+_BATCH = 1 << 16  # costs worked out at a time
+
+
+class Chooser:
+    """The part of the costs that does not depend on the light, for one palette."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._colors = palette.colors
+        self._lab = lab = oklab(palette.colors).astype(np.float32)
+        lightness, own = lab[:, 0], np.arange(len(palette))[:, None]
+        fixed = np.full((len(palette), len(palette)), _OFF_RAMP, np.float32)
+        fixed[own, palette.shadow_table] = fixed[own, palette.highlight_table] = 0
+        fixed[(lightness < _INK)[:, None] & (lightness - lightness[:, None] > _INK_RISE)] = np.inf
+        self._fixed = fixed
+        self._stray_from_art = self._stray(lab)
+        self._distinct = (self._distances(lab) > _DISTINCT) / np.float32(len(palette))
+
+    def choose(self, lights: NDArray[np.float64]) -> Indices:
+        """The index that each colour (columns) shows under each light (rows).
+
+        A light is what red, green and blue are multiplied by.
+
+        >>> greys = Palette.load(["#000000", "#404040", "#808080", "#c0c0c0"])
+        >>> Chooser(greys).choose(np.array([[0.6] * 3, [1.5] * 3]))
+        array([[0, 1, 1, 2],
+               [0, 2, 3, 3]], dtype=uint8)
+        """
+        size = _BATCH // len(self._lab) ** 2 or 1
+        batches = (lights[start : start + size] for start in range(0, len(lights), size))
+        return np.concatenate([self._choose(batch) for batch in batches]).astype(np.uint8)
+
+    def _choose(self, lights: NDArray[np.float64]) -> NDArray[np.intp]:
+        lightness, own = self._lab[:, 0], np.arange(len(self._lab))
+        strength = lights.max(axis=1, keepdims=True).astype(np.float32)
+        aim = oklab(np.minimum(self._colors * lights[:, None], 255)).astype(np.float32)
+        # Few palettes reach black, and every shadow that aims below them would be one colour.
+        lost = (1 - aim[..., 0] / np.maximum(lightness, 1e-6)).clip(0, 1)
+        aim[..., 0] += _BLACK_LIFT * lightness.min() * lost
+
+        costs = self._distances(aim)
+        costs += self._fixed
+        costs += np.minimum(self._stray(aim), self._stray_from_art)
+        costs[:, own, own] += _UNSHADED * ((strength < _DIM) | (strength > _BRIGHT))
+        if len(own) > _ROOMY:
+            return np.asarray(costs.argmin(axis=-1))
+        return self._kept_apart(costs, _MERGING * np.minimum(strength / _FADING, 1)[..., None])
+
+    def _kept_apart(self, costs: Floats, price: Floats) -> NDArray[np.intp]:
+        """The cheapest choices, once each also pays for the distinct colours that share it.
+
+        The crowding is averaged over the rounds, or a crowd would only move from place to place.
+        """
+        best, crowding = costs.argmin(axis=-1), np.zeros_like(costs)
+        chosen = np.eye(len(self._lab), dtype=np.float32)
+        for rounds in range(1, _ROUNDS + 1):
+            crowding += (self._distinct @ chosen[best] - crowding) / rounds
+            best = (costs + price * crowding).argmin(axis=-1)
+        return np.asarray(best)
+
+    def _distances(self, aim: Floats) -> Floats:
+        """From each aim to each palette colour, along a new last axis."""
+        squares = aim @ (-2 * self._lab.T)
+        squares += (aim**2).sum(axis=-1, keepdims=True)
+        squares += (self._lab**2).sum(axis=-1)
+        return np.asarray(np.sqrt(np.abs(squares, out=squares), out=squares), np.float32)
+
+    def _stray(self, aim: Floats) -> Floats:
+        """The cost of each palette colour's hue, for each aim. A greyer colour costs nothing."""
+        tints, chroma = self._lab[:, 1:], np.hypot(aim[..., 1:2], aim[..., 2:])
+        along = aim[..., 1:] / np.maximum(chroma, 1e-6) @ tints.T
+        explained = np.minimum(along.clip(0, 1), 1.5 * chroma)
+        squares = (tints**2).sum(axis=-1) + explained * (explained - 2 * along)
+        stray = np.sqrt(np.abs(squares, out=squares), out=squares) - _STRAY_ALLOWANCE
+        return np.asarray(_STRAY * stray.clip(0, 1), np.float32)
