@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # type checkers and freezers such as PyInstaller follow these
     from retrolight.runtime.shadows.walls import line_of_sight as line_of_sight
     from retrolight.runtime.tiles.level import Level as Level
     from retrolight.runtime.tiles.level import MapObject as MapObject
-    from retrolight.runtime.tiles.level import load_map as load_map
+    from retrolight.runtime.tiles.load import load_map as load_map
     from retrolight.runtime.tiles.tilemap import TileMap as TileMap
     from retrolight.sprite.sheet import Animation as Animation
     from retrolight.sprite.sheet import Sheet as Sheet
@@ -42,7 +42,7 @@ _HOMES = {
     "TileMap": "runtime.tiles.tilemap",
     "line_of_sight": "runtime.shadows.walls",
     "load": "assets.load",
-    "load_map": "runtime.tiles.level",
+    "load_map": "runtime.tiles.load",
     "load_sheet": "assets.load",
     "ndraw": "runtime.classic",
 }

@@ -12,6 +12,7 @@ from typing import Any
 from retrolight.apps.cores import spread
 from retrolight.apps.progress import with_bar
 from retrolight.assets.jobs import Job, plan
+from retrolight.assets.level import bake_level
 from retrolight.assets.retouches import describe_set_aside
 from retrolight.assets.write import Baked, bake_file
 from retrolight.bake.spreading import running_on
@@ -19,6 +20,7 @@ from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
 from retrolight.formats import settings as settings_file
 from retrolight.formats.art.base import NotArt
+from retrolight.formats.art.readers import LEVELS, ending
 
 _FEW = 8  # batches, which take about half a second
 
@@ -61,6 +63,8 @@ def run(
                 if str(baked) not in notes:
                     say(str(baked), failure=True)
             continue
+        if baked is None:  # a map with no figures
+            continue
         tally["baked" if baked.written else "unchanged"] += 1
         if baked.written and (job.named or told is not None):
             _print(f"{job.path} -> {', '.join(map(str, baked.written))}")
@@ -100,7 +104,7 @@ def watch(inputs: Sequence[Path], output: Path | None, settings: Mapping[str, An
 
 def _bake(
     job: Job, settings: Mapping[str, Any], force: bool, named: set[Path], reset: bool, alone: bool
-) -> Baked | RetrolightError:
+) -> Baked | RetrolightError | None:
     """One job. A large sheet is itself spread over the cores, and has the bar if it is `alone`."""
 
     def batches(work: Callable[[Any], Any], tasks: Iterable[Any], count: int) -> Iterator[Any]:
@@ -113,7 +117,10 @@ def _bake(
         return RetrolightError(job.fault)
     try:
         with running_on(batches):
-            return bake_file(job.path, job.name, {**settings, **job.cut}, force, named, reset)
+            if ending(job.path) in LEVELS:
+                return bake_level(job.path, settings, force)
+            asked = {**settings, **job.cut}
+            return bake_file(job.path, job.name, asked, force, named, reset, job.terrains)
     except RetrolightError as error:
         return error
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retrolight.assets import sidecars
+from retrolight.assets.level import is_figure_atlas, shown_images, terrains_of
 from retrolight.assets.remembered import glow_map, saved_settings
 from retrolight.assets.source import Source
 from retrolight.bake.kinds import KINDS
@@ -16,6 +17,7 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import NotArt
 from retrolight.formats.art.readers import LEVELS, READERS, ending, reader
 from retrolight.formats.maps.map_file import MapFile
+from retrolight.formats.tiled.level import read as read_level
 
 
 class Job(NamedTuple):
@@ -29,12 +31,15 @@ class Job(NamedTuple):
     fault: str | None = None
     cut: Mapping[str, Any] = {}
     """The settings that a Tiled map gives its tileset."""
+    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
+    """That tileset's terrain sets."""
 
 
 def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) -> list[Job]:
     """Under `output`, the art of a folder keeps its subfolders."""
     jobs: dict[Path, Job] = {}
     cuts: dict[Path, dict[str, Any]] = {}
+    levels: dict[Path, Job] = {}
     for root in inputs:
         named = not os.path.isdir(root)  # noqa: PTH112 (Path's raises on long names)
         paths = [root] if named else list(_walk(root, output))
@@ -45,6 +50,8 @@ def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) 
             except RetrolightError as error:
                 jobs |= {level: Job(level, level, named, str(error))} if named else {}
                 continue
+            if not output:  # a map's figures are found only beside it
+                levels[_identity(level)] = Job(level, level, named)
             cuts = {_identity(picture): cut for picture, cut in tilesets.items()} | cuts
             paths += list(tilesets) * named  # a folder's bake stays inside the folder
         for path in paths:
@@ -62,10 +69,10 @@ def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) 
             key = _identity(picture)
             if key not in jobs or (atlas and jobs[key].path == picture):
                 jobs[key] = Job(atlas or picture, name, named, fault)
-    jobs = {key: job._replace(cut=cuts.get(key, {})) for key, job in jobs.items()}
+    jobs = {key: job._replace(**cuts.get(key, {})) for key, job in jobs.items()}
     guides = set(_guides(jobs, asked))
     art = {key: job for key, job in jobs.items() if key not in guides and not _is_output(job)}
-    return _apart(art, output is not None)
+    return _apart(art, output is not None) + list(levels.values())
 
 
 def _identity(file: Path) -> Path:
@@ -74,17 +81,13 @@ def _identity(file: Path) -> Path:
 
 
 def _tilesets(level: Path) -> dict[Path, dict[str, Any]]:
-    """The pictures of a Tiled map, each with the settings that `load_map` will give it."""
-    from retrolight.formats import tiled  # slow to import
-
-    found = tiled.read(level)
-    sources = [*found.sources, *(layer.picture for layer in found.layers if layer.picture)]
-    cuts = {}
-    for source in sources:
-        grid = {"frame": source.frame, "margin": source.margin, "spacing": source.spacing}
-        cut = {"key": source.key} | (grid | {"ragged": True} if source.frame else {})
-        cuts[Path(os.path.normpath(source.path))] = check(cut, f"{level}: ")
-    return cuts
+    """The pictures of a Tiled map, each with the `cut` and `terrains` of its job."""
+    saved = read_level(level)
+    return {
+        image.source: {"cut": check(image.settings), "terrains": terrains_of(saved, image)}
+        for image in shown_images(saved)
+        if isinstance(image.source, Path)
+    }
 
 
 def _walk(root: Path, output: Path | None) -> Iterator[Path]:
@@ -94,7 +97,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Path]:
         folders[:] = sorted(name for name in shown if Path(folder, name).resolve() != skipped)
         paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
         known = (path for path in paths if reader(path) or ending(path) in LEVELS)
-        yield from filter(os.path.isfile, known)
+        yield from (path for path in filter(os.path.isfile, known) if not is_figure_atlas(path))
 
 
 def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path]:

@@ -1,7 +1,8 @@
 """From a file or a picture in memory to sprites."""
 
 import warnings
-from typing import Unpack
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 from retrolight.assets import retouches
 from retrolight.assets.picture import Loadable, Picture, open_picture
@@ -27,7 +28,7 @@ def load(source: Loadable, **options: Unpack[LoadOptions]) -> Sprite:
            [5, 0, 1],
            [6, 7, 8]], dtype=uint8)
     """
-    picture = _opened(source, options)
+    picture = opened(source, options)
     # A sheet that only an earlier bake cut into frames loads whole, as it did before that bake.
     told = options.get("frame") is not None or (picture.source and "frame" in picture.source.saved)
     return picture.sprite(picture.frames[0] if told or not picture.options.frame else None)
@@ -35,6 +36,8 @@ def load(source: Loadable, **options: Unpack[LoadOptions]) -> Sprite:
 
 def load_sheet(source: Loadable, **options: Unpack[LoadOptions]) -> Sheet:
     """Every frame of a sheet, an animation or an atlas, each lit as if it stood alone.
+
+    On a tileset, tiles that continue each other are lit as one picture.
 
     Args:
         source: As for `load`.
@@ -44,10 +47,11 @@ def load_sheet(source: Loadable, **options: Unpack[LoadOptions]) -> Sheet:
     >>> len(load_sheet(np.full((8, 32, 4), 255, np.uint8), frame=(8, 8)))
     4
     """
-    return _opened(source, options).sheet()
+    return opened(source, options).sheet()
 
 
-def _opened(source: Loadable, options: LoadOptions) -> Picture:
+def opened(source: Loadable, options: Mapping[str, Any]) -> Picture:
+    """`open_picture`, with a warning if any of the artist's strokes have lost their art."""
     picture = open_picture(source, **options)
     if picture.source and (lost := retouches.newly_set_aside(picture.source, picture.strokes)):
         warnings.warn(retouches.describe_set_aside(picture.source.picture, lost), stacklevel=3)

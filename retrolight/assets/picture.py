@@ -26,7 +26,7 @@ from retrolight.bake.kinds import KINDS
 from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.bake.ranges import bake_ranges
-from retrolight.bake.settings import check
+from retrolight.bake.settings import SurfaceOptions, check
 from retrolight.bake.strokes import Strokes, apply, with_faces
 from retrolight.colour.palette import Palette, of_console
 from retrolight.errors import RetrolightError
@@ -39,7 +39,7 @@ from retrolight.formats.guess import Guess
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.sprite.sheet import Animation, Sheet
-from retrolight.sprite.sprite import Sprite
+from retrolight.sprite.sprite import AutomaticBake, Sprite
 
 if TYPE_CHECKING:
     import pygame
@@ -307,8 +307,42 @@ class Picture:
         if frame and frame.trimmed:
             planes["normals"][planes["pixels"][..., 3] == 0] = (0, 0, 1)
         return Sprite(
-            palette=self.palette, face_count=self.face_count, relight=self.relight, **planes
+            palette=self.palette,
+            face_count=self.face_count,
+            relight=self.relight,
+            automatic=self.automatic_bake(frame),
+            **planes,
         )
+
+    def automatic_bake(self, frame: Frame | None) -> AutomaticBake | None:
+        """For `Sprite.automatic`: None if a method was named, or the frame is painted on."""
+        bake, painted = self._automatic_bake
+        return (
+            None if painted is not None and painted[frame.window if frame else ...].any() else bake
+        )
+
+    @cached_property
+    def is_stored(self) -> bool:
+        """Whether its maps are read from a fresh bake."""
+        stored = self._stored
+        return bool(stored and (stored.find("normals", "flat") or stored.find("faces")))
+
+    @cached_property
+    def _automatic_bake(self) -> tuple[AutomaticBake | None, Mask | None]:
+        """What `automatic_bake` gives for an unpainted frame, and the painted pixels if any."""
+        given, source = self._paint, self.source
+        if given.options.method != "auto" or self.art.ranges:
+            return None, None
+        masks = [guide[..., 3] > 0 for guide in given.guides.values()]
+        masks += [] if given.faces is None else [given.faces != UNPAINTED]
+        finished = self._find_finished("normals") if source and not source.strokes_file else None
+        if finished and "strokes" in finished.provenance:  # they were shipped inside the maps only
+            return None, None
+        if self.strokes.planes:
+            masks.append(self.strokes.mask("normals", "faces", "height"))
+        shaping = SurfaceOptions.__annotations__.keys() - {"relight"}
+        settings = tuple(item for item in given.options.recipe().items() if item[0] in shaping)
+        return AutomaticBake(settings, self.is_stored), np.any(masks, axis=0) if masks else None
 
     def sheet(self) -> Sheet:
         """Every frame, with the animations."""

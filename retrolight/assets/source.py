@@ -1,9 +1,9 @@
 """A file of art with everything that bears on it: its atlas, settings, maps and strokes."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,6 +60,8 @@ class Source:
     """Whether the settings of earlier bakes count."""
     adopted: Collection[Path] = ()
     """Maps that have no record, but have been shown to be ours."""
+    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
+    """For `Art.terrains`. They improve a bake, but one that was made without them is not stale."""
 
     @classmethod
     def open(
@@ -107,7 +109,8 @@ class Source:
     @cached_property
     def art(self) -> Art:
         with self.blaming_memory("frame", "margin", "spacing", "sprites"):
-            return read_art(self.atlas or self.picture, self.options)
+            art = read_art(self.atlas or self.picture, self.options)
+        return replace(art, terrains=self.terrains) if self.terrains else art
 
     @property
     def plain_png(self) -> bytes | None:

@@ -1,6 +1,6 @@
 """Bake one file of art to disk, and save an artist's strokes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -58,6 +58,7 @@ def bake_file(
     force: bool = False,
     inputs: Collection[Path] = (),
     reset: bool = False,
+    terrains: Sequence[Mapping[int, tuple[int, ...]]] = (),
 ) -> Baked:
     """Write the maps of a file as `name` + _n.png and so on, unless they are up to date.
 
@@ -67,6 +68,7 @@ def bake_file(
     name, attempts = reachable(name.parent) / name.name, _ATTEMPTS
     while True:
         source = Source.open(path, asked, name, KINDS, recall=not reset)
+        source = replace(source, terrains=terrains) if terrains else source
         try:
             return _bake(source, force, inputs)
         except ChangedMeanwhile:

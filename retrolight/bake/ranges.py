@@ -8,6 +8,7 @@ from retrolight.arrays import Pixels
 from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.bake.settings import SurfaceOptions, check
+from retrolight.bake.tiles.sheet import bake_sheet
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Art
 
@@ -15,9 +16,9 @@ _WHOLE_PICTURE = {"upscale", "faces", "relight"}
 
 
 def bake_ranges(art: Art, options: Options, guides: Mapping[str, Pixels]) -> Maps:
-    """`bake`, and then again for each range of the art that has other settings."""
+    """`bake_sheet`, and then `bake` for each range of the art that has other settings."""
     changes = [(frames, _checked(settings)) for frames, settings in art.ranges]
-    maps = bake(art, options, guides)
+    maps = bake_sheet(art, options, guides)
     for frames, settings in changes:
         part = bake(replace(art, frames=frames), replace(options, **settings), guides)
         for plane, new in zip(maps, part, strict=True):

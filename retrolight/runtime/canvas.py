@@ -423,8 +423,9 @@ class Canvas(FixedAttributes):
         margin = 2 * (encoded.MARGIN * self.height_shadows + 2) * self._pixel_size - 4
         shown = self.get_rect().inflate(margin, margin).move(-x, -y)
         for layer in source.layers:
-            for made, dx, dy in layer._encoded(self._path.encoding, shown, self._now()):
-                self._queue.sprites += made, x + dx, y + dy
+            with self.layer(layer.light_layer) if layer.light_layer else contextlib.nullcontext():
+                for made, dx, dy in layer._encoded(self._path.encoding, shown, self._now()):
+                    self._queue.sprites += made, x + dx, y + dy
         return shown.move(x, y)
 
     def _update_drawable(self) -> pygame.Rect:

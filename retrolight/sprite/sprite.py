@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -31,6 +31,15 @@ _OVERHEAD = 256  # pixels' worth of headers in even the smallest sprite
 _VARIANTS: "Cache[int, Sprite]" = Cache(6_000_000)
 """What keeps variants alive, in pixels for the whole game. A sprite points only weakly at its own,
 so chains such as `rotate(a).fade(b)` cannot multiply the memory that they hold."""
+
+
+class AutomaticBake(NamedTuple):
+    """Says that all of a sprite's normals were computed, by whatever method suited it."""
+
+    settings: tuple[tuple[str, Any], ...]
+    """The names and values of those that shape a surface and are not at their defaults."""
+    stored: bool
+    """Whether the normals were read from a bake on disk."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +77,8 @@ class Sprite:
     canvas's own lights. With `None`, it is always lit as drawn."""
     relight: float = 1
     """How far it goes toward `unshaded` in the dark, from 0 to 1."""
+    automatic: AutomaticBake | None = None
+    """With this, a tile map bakes it again among its neighbours. With `None`, its normals stay."""
 
     size: tuple[int, int] = field(init=False)
     _cache: dict[Hashable, Any] = field(init=False, default_factory=dict)
@@ -155,6 +166,7 @@ class Sprite:
             *flags,
             self.unshaded,
             self.relight,
+            self.automatic,
         )
 
     def flip(self, x: bool = False, y: bool = False) -> "Sprite":

@@ -170,10 +170,10 @@ def test_mortar_is_a_groove_and_a_faint_shadow_is_not():
 
 
 def test_each_frame_gets_the_method_that_suits_it():
-    frames = {"learned": creature(), "tile": paving()}
-    sheet = rl.load_sheet(np.hstack(list(frames.values())), frame=24)
-    for sprite, (method, pixels) in zip(sheet, frames.items(), strict=True):
-        assert_same(sprite, rl.load(pixels, method=method))
+    sheet = rl.load_sheet(np.hstack([creature(), paving()]), frame=24)
+    assert_same(sheet[0], rl.load(creature(), method="learned"))
+    floor = rl.load(np.tile(paving(), (3, 3, 1)), method="terrain")
+    assert_same(sheet[1], floor.crop(24, 24, 24, 24))
 
 
 def test_a_box_is_flat_within_its_bevel():

@@ -2,10 +2,10 @@ import base64
 import json
 import random
 import zlib
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import pytiled_parser
 from PIL import Image
 
 import retrolight as rl
@@ -111,9 +111,9 @@ def test_an_infinite_json_map_with_an_image_collection(kit, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("orthogonal", "isometric", "only orthogonal"),
+        ("orthogonal", "spherical", "orientation"),
         ("tiles.png", "gone.png", "gone.png"),
-        ("1,2,3,0", "1,2,99,0", "tile numbers"),
+        ("1,2,3,0", "1,2,3", "layer 'floor' does not have the 4 cells"),
         ("</map>", "", "not a whole map"),
         ('firstgid="1"', 'firstgid="99999999"', "numbers its tiles"),
     ],
@@ -142,8 +142,9 @@ def test_kenneys_dungeon_matches_its_tiles_flipped_by_pillow(rgb_kit, corpus):
     folder = corpus / "art/kenney-tiny-dungeon"
     expected = Image.new("RGBA", (512, 320), "black")
     moves = {29: "TRANSPOSE", 31: "FLIP_LEFT_RIGHT", 30: "FLIP_TOP_BOTTOM"}
-    for layer in pytiled_parser.parse_map(folder / "Tiled/sampleMap.tmx").layers:
-        for (row, column), gid in np.ndenumerate(np.array(getattr(layer, "data", [[]]))):
+    for data in ElementTree.parse(folder / "Tiled/sampleMap.tmx").iter("data"):
+        ids = np.array(data.text.split(","), np.int64).reshape(20, 32)
+        for (row, column), gid in np.ndenumerate(ids):
             if gid:
                 tile = Image.open(folder / f"Tiles/tile_{(gid & 0xFFFF) - 1:04}.png")
                 for bit, move in moves.items():

@@ -1,6 +1,6 @@
 """What every reader of art returns, whatever the file looked like."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -98,6 +98,8 @@ class Art:
     """The frames that are only a cart's tiles, and may be the parts of larger sprites."""
     ranges: tuple[tuple[tuple[Frame, ...], dict[str, str]], ...] = ()
     """Groups of a cart's frames, each with bake settings of its own as the user typed them."""
+    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
+    """A tileset's terrain sets in Tiled, by frame number: see `TiledTileset.terrains`."""
     guesses: tuple[Guess, ...] = ()
     """What the reader had to guess, where that changed the picture."""
 

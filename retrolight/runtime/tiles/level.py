@@ -1,27 +1,20 @@
-"""A map from the Tiled editor, ready to draw and to cast shadows."""
+"""A whole level: its layers by name, its objects and its lights."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any
 
 import numpy as np
 import pygame
 
 from retrolight.colour.palette import Palette
-from retrolight.errors import RetrolightError
 from retrolight.runtime.checks import FixedAttributes, Point
+from retrolight.runtime.light import BaseLight
 from retrolight.runtime.shadows.walls import TiledWall
-from retrolight.runtime.tiles.tilemap import TileMap, flipped
-from retrolight.sprite.sheet import Animation
+from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
-
-if TYPE_CHECKING:
-    from retrolight.bake.settings import LoadOptions
-    from retrolight.formats import tiled
 
 
 @dataclass(frozen=True)
@@ -36,14 +29,24 @@ class MapObject:
 
     name: str
     kind: str
-    """Its class in Tiled."""
+    """Its class in Tiled, or else that of its template or its tile."""
     rect: pygame.Rect
     points: tuple[tuple[float, float], ...]
     """Its corners in the world."""
     wall: tuple[tuple[float, float], ...]
-    """The same as a polygon for `canvas.walls`. A polyline runs there and back."""
+    """A polygon for `canvas.walls`: its tile's collision shape, or else its corners. A polyline
+    runs there and back."""
     sprite: Sprite | None
+    """Its tile, scaled, flipped, turned and tinted, to be drawn at `rect`."""
     properties: Mapping[str, Any]
+    """Its own, over those of its template and its tile."""
+    id: int = 0
+    """What a property of the type "object" holds to name it."""
+    layer: str = ""
+    """The name of its object layer."""
+    visible: bool = True
+    text: str | None = None
+    """What a text object says."""
 
 
 class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
@@ -52,6 +55,7 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
     Args:
         layers: Tile maps by name, lowest first.
         objects: The things placed on it.
+        lights: The lights placed on it.
 
     >>> stone = Sprite.from_pixels(np.full((8, 8, 4), 255, np.uint8))
     >>> level = Level({"walls": TileMap([stone], [[0, -1]], solid=[0])})
@@ -62,13 +66,28 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
     layers: tuple[TileMap, ...]
     """Lowest first."""
     objects: tuple[MapObject, ...]
+    lights: list[BaseLight]
+    """One for each object of the class `light` or `sun`. Add them to `canvas.lights`."""
+    background: tuple[int, int, int] | None
+    """The map's background colour, if it has one. It is not drawn; fill the canvas with it."""
+    properties: Mapping[str, Any]
+    """The map's custom properties."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __init__(self, layers: Mapping[str, TileMap], objects: Collection[MapObject] = ()) -> None:
+    def __init__(
+        self,
+        layers: Mapping[str, TileMap],
+        objects: Collection[MapObject] = (),
+        lights: Collection[BaseLight] = (),
+    ) -> None:
         self._named = dict(layers)
-        self.layers = tuple(layers.values())
-        self.objects = tuple(objects)
+        self.layers, self.objects, self.lights = (
+            tuple(layers.values()),
+            tuple(objects),
+            list(lights),
+        )
+        self.background, self.properties = None, {}
 
     def __getitem__(self, name: str | int) -> TileMap:
         """A layer by name, or by number from the lowest."""
@@ -90,8 +109,8 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
 
     def get_rect(self) -> pygame.Rect:
         """The part of the world that its layers cover."""
-        first, *rest = [layer.get_rect() for layer in self.layers] or [pygame.Rect(0, 0, 0, 0)]
-        return first.unionall([first, *rest])
+        rects = [rect for layer in self.layers if (rect := layer.get_rect())]
+        return rects[0].unionall(rects) if rects else pygame.Rect(0, 0, 0, 0)
 
     def solid_at(self, pos: Point) -> bool:
         """Whether any layer has a solid tile under a point of the world."""
@@ -103,100 +122,14 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
     @cached_property
     def palette(self) -> Palette:
         """The colours of all its tiles, for lighting it in its own colours."""
-        tiles = (tile for layer in self.layers for tile in layer.tiles if tile.pixels.size)
-        own = dict.fromkeys(tile.palette for tile in tiles)
-        return reduce(add, own or [Palette.load(["black"])])
-
-
-def load_map(
-    path: str | os.PathLike[str],
-    *,
-    solid: Collection[int | str] = (),
-    **options: "Unpack[LoadOptions]",
-) -> Level:
-    """A Tiled map (.tmx or .tmj), with its tilesets loaded as `load_sheet` would with `options`.
-
-    Light is stopped by the tiles and layers that have a true `solid` property in Tiled, and by the
-    tile numbers and layer names in `solid`.
-
-    Args:
-        path: The map's file.
-        solid: More tiles and layers that stop light.
-        **options: The settings of `load_sheet`, for every tileset.
-
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "room.tmx").write_text(
-    ...         '<map orientation="orthogonal" renderorder="right-down" version="1" width="1"'
-    ...         ' tiledversion="1" nextobjectid="1" height="1" tilewidth="8" tileheight="8"'
-    ...         ' infinite="0" nextlayerid="1"/>'
-    ...     )
-    ...     load_map(Path(folder, "room.tmx"))
-    <Level with layers []>
-    """
-    from retrolight.formats import tiled  # most games have no map, and the parser is slow to import
-
-    found = tiled.read(Path(path))
-    numbered = {
-        source.first + place: (tile, source.offset)
-        for source in found.sources
-        for place, tile in enumerate(_load(source, options))
-    }
-    gap = Sprite.from_pixels(np.zeros((0, 0, 4), np.uint8))
-    tiles = [numbered.get(number, (gap,))[0] for number in range(max(numbered, default=0) + 1)]
-    offsets = {number: offset for number, (_, offset) in numbered.items() if any(offset)}
-    solid = [solid] if isinstance(solid, str) else solid
-    names = {name for name in solid if isinstance(name, str)}
-    if unknown := names - {layer.name for layer in found.layers}:
-        known = ", ".join(layer.name for layer in found.layers)
-        raise RetrolightError(f"solid names no layer of {path}: {unknown.pop()}; it has {known}")
-    numbers = found.solid | {number for number in solid if not isinstance(number, str)}
-
-    layers: dict[str, TileMap] = {}
-    try:
-        animations = {
-            number: Animation(*zip(*frames, strict=True))
-            for number, frames in found.animations.items()
-        }
-        for layer in found.layers:
-            own = _load(layer.picture, options) if layer.picture else tiles
-            if layer.opacity < 1:
-                own = [tile.fade(round(255 * layer.opacity)) for tile in own]
-            if layer.picture:
-                made = TileMap(own, layer.grid, pos=layer.pos)
-            else:
-                made = TileMap(
-                    own,
-                    layer.grid,
-                    range(len(own)) if layer.solid or layer.name in names else numbers,
-                    pos=layer.pos,
-                    tile_size=found.tile_size,
-                    flips=layer.flips,
-                    animations=animations,
-                    offsets=offsets,
+        sprites = [tile for layer in self.layers for tile in layer.tiles]
+        sprites += [each.sprite for each in self.objects if each.sprite]
+        own = [*dict.fromkeys(sprite.palette for sprite in sprites if sprite.pixels.size)]
+        for layer in self.layers:
+            if (tint := layer._grid.tint[:3]) != (255, 255, 255) and layer._grid.used:
+                pixels = np.concatenate(
+                    [layer.tiles[n].pixels.reshape(-1, 4) for n in layer._grid.used]
                 )
-            made.visible = layer.visible
-            layers[layer.name if layer.name not in layers else f"{layer.name} {len(layers)}"] = made
-        return Level(layers, [_object(thing, tiles) for thing in found.things])
-    except (RetrolightError, IndexError) as error:
-        raise RetrolightError(f"{path}: {error}; check its tilesets in Tiled") from error
-
-
-def _load(source: "tiled.Tileset", options: Any) -> list[Sprite]:
-    from retrolight.assets.load import load, load_sheet
-
-    options = {"key": source.key, **options}
-    if source.frame is None:
-        sprite = load(source.path, **options)
-        return [sprite.crop(*source.part) if source.part else sprite]
-    layout = {"frame": source.frame, "margin": source.margin, "spacing": source.spacing}
-    options = {**layout, "ragged": True, **options}
-    return list(load_sheet(source.path, **options))
-
-
-def _object(thing: "tiled.Thing", tiles: list[Sprite]) -> MapObject:
-    low, high = np.min(thing.points, axis=0).round(), np.max(thing.points, axis=0).round()
-    rect = pygame.Rect(low.astype(int).tolist(), (high - low).astype(int).tolist())
-    sprite = thing.tile and flipped(tiles[thing.tile[0]], thing.tile[1])
-    wall = thing.points if thing.closed else thing.points + thing.points[::-1]
-    return MapObject(thing.name, thing.kind, rect, thing.points, wall, sprite, thing.properties)
+                pixels[:, :3] = np.rint(pixels[:, :3] * (np.array(tint) / 255))
+                own += [Palette.from_pixels(pixels[None])] if pixels[:, 3].any() else []
+        return reduce(add, own or [Palette.load(["black"])])

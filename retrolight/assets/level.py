@@ -1,0 +1,300 @@
+"""The pictures of a Tiled map as sprites, and the atlas in which its figures are baked.
+
+`bake level.tmx` puts each figure that the map makes of several tiles into level.tmx.figures.png,
+and then bakes that like any other art. So its maps are written, kept fresh and painted on as all
+others are. A figure is found again by its pixels, so an old atlas can only lack one.
+"""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrolight.arrays import Pixels
+from retrolight.assets import sidecars
+from retrolight.assets.load import opened
+from retrolight.assets.picture import Picture, open_picture
+from retrolight.assets.write import Baked, bake_file
+from retrolight.bake.settings import check
+from retrolight.bake.tiles.layer import TileBaker, picture_key
+from retrolight.bake.tiles.pieces import pack_figures
+from retrolight.errors import RetrolightError
+from retrolight.files.atomic import read_bytes
+from retrolight.files.outputs import write_outputs
+from retrolight.files.ownership import Owner
+from retrolight.formats.art import image
+from retrolight.formats.art.base import Frame
+from retrolight.formats.tiled.cells import TURN_120
+from retrolight.formats.tiled.level import TiledLayer, TiledMap, read
+from retrolight.formats.tiled.properties import is_true
+from retrolight.formats.tiled.tilesets import MAX_TILES, TiledImage, TiledTileset
+from retrolight.sprite.sheet import Animation
+from retrolight.sprite.sprite import Sprite
+
+_ATLAS = ".figures"
+_FROM_TILED = {"frame", "margin", "spacing"}
+
+
+def atlas_of(level: Path) -> Path:
+    """The JSON file of a map's figures. Their picture is beside it."""
+    return level.with_name(f"{level.name}{_ATLAS}.json")
+
+
+def is_figure_atlas(path: Path) -> bool:
+    return path.stem.endswith(_ATLAS)
+
+
+class LevelArt:
+    """A map with its pictures opened. One that is missing is an error only if the map shows it."""
+
+    def __init__(self, saved: TiledMap, options: Mapping[str, Any]) -> None:
+        self.saved, self._options = saved, check(options)
+        self._pictures: dict[TiledImage, Picture | RetrolightError] = {}
+        self._loaded: dict[TiledTileset, dict[int, tuple[Sprite, Pixels]]] = {}
+        self.offsets: dict[int, tuple[int, int]] = {}
+        self.animations: dict[int, Animation] = {}
+        self.collision_shapes: dict[int, list[NDArray[np.float64]]] = {}
+        self._drawn: dict[int, Pixels] = {}
+        numbered: dict[int, Sprite] = {}
+        for first, stop, tileset in self._ranges:
+            own = {n: pair for n, pair in self._tiles_of(tileset).items() if first + n < stop}
+            numbered |= {first + n: self._add(tileset, first, n, own) for n in own}
+        gap = Sprite.from_pixels(np.zeros((0, 0, 4), np.uint8))
+        self.tiles = [numbered.get(number, gap) for number in range(max(numbered, default=0) + 1)]
+        """By number. One that no tileset has is an empty sprite."""
+        self._present = np.array([number in numbered for number in range(len(self.tiles) + 1)])
+
+    @cached_property
+    def baker(self) -> TileBaker:
+        size = self.saved.projection.tile_size
+        return TileBaker(self.tiles, size, self._drawn, self._stored_figures())
+
+    @property
+    def files(self) -> list[Path]:
+        """All that the map is read from."""
+        pictures = [each for each in self._pictures.values() if isinstance(each, Picture)]
+        named = [each.source for each in self.saved.images if isinstance(each.source, Path)]
+        return [*self.saved.files, *named, *(path for each in pictures for path in each.inputs)]
+
+    def tiles_with(self, name: str) -> set[int]:
+        """The tiles for which a property is true. A tileset's own value is its tiles' default."""
+        found: set[int] = set()
+        for first, stop, tileset in self._ranges:
+            said = {
+                first + n: t.properties[name]
+                for n, t in tileset.tiles.items()
+                if name in t.properties
+            }
+            if is_true(tileset.properties.get(name)):
+                said = dict.fromkeys(range(first, min(stop, len(self.tiles))), True) | said
+            found |= {n for n in said if is_true(said[n]) and n < min(stop, len(self.tiles))}
+        return found
+
+    def cells_of(self, layer: TiledLayer) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """A layer's tile numbers and flips. A tile that its tileset no longer has is left out."""
+        lost = ~self._present[np.minimum(layer.grid, len(self.tiles))] & (layer.grid >= 0)
+        numbers = np.unique(layer.grid[lost])
+        for first, stop, tileset in self._ranges:
+            for number in numbers[(first <= numbers) & (numbers < stop)][:256].tolist():
+                self.tile(tileset, number - first)  # which raises if a file is to blame
+        hexagonal = self.saved.projection.orientation == "hexagonal"
+        flips = layer.flips if hexagonal else layer.flips & np.uint8(TURN_120 - 1)
+        return np.where(lost, np.int32(-1), layer.grid), flips
+
+    def tile(self, tileset: TiledTileset, number: int) -> Sprite | None:
+        """A tile that the map shows, by its ID within a tileset."""
+        if tileset.fault:
+            raise RetrolightError(f"{tileset.fault} (a tileset of {self.saved.path})")
+        if found := self._tiles_of(tileset).get(number):
+            return found[0]
+        if source := tileset.image or (number in tileset.tiles and tileset.tiles[number].image):
+            self._picture(source)
+        return None
+
+    def picture_of(self, layer: TiledLayer) -> Sprite | None:
+        """What an image layer shows. A hidden one, such as a sketch, may have been left behind."""
+        try:
+            return self._whole(layer.image)[0] if layer.image else None
+        except RetrolightError:
+            if layer.visible:
+                raise
+            return None
+
+    def plain_picture(self, path: Path) -> Sprite:
+        """A picture that needs no normals."""
+        return Sprite.from_pixels(image.decode(str(path), read_bytes(path, image.MAX_BYTES)))
+
+    def figure_settings(self) -> dict[str, Any]:
+        """The settings of the atlas: those that most of the tiles have."""
+        counts = Counter(tile.automatic.settings for tile in self.tiles if tile.automatic)
+        return dict(max(counts, key=counts.__getitem__, default=()))
+
+    @cached_property
+    def _ranges(self) -> list[tuple[int, int, TiledTileset]]:
+        """Each tileset, after its first number and the first that is no longer its own."""
+        tilesets = self.saved.tilesets
+        return list(zip(tilesets, [*tilesets, MAX_TILES][1:], tilesets.values(), strict=False))
+
+    def _add(
+        self,
+        tileset: TiledTileset,
+        first: int,
+        number: int,
+        own: Mapping[int, tuple[Sprite, Pixels]],
+    ) -> Sprite:
+        """Note what a tile layer needs to know of a tile, and return it as a layer draws it."""
+        sprite, drawn = own[number]
+        scale, offset = (1.0, 1.0), tileset.offset
+        if tileset.fits_cell:
+            cell = np.array(self.saved.projection.tile_size)
+            factors = (
+                np.full(2, (cell / sprite.size).min())
+                if tileset.keeps_aspect
+                else cell / sprite.size
+            )
+            width, height = np.rint(factors * sprite.size).clip(1).astype(int).tolist()
+            x, y = (
+                np.rint(factors * offset + (cell - (width, height)) * (0.5, -0.5))
+                .astype(int)
+                .tolist()
+            )
+            sprite, scale, offset = sprite.scale((width, height)), tuple(factors), (x, y)
+        else:
+            self._drawn[first + number] = drawn
+        if any(offset):
+            self.offsets[first + number] = offset
+        if tile := tileset.tiles.get(number):
+            frames = [(first + n, seconds) for n, seconds in tile.animation if n in own]
+            if sum(seconds for _, seconds in frames):
+                self.animations[first + number] = Animation(*zip(*frames, strict=True))
+            if tile.collision:
+                shapes = [
+                    np.array([(p.real, p.imag) for p in each]) * scale for each in tile.collision
+                ]
+                self.collision_shapes[first + number] = shapes
+        return sprite
+
+    def _tiles_of(self, tileset: TiledTileset) -> dict[int, tuple[Sprite, Pixels]]:
+        """Each tile that can be read, by its ID, with its pixels before any snap to a palette."""
+        if tileset not in self._loaded:
+            tiles = self._loaded[tileset] = {}
+            if tileset.image and isinstance(self._open(tileset.image), Picture):
+                picture = self._picture(tileset.image)
+                for number, frame in enumerate(picture.frames):
+                    tiles[number] = self._sprite(picture, frame), frame.cut(picture.art.pixels)
+            for number, tile in tileset.tiles.items():
+                if tile.image and isinstance(self._open(tile.image), Picture):
+                    sprite, drawn = self._whole(tile.image)
+                    x, y, width, height = tile.part or (0, 0, *sprite.size)
+                    if (part := drawn[y : y + height, x : x + width]).size:
+                        tiles[number] = (
+                            sprite.crop(x, y, width, height) if tile.part else sprite,
+                            part,
+                        )
+        return self._loaded[tileset]
+
+    def _whole(self, source: TiledImage) -> tuple[Sprite, Pixels]:
+        """A picture as one sprite. Of an animation it is the first frame."""
+        picture = self._picture(source)
+        frame = picture.frames[0] if picture.animations else None
+        return self._sprite(picture, frame), frame.cut(
+            picture.art.pixels
+        ) if frame else picture.art.pixels
+
+    def _sprite(self, picture: Picture, frame: Frame | None) -> Sprite:
+        return picture.sprite(frame)
+
+    def _picture(self, source: TiledImage) -> Picture:
+        found = self._open(source)
+        if isinstance(found, RetrolightError):
+            raise RetrolightError(f"{found} (a picture of {source.named_in})") from found
+        return found
+
+    def _open(self, source: TiledImage) -> Picture | RetrolightError:
+        if source not in self._pictures:
+            try:
+                file = source.source
+                art = file if isinstance(file, Path) else image.decode("the embedded picture", file)
+                picture = opened(art, {**source.settings, **self._options})
+                if terrains := terrains_of(self.saved, source):
+                    picture = replace(picture, art=replace(picture.art, terrains=terrains))
+                self._pictures[source] = picture
+            except RetrolightError as error:
+                self._pictures[source] = error
+        return self._pictures[source]
+
+    def _stored_figures(self) -> dict[str, Sprite]:
+        """The figures in the map's atlas, if that has been baked with the tiles' settings."""
+        path = atlas_of(self.saved.path)
+        if not path.is_file():
+            return {}
+        picture = open_picture(path, **self.figure_settings())
+        if not picture.is_stored:
+            return {}
+        found = {}
+        for frame in picture.frames:
+            key = picture_key(frame.cut(picture.art.pixels)[1:-1, 1:-1])
+            found[key] = picture.sprite(frame).crop(1, 1, frame.width - 2, frame.height - 2)
+        return found
+
+
+def terrains_of(saved: TiledMap, source: TiledImage) -> tuple[Mapping[int, tuple[int, ...]], ...]:
+    """The terrain sets of the tilesets that are cut from a picture."""
+    tilesets = (each for each in saved.tilesets.values() if each.image == source)
+    return tuple(terrains for tileset in tilesets for terrains in tileset.terrains)
+
+
+def shown_images(saved: TiledMap) -> list[TiledImage]:
+    """A map's pictures, without any that are missing and that `load_map` can do without."""
+    missing = {
+        i for i in saved.images if isinstance(i.source, Path) and not os.path.lexists(i.source)
+    }
+    return [each for each in saved.images if each not in missing]
+
+
+class _FlatLevelArt(LevelArt):
+    """The same tiles with no normals, which is enough to find the figures."""
+
+    def _sprite(self, picture: Picture, frame: Frame | None) -> Sprite:
+        pixels = frame.cut(picture.art.pixels) if frame else picture.art.pixels
+        blank = np.zeros(pixels.shape[:2], np.uint8)
+        flat = Sprite.from_pixels(pixels, palette=picture.palette, indices=blank)
+        return replace(flat, automatic=picture.automatic_bake(frame))
+
+
+def bake_level(path: Path, asked: Mapping[str, Any], force: bool = False) -> Baked | None:
+    """Bring the atlas of a map's figures up to date, and bake it. `None` if it has no figures."""
+    saved = read(path)
+    art = _FlatLevelArt(saved, {name: asked[name] for name in asked.keys() - _FROM_TILED})
+    for layer in saved.layers:  # so that a missing picture is reported, if the map shows it
+        art.picture_of(layer)
+        art.cells_of(layer)
+        for each in filter(None, (thing.tile for thing in layer.objects)):
+            art.tile(each.tileset, each.id)
+    baker, found = TileBaker(art.tiles, saved.projection.tile_size, art._drawn), Counter[Any]()
+    for layer in saved.layers:
+        if layer.grid.size and saved.projection.orientation == "orthogonal":
+            found += baker.census(*art.cells_of(layer), art.animations)
+    pictures = [baker.finder.picture(figure)[0] for figure in baker.affordable(found)]
+    if not pictures:
+        return None
+    distinct = {picture_key(picture): picture for picture in pictures}
+    # In an order that moving things about on the map does not change.
+    keys = sorted(distinct, key=lambda key: (distinct[key].shape, key), reverse=True)
+    packed, atlas = pack_figures([distinct[key] for key in keys]), atlas_of(path)
+    frames = [{"frame": {"x": f.x, "y": f.y, "w": f.width, "h": f.height}} for f in packed.frames]
+    document = {"frames": frames, "meta": {"image": atlas.with_suffix(".png").name}}
+    files = {
+        atlas.with_suffix(".png"): image.encode_png(packed.pixels),
+        atlas: json.dumps(document, indent=1).encode(),
+    }
+    write_outputs(files, Owner("bake", saved.path), art.files, force)
+    name = sidecars.stem(atlas.with_suffix(".png"))
+    return bake_file(atlas, name, art.figure_settings(), force, reset=True)

@@ -1,0 +1,110 @@
+"""What the four sides of a tile show, and whether the picture runs on into another tile.
+
+Tiles come as a stack, (n, h, w, 4). Sides are numbered clockwise from the top.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrolight.arrays import Ints, Mask, Pixels, Plane, brightness, inside
+from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
+
+TOP, RIGHT, BOTTOM, LEFT = SIDES = range(4)
+STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+"""For each side, the columns and rows to the tile beyond it."""
+
+_DEPTH = 4  # the lines of pixels, from a side inward, that are compared
+_SAME = 10  # levels of red, green or blue by which colours may differ and still look alike
+
+
+def opposite(side: int) -> int:
+    return (side + 2) % 4
+
+
+def flip_pixels(plane: NDArray[Any], flips: int) -> NDArray[Any]:
+    """A picture under Tiled's flags: first x and y change places, then it is mirrored."""
+    plane = plane.swapaxes(0, 1) if flips & FLIP_DIAGONAL else plane
+    return plane[:: -1 if flips & FLIP_Y else 1, :: -1 if flips & FLIP_X else 1]
+
+
+def inward(planes: NDArray[Any], side: int) -> NDArray[Any]:
+    """A stack, turned so that line 0 is one side and the lines after it go inward."""
+    lines = planes.swapaxes(1, 2) if side in (LEFT, RIGHT) else planes
+    return lines[:, ::-1] if side in (RIGHT, BOTTOM) else lines
+
+
+class Borders:
+    """The sides of a stack of tiles."""
+
+    def __init__(self, tiles: Pixels) -> None:
+        self.tiles, self.inside = tiles, inside(tiles)
+        self.opaque: Mask = np.asarray(self.inside.all(axis=(1, 2)))
+        light = np.where(self.inside, brightness(tiles), 2)
+        darkest = light.min(axis=(1, 2), keepdims=True)
+        lighter = ((light > darkest + 0.05) & self.inside).sum(axis=(1, 2), keepdims=True)
+        drawn = self.inside.sum(axis=(1, 2), keepdims=True)
+        outline = (light < np.minimum(darkest + 0.02, 0.35)) & (3 * lighter > drawn)
+        self.solid = [inward(self.inside, side)[:, 0] for side in SIDES]
+        """For each side, (n, length): its pixels that are not transparent."""
+        self.open = [self.solid[side] & ~inward(outline, side)[:, 0] for side in SIDES]
+        """Those of them that are not the tile's darkest colour, which is taken for an outline."""
+
+    def touches(self, side: int, other: "Borders") -> bool:
+        """For two stacks of one tile: whether they are one shape, if a map puts them side by side.
+
+        They are not if one outline meets another, or if a narrow thing stands on a wide one.
+        """
+        (a, a_open), (b, b_open) = self._bits[side], other._bits[opposite(side)]
+        less, more = sorted(bits.bit_count() / self.solid[side].shape[1] for bits in (a, b))
+        return bool(a & b & (a_open | b_open)) and not (more > 0.9 and less < 0.5)
+
+    @cached_property
+    def _bits(self) -> list[list[int]]:
+        """`solid` and `open` of each side as whole numbers, which are quicker than small arrays."""
+        pairs = zip(self.solid, self.open, strict=True)
+        return [[int.from_bytes(mask.tobytes()) for mask in pair] for pair in pairs]
+
+    def continuation(self, tiles: Ints, side: int, others: Ints) -> Plane:
+        """For each pair of tiles, the share of a side across which the picture plainly runs on.
+
+        With no map this must be told from the art: the silhouettes line up, they do not narrow to
+        a waist as two sprites that touch do, and the colours change no more than within the tiles.
+        """
+        facing = opposite(side)
+        a, b = (inward(self.inside, s)[:, :_DEPTH][n] for s, n in ((side, tiles), (facing, others)))
+        contact = a[:, 0] & b[:, 0]
+        width, either = contact.sum(axis=1), (a[:, 0] | b[:, 0]).sum(axis=1)
+        lined_up = either - width <= np.maximum(0.3 * either, np.minimum(4, 2 * width))
+        waist = (a[:, -1].sum(axis=1) > width + 2) & (b[:, -1].sum(axis=1) > width + 2)
+        outlined = ~(contact & (self.open[side][tiles] | self.open[facing][others])).any(axis=1)
+
+        near, far = (
+            inward(self.tiles, s)[:, :_DEPTH][n][..., :3].astype(np.float32)
+            for s, n in ((side, tiles), (facing, others))
+        )
+        weight = (contact / np.maximum(width, 1)[:, None]).astype(np.float32)
+        step = (abs(near[:, 0] - far[:, 0]).max(axis=-1) * weight).sum(axis=1)
+        usual, largest = np.maximum(*(self._roughness[side % 2][:, n] for n in (tiles, others)))
+        # Sand that meets water differs on average too, which a line of mortar hardly does.
+        apart = (near - far) * (a & b)[..., None]
+        drift = abs((apart.mean(axis=1) * weight[..., None]).sum(axis=1)).max(axis=-1)
+        line = (step <= 1.25 * largest + _SAME) & (drift <= 0.6 * step + _SAME)
+        alike = (step <= 1.5 * usual + _SAME) | line
+        share = width / contact.shape[1] * (lined_up & ~waist & ~outlined & alike)
+        return np.asarray(share, np.float32)
+
+    @cached_property
+    def _roughness(self) -> list[Plane]:
+        """Down each tile and across it: the usual and the largest step in colour between lines."""
+        found = []
+        for side in TOP, LEFT:
+            lines, shown = inward(self.tiles, side).astype(np.int16), inward(self.inside, side)
+            both = shown[:, 1:] & shown[:, :-1]
+            red, green, blue, _ = np.moveaxis(abs(lines[:, 1:] - lines[:, :-1]), -1, 0)
+            steps = (np.maximum(np.maximum(red, green), blue) * both).sum(axis=2)
+            means = steps / np.maximum(both.sum(axis=2), 1)
+            found.append(np.stack([np.median(means, axis=1), means.max(axis=1)]))
+        return found

@@ -1,0 +1,179 @@
+"""Draw a tile layer in chunks, which are made when they come into view and then kept.
+
+A chunk is kept by what it shows and not by where it is. So a sea is baked once however large it is,
+and a door that opens and shuts, or an animation that repeats, finds its earlier chunks again.
+"""
+
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+
+import pygame
+
+from retrolight.bake.tiles import pieces
+from retrolight.cache import Cache
+from retrolight.runtime.gbuffer.encoded import EncodedSprite
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.tiles.compose import compose
+from retrolight.runtime.tiles.layout import TALLEST_WALL, Placement, TileGrid
+from retrolight.sprite.sheet import Animation
+
+Placed: TypeAlias = list[tuple[EncodedSprite, int, int]]
+
+_SIZE = 128, 64  # pixels; wide, because SDL copies long rows fastest
+_KEPT_PIXELS = 1 << 21  # of each layer, or four views if that is more
+_KEPT_STATES = 64  # of the animations in one chunk
+_MANY_EDITS = 256  # between two frames, after which every chunk is looked at again
+
+
+@dataclass(eq=False)
+class _Content:
+    """All that a chunk's picture is made from, measured from the top left of its surroundings."""
+
+    placed: tuple[Placement, ...]
+    box: pygame.Rect
+    known: pygame.Rect
+
+
+@dataclass
+class _Chunk:
+    """One place on the map."""
+
+    box: pygame.Rect
+    animations: list[Animation] | None = None
+    """Those that play in it. `None` means that it has to be looked at again."""
+    depends_on: list[pygame.Rect] = field(default_factory=list)
+    """In columns and rows."""
+    contents: dict[tuple[int, ...], _Content] = field(default_factory=dict)
+    """By the frames that its animations show."""
+
+
+class Chunks:
+    """The chunks of one layer. Positions are measured as `Projection.corner` does."""
+
+    def __init__(self, grid: TileGrid) -> None:
+        self._grid = grid
+        cell = grid.projection.tile_size
+        self._width, self._height = (
+            max(side // step, 1) * step for side, step in zip(_SIZE, cell, strict=True)
+        )
+        self._pictures: Cache[tuple[Any, _Content], list[EncodedSprite]] = Cache(_KEPT_PIXELS)
+        self._contents: WeakValueDictionary[object, _Content] = WeakValueDictionary()
+        self._chunks: Cache[tuple[int, int], _Chunk] = Cache(1024)
+        self._edits: list[tuple[int, int]] = []
+        self._known: tuple[int, ...] = ()
+        self._last = 0, 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Chunks, (self._grid,)  # Surfaces cannot be pickled
+
+    def edited(self, cell: tuple[int, int]) -> None:
+        """Take note that a cell has changed."""
+        if len(self._edits) <= _MANY_EDITS:
+            self._edits.append(cell)
+
+    def draw(self, encoding: Encoding, area: pygame.Rect, time: float, x: int, y: int) -> Placed:
+        """What shows in an area, with the layer's origin at (`x`, `y`)."""
+        if self._edits or not self._known:
+            self._catch_up()
+        columns, rows = self._range(area)
+        if (
+            wanted := 4 * len(columns) * len(rows)
+        ) * self._width * self._height > self._pictures.budget:
+            self._pictures.budget = wanted * self._width * self._height
+            self._chunks.budget = max(self._chunks.budget, wanted)
+        placed: Placed = []
+        chunks, pictures, key, made = self._chunks, self._pictures, encoding.key, False
+        for place in product(columns, rows):
+            chunk = chunks.get(place) or self._chunk(place)
+            content = chunk.contents[()] if chunk.animations == [] else self._content(chunk, time)
+            found = pictures.get((key, content))
+            if found is None:
+                found, made = self._picture(encoding, content), True
+            if found:
+                placed.append((found[0], x + chunk.box.x, y + chunk.box.y))
+        if area.topleft != self._last and not made:
+            self._look_ahead(encoding, area, time, set(product(columns, rows)))
+        self._last = area.topleft
+        return placed
+
+    def _look_ahead(
+        self, encoding: Encoding, area: pygame.Rect, time: float, shown: set[tuple[int, int]]
+    ) -> None:
+        """Make one chunk that the view is heading for, so that a whole row is never due at once."""
+        dx, dy = area.x - self._last[0], area.y - self._last[1]
+        if abs(dx) > self._width or abs(dy) > self._height:  # a jump, or a second view
+            return
+        ahead = area.move(
+            self._width // 2 * ((dx > 0) - (dx < 0)), self._height // 2 * ((dy > 0) - (dy < 0))
+        )
+        for place in product(*self._range(ahead)):
+            if place not in shown:
+                chunk = self._chunks.get(place) or self._chunk(place)
+                if (encoding.key, content := self._content(chunk, time)) not in self._pictures:
+                    self._picture(encoding, content)
+                    return
+
+    def _catch_up(self) -> None:
+        """Forget the chunks that edits have changed."""
+        grid, edits, self._edits = self._grid, self._edits, []
+        if len(grid.used) != (self._known or (-1,))[0]:
+            settings = filter(None, map(grid.baker.terrain_options, grid.used))
+            self._margin = max(map(pieces.margin, settings), default=0)
+        known = len(grid.used), grid.overhang, grid.has_shapes, self._margin
+        if known[1:] != self._known[1:] or len(edits) > _MANY_EDITS:
+            self._chunks = Cache(self._chunks.budget)
+            self._map = pygame.Rect(grid.projection.bounds(*grid.numbers.shape[::-1]))
+            self._reach = self._map.inflate(2 * grid.overhang, 2 * grid.overhang)
+            edits = []
+        self._known = known
+        cell = grid.projection.tile_size
+        far = 2 * (
+            pieces.MAX_FIGURE + (TALLEST_WALL + 3) * max(cell) + self._margin + grid.overhang
+        )
+        for column, row in edits:
+            around = pygame.Rect(grid.projection.corner(column, row), cell).inflate(far, far)
+            for chunk in filter(None, map(self._chunks.get, product(*self._range(around)))):
+                if pygame.Rect(column, row, 1, 1).collidelist(chunk.depends_on) >= 0:
+                    chunk.animations, chunk.depends_on, chunk.contents = None, [], {}
+
+    def _range(self, area: pygame.Rect) -> tuple[range, range]:
+        """The columns and rows of the chunks that touch an area."""
+        if not (part := area.clip(self._reach)):
+            return range(0), range(0)
+        columns = range(part.left // self._width, (part.right - 1) // self._width + 1)
+        return columns, range(part.top // self._height, (part.bottom - 1) // self._height + 1)
+
+    def _chunk(self, place: tuple[int, int]) -> _Chunk:
+        size = self._width, self._height
+        box = pygame.Rect((place[0] * size[0], place[1] * size[1]), size)
+        return self._chunks.keep(place, _Chunk(box.clip(self._reach)))
+
+    def _content(self, chunk: _Chunk, time: float) -> _Content:
+        grid = self._grid
+        if chunk.animations is not None:
+            state = tuple([animation.at(time) for animation in chunk.animations])
+            if state in chunk.contents:
+                return chunk.contents[state]
+        area = chunk.box.inflate(2 * self._margin, 2 * self._margin)
+        if chunk.animations is None:
+            numbers = set(
+                grid.numbers[grid.cells_in(area)[::-1]].tolist() if grid.animations else ()
+            )
+            chunk.animations = [grid.animations[n] for n in numbers & grid.animations.keys()]
+        if len(chunk.contents) >= _KEPT_STATES:
+            chunk.depends_on, chunk.contents = [], {}
+        placed, read = grid.lay_out(area, time)
+        known = area if grid.overlaps else area.clip(self._map)
+        box, known = (rect.move(-area.x, -area.y) for rect in (chunk.box, known))
+        content = self._contents.setdefault((placed, *box, *known), _Content(placed, box, known))
+        chunk.depends_on.append(read)
+        chunk.contents[tuple(animation.at(time) for animation in chunk.animations)] = content
+        return content
+
+    def _picture(self, encoding: Encoding, content: _Content) -> list[EncodedSprite]:
+        """The chunk's picture in a list, which is empty if nothing shows."""
+        made = compose(encoding, self._grid, content.placed, content.box, content.known)
+        cost = content.box.w * content.box.h if made else 256
+        return self._pictures.keep((encoding.key, content), [made] if made else [], cost)

@@ -1,0 +1,268 @@
+"""Work out what a part of a tile layer shows: which sprite goes where, and how each is lit."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from retrolight.arrays import inside
+from retrolight.bake.options import Options
+from retrolight.bake.tiles.figures import EMPTY, OUTSIDE, Figure, normalised
+from retrolight.bake.tiles.layer import TileBaker, flipped
+from retrolight.bake.tiles.pieces import Cell
+from retrolight.formats.tiled.cells import FLIP_DIAGONAL, TURN_120
+from retrolight.formats.tiled.projection import Projection
+from retrolight.sprite.sheet import Animation
+from retrolight.sprite.sprite import Sprite
+
+NO_TINT = (255, 255, 255, 255)
+TALLEST_WALL = 4
+"""Cells. A taller column of upright tiles runs into the distance, and only its end stands."""
+
+_GROUND_AREA = (
+    0.7,
+    1.75,
+)  # of its cell that a tile covers if it is ground, and not a block or a prop
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A tile as it is drawn."""
+
+    sprite: Sprite
+    dx: int
+    dy: int
+    """Where it is, from the top left of its cell's box."""
+    ground: Sprite | None
+    """If it is terrain, the untinted tile, which shapes the terrain around it."""
+    options: Options | None
+    """If its own normals give way to those of the terrain, the settings for that."""
+
+
+class Placement(NamedTuple):
+    """A piece, with the top left of its cell's box."""
+
+    piece: Piece
+    x: int
+    y: int
+    foot: int | None
+    """If it stands upright: the rows from the top of its cell's box down to the floor before it."""
+
+
+@dataclass(eq=False)
+class TileGrid:
+    """The cells of a layer, with all that decides how they look."""
+
+    numbers: NDArray[np.int32]
+    flips: NDArray[np.uint8]
+    projection: Projection
+    baker: TileBaker
+    animations: Mapping[int, Animation]
+    offsets: Mapping[int, tuple[int, int]]
+    upright: Collection[int]
+    tint: tuple[int, ...]
+    overhang: int = 0
+    """How far any tile that has been used reaches out of its cell's box."""
+    has_shapes: bool = False
+    """Whether any tile that has been used could be part of a figure."""
+    used: set[int] = field(default_factory=set)
+    """The tiles that have been in it, and the frames of their animations."""
+    _pieces: dict[tuple[int, Sprite | None], Piece] = field(default_factory=dict)
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether its tiles can cover each other."""
+        return bool(self.overhang) or self.projection.orientation != "orthogonal"
+
+    def allow_for(self, number: int, turned: bool) -> None:
+        """Take note of a tile that is put into the grid."""
+        animation, size = self.animations.get(number), self.projection.tile_size
+        for frame in animation.frames if animation else [number]:
+            width, height = self.baker.tiles[frame].size
+            if turned:
+                hexagonal = self.projection.orientation == "hexagonal"
+                width = height = (
+                    math.ceil(math.hypot(width, height)) if hexagonal else max(width, height)
+                )
+            moved = max(map(abs, self.offsets.get(frame, (0, 0))))
+            self.overhang = max(self.overhang, max(width - size[0], height - size[1], 0) + moved)
+            self.has_shapes = self.has_shapes or not self.baker.finder.is_opaque(frame * 16)
+            self.used.add(frame)
+
+    def census(self) -> Counter[Figure]:
+        """The figures that are worth baking ahead. There are none if the tiles are stored."""
+        found = filter(None, map(self.baker.automatic, self.used))
+        if self.projection.orientation != "orthogonal" or all(each.stored for each in found):
+            return Counter()
+        return (
+            self.baker.census(self.numbers, self.flips, self.animations)
+            if self.has_shapes
+            else Counter()
+        )
+
+    def cells_in(self, area: pygame.Rect) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The columns and rows of the tiles that may show in an area, in the order of drawing."""
+        reach, projection = area.inflate(2 * self.overhang, 2 * self.overhang), self.projection
+        span = self._span(area).clip((0, 0), self.numbers.shape[::-1])
+        rows, columns = np.nonzero(
+            self.numbers[span.top : span.bottom, span.left : span.right] >= 0
+        )
+        columns, rows = columns + span.left, rows + span.top
+        if self.overlaps:
+            (x, y), (width, height) = projection.corner(columns, rows), projection.tile_size
+            near = (
+                (x < reach.right)
+                & (x + width > reach.x)
+                & (y < reach.bottom)
+                & (y + height > reach.y)
+            )
+            order = projection.draw_order(columns[near], rows[near])
+            columns, rows = columns[near][order], rows[near][order]
+        return columns, rows
+
+    def lay_out(self, area: pygame.Rect, time: float) -> tuple[tuple[Placement, ...], pygame.Rect]:
+        """What shows in an area, measured from its top left, and the cells that this depends on."""
+        numbers, flips, animations = self.numbers, self.flips, self.animations
+        height, width = numbers.shape
+
+        def code_at(column: int, row: int) -> int:
+            if not (0 <= column < width and 0 <= row < height):
+                return OUTSIDE
+            number = numbers.item(row, column)
+            if number in animations:
+                number = animations[number].at(time)
+            return EMPTY if number < 0 else number * 16 + flips.item(row, column)
+
+        columns, rows = self.cells_in(area)
+        xs, ys = self.projection.corner(columns, rows)
+        square = self.projection.orientation == "orthogonal"
+        terrain: set[Cell] = set()
+        in_figures: dict[Cell, tuple[Sprite, int]] = {}
+        placed = []
+        cells = list(zip(columns.tolist(), rows.tolist(), strict=True))
+        for cell, x, y in zip(cells, (xs - area.x).tolist(), (ys - area.y).tolist(), strict=True):
+            code = code_at(*cell)
+            if square and self.has_shapes and cell not in terrain and cell not in in_figures:
+                self._trace(code_at, cell, terrain, in_figures)
+            sprite, base = in_figures.get(cell, (None, 0))
+            piece = self._piece(code, sprite)
+            foot = None
+            if numbers.item(cell[1], cell[0]) in self.upright:
+                foot = base if sprite else self._foot(cell, code_at)
+            placed.append(Placement(piece, x, y, foot))
+
+        read = self._span(area)
+        read.unionall_ip(
+            [read, *(pygame.Rect(x - 1, y - 1, 3, 3) for x, y in (*terrain, *in_figures))]
+        )
+        return tuple(placed), read.inflate(0, 2 * TALLEST_WALL * bool(self.upright))
+
+    def _span(self, area: pygame.Rect) -> pygame.Rect:
+        """The columns and rows from which a tile could reach an area."""
+        reach = area.inflate(2 * self.overhang, 2 * self.overhang)
+        columns, rows = self.projection.span(*reach.topleft, *reach.bottomright)
+        return pygame.Rect(columns.start, rows.start, len(columns), len(rows))
+
+    def _trace(
+        self,
+        code_at: Callable[[int, int], int],
+        cell: Cell,
+        terrain: set[Cell],
+        in_figures: dict[Cell, tuple[Sprite, int]],
+    ) -> None:
+        """Add a cell, and those that are joined to it, to the terrain or to the figures."""
+        finder = self.baker.finder
+        if finder.pixels(code_at(*cell)) is None or not (
+            cells := finder.trace(code_at, cell, terrain)
+        ):
+            return
+        figure, (left, top) = normalised(cells)
+        if not (sprites := self.baker.sprites(figure)):
+            terrain.update(cells)
+            return
+        height, last = self.projection.tile_size[1], max(row for _, row in sprites)
+        base = 0
+        if self.upright:
+            base = max(_lowest(sprite) for (_, row), sprite in sprites.items() if row == last)
+        for (column, row), sprite in sprites.items():
+            in_figures[left + column, top + row] = sprite, (last - row) * height + base
+
+    def _foot(self, cell: Cell, code_at: Callable[[int, int], int]) -> int | None:
+        """A wall's front stands on the lowest of the upright tiles in its column."""
+        (column, row), height = cell, self.projection.tile_size[1]
+        if self.projection.orientation != "orthogonal":
+            return height
+
+        def run(step: int) -> int:
+            rows = (row + step * count for count in range(1, TALLEST_WALL + 1))
+            for count, other in enumerate(rows):
+                if (
+                    code_at(column, other) < 0
+                    or self.numbers.item(other, column) not in self.upright
+                ):
+                    return count
+            return TALLEST_WALL
+
+        below = run(1)
+        if below and run(-1) + 1 + below > TALLEST_WALL:
+            return None
+        lowest = self._piece(code_at(column, row + below), None)
+        return below * height + lowest.dy + _lowest(lowest.sprite)
+
+    def _piece(self, code: int, in_figure: Sprite | None) -> Piece:
+        if (piece := self._pieces.get((code, in_figure))) is None:
+            piece = self._pieces[code, in_figure] = self._new_piece(code, in_figure)
+        return piece
+
+    def _new_piece(self, code: int, in_figure: Sprite | None) -> Piece:
+        number, flips = divmod(code, 16)
+        hexagonal = self.projection.orientation == "hexagonal"
+        turn = 60 * bool(flips & FLIP_DIAGONAL) + 120 * bool(flips & TURN_120) if hexagonal else 0
+        unturned = in_figure or flipped(
+            self.baker.tiles[number], flips & ~(FLIP_DIAGONAL * hexagonal)
+        )
+        sprite = unturned.rotate(-turn)
+        dx, dy = self.offsets.get(number, (0, 0))
+        dx += (unturned.size[0] - sprite.size[0]) // 2
+        dy += (
+            (unturned.size[1] - sprite.size[1]) // 2
+            + self.projection.tile_size[1]
+            - unturned.size[1]
+        )
+        ground = None if in_figure or not self._is_ground(unturned) else sprite
+        options = self.baker.terrain_options(number) if ground else None
+        if options and sprite.unshaded is not None:  # estimated for a shape that it no longer has
+            sprite = replace(sprite, unshaded=None)
+        return Piece(tinted(sprite, self.tint), dx, dy, ground, options)
+
+    def _is_ground(self, tile: Sprite) -> bool:
+        """Whether a tile that is in no figure is terrain, and not a thing that stands alone."""
+        if self.projection.orientation == "orthogonal":
+            fills = all(np.greater_equal(tile.size, self.projection.tile_size))
+            return tile.size == self.projection.tile_size or (
+                fills and bool(inside(tile.pixels).all())
+            )
+        x, y = np.transpose(self.projection.outline)
+        cell = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+        shown = inside(tile.pixels)
+        spans = shown.any(axis=0).sum() >= 0.9 * self.projection.tile_size[0]
+        return bool(spans and _GROUND_AREA[0] * cell <= shown.sum() <= _GROUND_AREA[1] * cell)
+
+
+def tinted(sprite: Sprite, tint: tuple[int, ...]) -> Sprite:
+    """A sprite with its red, green, blue and alpha multiplied by a colour."""
+    if tint[:3] != NO_TINT[:3] and sprite.pixels.size:
+        pixels = sprite.pixels.copy()
+        pixels[..., :3] = np.rint(pixels[..., :3] * (np.array(tint[:3]) / 255))
+        sprite = sprite._repainted(pixels)
+    return sprite if tint[3] == 255 else sprite.fade(tint[3])
+
+
+def _lowest(sprite: Sprite) -> int:
+    """The rows from its top down to just below its shape."""
+    return int(np.flatnonzero(inside(sprite.pixels).any(axis=1)).max(initial=-1)) + 1
