@@ -38,6 +38,9 @@ class Cache(dict[K, V]):
     def keep(self, key: K, value: V, cost: int = 1) -> V:
         """Store a value, dropping others to make room, and return it."""
         keys, costs = self._keys, self._costs
+        if costs.get(key) == cost:
+            self[key] = value
+            return value
         if key in costs:
             keys.remove(key)
             self._spent -= costs.pop(key)

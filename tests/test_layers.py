@@ -20,8 +20,8 @@ RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 INNER = {
     "formats": "palette art model cart",
     "bake": "guess",
-    "runtime": """checks planes scratch target shadows sources frame_light light gbuffer tiles
-    grading shading layers fog classic canvas""",
+    "runtime": """checks planes scratch snapshot texture target shadows sources frame_light light
+    gbuffer tiles glow grading shading layers fog classic canvas""",
     "runtime.shading": "frame reference light_tables palette rgb gpu paths",
     "export": "cart engine",
 }

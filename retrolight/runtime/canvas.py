@@ -22,13 +22,15 @@ from retrolight.runtime.gbuffer import encoded, grids, relight
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
+from retrolight.runtime.glow import GlowField
 from retrolight.runtime.layers import Layers
 from retrolight.runtime.light import BaseLight, LightCuller
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import paths
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shadows.heights import HeightField
-from retrolight.runtime.shadows.walls import Wall, Walls
+from retrolight.runtime.shadows.shapes import Wall
+from retrolight.runtime.shadows.walls import Walls
 from retrolight.runtime.target import Target, has_alpha
 from retrolight.runtime.tiles.level import Level
 from retrolight.runtime.tiles.tilemap import TileMap
@@ -83,6 +85,8 @@ class Canvas(FixedAttributes):
     faces = Checked(limits.one_of(COUNTS))
     height_shadows = Checked(limits.one_of((False, True)))
     auto_normals = Checked(limits.flag)
+    glow_radius = Checked(limits.between(0, 1024))
+    """How far glowing pixels light what is around them."""
     fade = Checked(limits.between(-1, 1))
     """Takes the whole picture down to black at -1, or up to white at 1."""
     remap = Checked(grading.check_remap)
@@ -96,7 +100,7 @@ class Canvas(FixedAttributes):
     lights: "Checked[list[BaseLight]]" = Checked(checks.listed)
     """Each `Light` and `Sun`. Those out of view cost almost nothing."""
     walls: "Checked[list[Wall]]" = Checked(checks.listed)
-    """Rects, polygons and tile maps that stop light."""
+    """Rects, polygons, tile maps and silhouettes that stop light."""
     fog = Checked(limits.optional(limits.instance(Fog, "a Fog or None")))
     """A `Fog`, or `None`."""
 
@@ -128,14 +132,14 @@ class Canvas(FixedAttributes):
         self.banding = banding
         self.specular, self.faces, self.height_shadows = specular, faces, height_shadows
         self.daylight, self.camera, self.time = 0, (0, 0), None
-        self.auto_normals, self.fade, self.remap = auto_normals, 0, None
+        self.auto_normals, self.glow_radius, self.fade, self.remap = auto_normals, 0, 0, None
 
     def _set_up(self, size: tuple[int, int], palette: "PaletteLike | None") -> None:
         """Make all that depends on the size or the palette."""
         self._palette = None if palette is None else Palette.load(palette)
         self._size, self._path = size, paths.choose(self._palette, self._gpu)
         self._grid = grids.make(size, self._path.encoding, self._pixel_size)
-        self._queue = DrawQueue(self._grid, self._pixel_size, self._normals)
+        self._queue = DrawQueue(self._grid, size, self._pixel_size, self._normals)
         self._target, self._encoding_key = Target(size), self._path.encoding.key
         self._drawable = pygame.Rect((0, 0), size)
         self._drawable_for: pygame.Vector2 | None = None
@@ -173,16 +177,19 @@ class Canvas(FixedAttributes):
         # 2. Cull the lights.
         lights = self._culler.on(ground, self.lights, self._now())
         # 3. Find their shadows.
-        if self._walls.update(self.walls):
-            lights = with_wall_shadows(lights, self._walls)
+        if walls := self._walls if self._walls.update(self.walls) else None:
+            lights = with_wall_shadows(lights, walls)
         floor_lights = lights
         if self.height_shadows:
             field = HeightField(scene.heights(), scene.reach, self._scratch)
             floor_lights = with_height_shadows(lights, field)
+        # 4. Spread the light of glowing pixels.
+        radius = self.glow_radius / self._pixel_size
+        glow = GlowField(scene, radius, walls) if radius and scene.glows else None
         path.grading.set(self.fade, self.remap)
 
         def shade(gbuffer: GBuffer, lit: pygame.Surface) -> None:
-            # 4. Shade each layer.
+            # 5. Shade each layer.
             frame = FrameInputs(
                 view=view,
                 ground=ground,
@@ -192,9 +199,10 @@ class Canvas(FixedAttributes):
                 lights=floor_lights,
                 upright_lights=lights,
                 settings=self._shading_settings(),
+                glow=glow.on(gbuffer) if glow else None,
             )
             self._layers.shade(path.shader, frame, gbuffer, lit)
-            # 5. Finish with what light does not touch.
+            # 6. Finish with what light does not touch.
             gbuffer.draw_unlit(lit, path.grading.recolor)
             if self.fog:
                 self.fog._draw(frame, path.encoding, lit, self._pixel_size)
@@ -214,12 +222,7 @@ class Canvas(FixedAttributes):
         lights = self._culler.on(pygame.Rect(x, y, 1, 1), self.lights, self._now())
         lights = [light for light in lights if layer in light.layers]
         if self._walls.update(self.walls):
-            lights = [
-                light
-                for light in lights
-                if not light.source.stopped_by_walls
-                or self._walls.clear((light.x, light.y), (x, y))
-            ]
+            lights = [light for light in lights if light.source.reaches(self._walls, light.sight)]
         return self._path.level(lights, self._shading_settings())
 
     @contextlib.contextmanager
@@ -250,7 +253,7 @@ class Canvas(FixedAttributes):
 
     def forget(self, surface: pygame.Surface) -> None:
         """Give `surface` new normals, now that it has been redrawn in place."""
-        self._normals.forget(surface)
+        self._queue.surfaces.forget(surface)
 
     def _shading_settings(self) -> ShadingSettings:
         if self._settings is None:
@@ -373,20 +376,22 @@ class Canvas(FixedAttributes):
         except (TypeError, ValueError, OverflowError, IndexError):
             x, y = checks.corner("dest", dest)
         queue = self._queue
+        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
         if type(source) is Sprite and area is None and lit and not special_flags:
             made = source._cache.get(self._encoding_key)
             queue.sprites += made or encoded.of_sprite(self._path.encoding, source), x, y
             width, height = source.size
+        elif type(source) is pygame.Surface and area is None and not special_flags:
+            width, height = queue.whole_surface(source, x, y, lit, self.auto_normals)
         elif isinstance(source, TileMap | Level):
             if area is not None or special_flags or not lit:
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")
             x, y, width, height = self._queue_map(source, x, y)
         else:
             style = special_flags, lit, self.auto_normals
-            x, y, width, height = queue.picture(source, x, y, area, style, self.get_rect())
+            x, y, width, height = queue.picture(source, x, y, area, style)
         if len(queue.sprites) > queue.room:
             self._flush()
-        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
         return drawable.clip(x, y, width, height) or pygame.Rect(x, y, 0, 0)
 
     def blits(self, blit_sequence: Iterable[Sequence[Any]], doreturn: bool = True) -> Any:
@@ -415,12 +420,18 @@ class Canvas(FixedAttributes):
         yield surface
         used = surface.get_bounding_rect()
         x, y = used.move(area.topleft).topleft
-        self._queue.picture(surface, x, y, used, (0, lit, False), self.get_rect())
+        self._update_drawable()
+        self._queue.picture(surface, x, y, used, (0, lit, False))
         self._flush_if_full()
 
     def _queue_map(self, source: TileMap | Level, x: int, y: int) -> pygame.Rect:
         """Queue the tiles that are in view, and return the part of the world that it covers."""
-        margin = 2 * (encoded.MARGIN * self.height_shadows + 2) * self._pixel_size - 4
+        margin = (
+            2
+            * (encoded.MARGIN * bool(self.height_shadows or self.glow_radius) + 2)
+            * self._pixel_size
+            - 4
+        )
         shown = self.get_rect().inflate(margin, margin).move(-x, -y)
         for layer in source.layers:
             with self.layer(layer.light_layer) if layer.light_layer else contextlib.nullcontext():
@@ -432,6 +443,8 @@ class Canvas(FixedAttributes):
         view, clip = self.get_rect(), self._queue.clip
         self._drawable = view if clip is None else clip.clip(view)
         self._drawable_for = self.camera.copy()
+        if view != self._queue.view:
+            self._queue.look_at(view)
         return self._drawable
 
     def _flush_if_full(self) -> None:

@@ -12,7 +12,8 @@ from retrolight.arrays import Pixels
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks, planes
 from retrolight.runtime.checks import Point
-from retrolight.runtime.shadows.walls import Wall, line_of_sight
+from retrolight.runtime.shadows.shapes import Wall
+from retrolight.runtime.shadows.walls import line_of_sight
 from retrolight.runtime.target import blit_indexed
 from retrolight.sprite.sprite import Sprite
 

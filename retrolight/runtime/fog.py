@@ -16,8 +16,9 @@ from retrolight.runtime.checks import Checked, FixedAttributes, Point
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.planes import cut, words
 from retrolight.runtime.shading.frame import FrameInputs
+from retrolight.runtime.shadows.shapes import Wall
 from retrolight.runtime.shadows.visibility import Sight
-from retrolight.runtime.shadows.walls import Wall, Walls
+from retrolight.runtime.shadows.walls import Walls
 
 _PAGE = 256  # pixels across one page of memory, which takes a bit for each
 

@@ -1,7 +1,8 @@
 """One light in one frame, and the stages that give it its shadows."""
 
 from collections import defaultdict
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import pygame
@@ -11,7 +12,7 @@ from retrolight.arrays import Mask
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.shadows.heights import HeightField
 from retrolight.runtime.shadows.visibility import Sight, Visible
-from retrolight.runtime.shadows.walls import Walls
+from retrolight.runtime.shadows.walls import Penumbra, Walls
 from retrolight.runtime.sources import LightSource
 
 S = TypeVar("S", bound=np.generic)
@@ -20,7 +21,8 @@ WORLD = "world"
 """The layer that things are drawn in, and that lights reach, unless another is named."""
 
 
-class FrameLight(NamedTuple):
+@dataclass(slots=True)
+class FrameLight:
     """A light as it is at one moment. Positions are world pixels."""
 
     source: LightSource
@@ -35,6 +37,8 @@ class FrameLight(NamedTuple):
     reach: pygame.Rect
     """All that it reaches at any moment. A flame's `bounds` flicker within this."""
     layers: frozenset[str]
+    share: NDArray[np.uint8] | None = None
+    """How much of it each pixel of `window` gets, of 255, through a texture or a penumbra."""
     past_walls: Visible | None = None
     """The pixels that no wall hides from it, if there are walls."""
     past_heights: Mask | None = None
@@ -53,23 +57,47 @@ class FrameLight(NamedTuple):
         both: NDArray[S] = np.multiply(self.past_heights, lit if mask is None else mask)
         return both
 
+    def coverage(self) -> NDArray[np.uint8]:
+        """`share`, which it must have, with 0 wherever a shadow falls."""
+        assert self.share is not None
+        mask = self.mask(np.uint8(255))
+        return self.share if mask is None else self.share & mask
+
+    def shadowed(
+        self, share: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None
+    ) -> "FrameLight":
+        """A copy with these in place of `share`, `past_walls` and `past_heights`."""
+        shape = self.x, self.y, self.bounds, self.window, self.reach, self.layers
+        return FrameLight(self.source, self.color, self.energy, *shape, share, walls, heights)
+
 
 def with_wall_shadows(lights: list[FrameLight], walls: Walls) -> list[FrameLight]:
     """The same lights, each knowing what the walls hide from it."""
-    sights = [light.sight for light in lights if light.source.stopped_by_walls]
-    visible = iter(walls.visible(sights))
-    return [
-        light._replace(past_walls=next(visible)) if light.source.stopped_by_walls else light
-        for light in lights
-    ]
+    found = {kind: iter(kind.wall_shadows(walls, alike)) for kind, alike in _by_kind(lights)}
+    shadowed = []
+    for light in lights:
+        share, shadow = light.share, next(found[type(light.source)])
+        if isinstance(shadow, Penumbra):
+            soft, shadow = shadow.over(light.window), None
+            share = soft if share is None else (soft.astype(np.uint16) * share // 255).astype("u1")
+        shadowed.append(light.shadowed(share, shadow, None))
+    return shadowed
 
 
 def with_height_shadows(lights: list[FrameLight], field: HeightField) -> list[FrameLight]:
     """The same lights, each knowing what the height map hides from it."""
     if field.is_level:
         return lights
-    kinds = defaultdict(list)  # lights of one kind are traced together, which is quicker
+    masks = {kind: iter(kind.height_masks(field, alike)) for kind, alike in _by_kind(lights)}
+    return [
+        light.shadowed(light.share, light.past_walls, next(masks[type(light.source)]))
+        for light in lights
+    ]
+
+
+def _by_kind(lights: list[FrameLight]) -> list[tuple[type[LightSource], list[tuple[Any, Sight]]]]:
+    """Lights of one kind are traced together, which is quicker."""
+    kinds = defaultdict(list)
     for light in lights:
         kinds[type(light.source)].append((light.source, light.sight))
-    masks = {kind: iter(kind.height_masks(field, alike)) for kind, alike in kinds.items()}
-    return [light._replace(past_heights=next(masks[type(light.source)])) for light in lights]
+    return list(kinds.items())

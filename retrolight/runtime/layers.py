@@ -44,30 +44,30 @@ class Layers:
         for number in sorted(gbuffer.layers):
             name = self._names[number]
             chosen = tuple(n for n, light in enumerate(frame.lights) if name in light.layers)
-            alike[chosen].append(number)
+            alike[chosen, frame.glow is not None and name == WORLD].append(number)
         (first, _), *others = alike.items()
-        shader.shade(_with_only(frame, first), out)
+        shader.shade(_with_only(frame, *first), out)
         if not others:
             return
         if not self._spare or self._spare.get_size() != out.get_size():
             self._spare = planes.blank(out.get_size())
         layers = attributes.layers(gbuffer.flags())
-        for chosen, numbers in others:
+        for which, numbers in others:
             mask = layers == numbers[0]
             for number in numbers[1:]:
                 mask |= layers == number
             if mask.any():
-                shader.shade(_with_only(frame, chosen), self._spare)
+                shader.shade(_with_only(frame, *which), self._spare)
                 np.copyto(planes.words(out), planes.words(self._spare), where=mask)
 
 
-def _with_only(frame: FrameInputs, chosen: tuple[int, ...]) -> FrameInputs:
-    if len(chosen) == len(frame.lights):
+def _with_only(frame: FrameInputs, chosen: tuple[int, ...], glow: bool) -> FrameInputs:
+    if len(chosen) == len(frame.lights) and (glow or frame.glow is None):
         return frame
     lights = _picked(frame.lights, chosen)
     same = frame.upright_lights is frame.lights
     upright = lights if same else _picked(frame.upright_lights, chosen)
-    return frame._replace(lights=lights, upright_lights=upright)
+    return frame._replace(lights=lights, upright_lights=upright, glow=frame.glow if glow else None)
 
 
 def _picked(lights: list[FrameLight], chosen: Iterable[int]) -> list[FrameLight]:

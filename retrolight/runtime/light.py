@@ -14,6 +14,8 @@ from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.frame_light import WORLD, FrameLight
 from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
+from retrolight.runtime.texture import Texture
+from retrolight.sprite.sprite import Sprite
 
 if TYPE_CHECKING:
     from pygame.typing import ColorLike
@@ -85,6 +87,9 @@ class Light(BaseLight):
         flicker: The fraction of its radius that a flame can lose.
         seed: Flames with different seeds flicker differently.
         layers: The layer that it lights, or several: see `Canvas.layer`.
+        texture: A picture that shapes it, such as a window. Its longer side spans the light, it
+            turns with `direction`, and light gets through where it is bright and opaque.
+        softness: The radius of the source itself. Above 0, the shadows of walls have penumbras.
 
     >>> Light((10, 10), radius=3).bounds.topleft
     (8, 8)
@@ -96,6 +101,7 @@ class Light(BaseLight):
     spread = Checked(limits.between(0, 360))
     falloff = Checked(_falloff)
     flicker = Checked(limits.between(0, 1))
+    softness = Checked(limits.between(0, 256))
     seed = Checked(limits.whole(-(2**63), 2**64))
 
     def __init__(
@@ -112,6 +118,8 @@ class Light(BaseLight):
         flicker: float = 0,
         seed: int = 0,
         layers: str | Iterable[str] = WORLD,
+        texture: pygame.Surface | Sprite | None = None,
+        softness: float = 0,
     ) -> None:
         self.bounds = pygame.Rect(0, 0, 0, 0)
         self._pixel, self._pos = (0, 0), pos
@@ -119,6 +127,7 @@ class Light(BaseLight):
         self.radius, self.height, self.color, self.energy = radius, height, color, energy
         self.direction, self.spread, self.falloff = direction, spread, falloff
         self.flicker, self.seed, self.layers, self.pos = flicker, seed, layers, pos
+        self.texture, self.softness = texture, softness
 
     def __repr__(self) -> str:
         return f"Light({self.pos}, radius={self.radius:g})"
@@ -126,6 +135,15 @@ class Light(BaseLight):
     def __getstate__(self) -> dict[str, Any]:
         # A copy needs bounds of its own, and a source holds a table that cannot be pickled.
         return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None}
+
+    @property
+    def texture(self) -> pygame.Surface | Sprite | None:
+        """The picture that shapes it. It is read when it is assigned."""
+        return self._picture
+
+    @texture.setter
+    def texture(self, picture: pygame.Surface | Sprite | None) -> None:
+        self._texture, self._picture = None if picture is None else Texture(picture), picture
 
     @property
     def pos(self) -> Point:
@@ -142,18 +160,26 @@ class Light(BaseLight):
         source, (x, y) = self._source, self._pixel
         bounds = reach = self.bounds
         if source is None:
-            shape = falloff(self.falloff), self.direction, self.spread
+            aim = self.direction if self.spread < 360 else 0  # so that turning needs no new table
+            shape = falloff(self.falloff), aim, self.spread, self.softness
             source = self._source = PointSource(self.radius, self.height, *shape)
         if pixel_size > 1:
             x, y = x // pixel_size, y // pixel_size
             radius, height = source.radius / pixel_size, source.height / pixel_size
-            source = source._replace(radius=radius, height=height)
+            source = source._replace(
+                radius=radius, height=height, softness=self.softness / pixel_size
+            )
             bounds = reach = _square(x, y, radius)
         if self.flicker:
             radius = _flickered(source.radius, self.flicker, _flame(time, self.seed))
             source, bounds = source._replace(radius=radius), _square(x, y, radius)
         window = bounds.clip(area)
-        return FrameLight(source, self.color, self.energy, x, y, bounds, window, reach, self.layers)
+        light = FrameLight(
+            source, self.color, self.energy, x, y, bounds, window, reach, self.layers
+        )
+        if self._texture and window:
+            light.share = self._texture.over(reach, window, self.direction)
+        return light
 
     def _changed(self) -> None:
         self._source = None
@@ -161,7 +187,7 @@ class Light(BaseLight):
 
 
 class Sun(BaseLight):
-    """Directional light: the same everywhere, and not stopped by walls.
+    """Directional light: the same everywhere.
 
     Args:
         direction: The way it travels, in degrees anticlockwise from the right. The default shines
@@ -170,6 +196,7 @@ class Sun(BaseLight):
         color: Anything that `pygame.Color` takes.
         energy: What its colour is multiplied by.
         layers: The layer that it lights, or several: see `Canvas.layer`.
+        shadow_length: How far the shadows of walls fall. `math.inf` keeps it out of caves.
 
     >>> moon = Sun(elevation=30, color="lightblue", energy=0.3)
     >>> moon.color
@@ -177,6 +204,7 @@ class Sun(BaseLight):
     """
 
     direction = Checked(limits.between(-FAR, FAR))
+    shadow_length = Checked(limits.between(0, math.inf))
     elevation = Checked(limits.between(0, 90))
 
     def __init__(
@@ -187,13 +215,14 @@ class Sun(BaseLight):
         energy: float = 0.9,
         *,
         layers: str | Iterable[str] = WORLD,
+        shadow_length: float = 0,
     ) -> None:
         self.bounds = pygame.Rect(-2 * FAR, -2 * FAR, 4 * FAR, 4 * FAR)
-        self.direction, self.elevation = direction, elevation
+        self.direction, self.elevation, self.shadow_length = direction, elevation, shadow_length
         self.color, self.energy, self.layers = color, energy, layers
 
     def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
-        source = DirectionalSource(self.direction, self.elevation)
+        source = DirectionalSource(self.direction, self.elevation, self.shadow_length / pixel_size)
         x, y = area.topleft
         return FrameLight(source, self.color, self.energy, x, y, area, area, area, self.layers)
 

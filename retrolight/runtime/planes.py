@@ -98,6 +98,11 @@ def channels(packed: Words) -> Colors:
     return swapped.view(np.uint8).reshape(*packed.shape, 4)
 
 
+def split(packed: Words) -> list[NDArray[np.uint8]]:
+    """The red, the green and the blue of some words."""
+    return [(packed >> np.uint32(bit)).astype(np.uint8) for bit in (16, 8, 0)]
+
+
 def cut(area: pygame.Rect, whole: pygame.Rect) -> tuple[slice, slice]:
     """The index that takes `area` out of an array that covers `whole`."""
     x, y = area.x - whole.x, area.y - whole.y

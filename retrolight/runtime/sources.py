@@ -17,11 +17,13 @@ from retrolight import faces, limits
 from retrolight.arrays import Mask, Plane
 from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.heights import HeightField
-from retrolight.runtime.shadows.visibility import Sight
+from retrolight.runtime.shadows.visibility import Sight, Visible
+from retrolight.runtime.shadows.walls import Penumbra, Walls
 from retrolight.shaders.constants import FALLOFF_POWER, SPOT_CORE
 
 Falloff: TypeAlias = Callable[[Plane], Plane]
 """Strength at each distance, given as a fraction of the radius from 0 to 1."""
+Shadow: TypeAlias = Visible | Penumbra | None
 Vec4: TypeAlias = tuple[float, float, float, float]
 
 _STEPS = 1 << 14
@@ -70,10 +72,6 @@ class LightSource(Hashable, Protocol):
     Each `area` is a rectangle of offsets from the light's own pixel.
     """
 
-    @property
-    def stopped_by_walls(self) -> bool:
-        """Whether walls cast shadows from its position."""
-
     def rays(self, area: pygame.Rect) -> Rays:
         """Its strength and direction at each pixel."""
 
@@ -82,6 +80,13 @@ class LightSource(Hashable, Protocol):
 
     def for_shader(self, x: int, y: int) -> ShaderLight:
         """Its numbers for the GPU, when it is at (x, y) on screen."""
+
+    def reaches(self, walls: Walls, sight: Sight) -> bool:
+        """Whether it gets past the walls to the one pixel of a sight's window."""
+
+    @classmethod
+    def wall_shadows(cls, walls: Walls, lights: Sequence[tuple[Self, Sight]]) -> Sequence[Shadow]:
+        """What each light of this kind reaches past the walls, or `None` if they cast nothing."""
 
     @classmethod
     def height_masks(cls, field: HeightField, lights: Sequence[tuple[Self, Sight]]) -> list[Mask]:
@@ -96,10 +101,7 @@ class PointSource(NamedTuple):
     falloff: Falloff
     direction: float
     spread: float
-
-    @property
-    def stopped_by_walls(self) -> bool:
-        return True
+    softness: float = 0
 
     def rays(self, area: pygame.Rect) -> Rays:
         """Its strength and direction at each offset.
@@ -130,6 +132,15 @@ class PointSource(NamedTuple):
         curve = None if self.falloff is FALLOFFS["default"] else self.falloff
         return ShaderLight((x, y, self.height, self.radius), self._cone(), curve)
 
+    def reaches(self, walls: Walls, sight: Sight) -> bool:
+        return walls.clear((sight.x, sight.y), sight.window.topleft)
+
+    @classmethod
+    def wall_shadows(
+        cls, walls: Walls, lights: Sequence[tuple["PointSource", Sight]]
+    ) -> Sequence[Shadow]:
+        return walls.shadows([(sight, source.softness) for source, sight in lights])
+
     @classmethod
     def height_masks(
         cls, field: HeightField, lights: Sequence[tuple["PointSource", Sight]]
@@ -150,10 +161,7 @@ class DirectionalSource(NamedTuple):
 
     direction: float
     elevation: float
-
-    @property
-    def stopped_by_walls(self) -> bool:
-        return False
+    shadow_length: float = 0
 
     @property
     def toward(self) -> tuple[float, float, float]:
@@ -172,6 +180,18 @@ class DirectionalSource(NamedTuple):
 
     def for_shader(self, x: int, y: int) -> ShaderLight:
         return ShaderLight((*self.toward, -1.0))
+
+    def reaches(self, walls: Walls, sight: Sight) -> bool:
+        lit = walls.under_sun(self.direction, self.shadow_length, sight.window)
+        return bool(lit.mask(sight.window, np.True_))
+
+    @classmethod
+    def wall_shadows(
+        cls, walls: Walls, lights: Sequence[tuple["DirectionalSource", Sight]]
+    ) -> Sequence[Shadow]:
+        suns = [(sun.direction, sun.shadow_length, sight.window) for sun, sight in lights]
+        lit = iter(walls.sunlit([sun for sun in suns if sun[1]]))
+        return [next(lit) if length else None for _, length, _ in suns]
 
     @classmethod
     def height_masks(

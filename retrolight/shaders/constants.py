@@ -13,6 +13,8 @@ SPOT_CORE = 0.7
 """The part of a spot's angle that is at full strength. The rest fades."""
 SHININESS = 32
 """The exponent of Blinn's highlight. A power of two, so that squaring reaches it."""
+GLOW_ENERGY = 1.3
+"""The energy of the light beside a sheet of white glowing pixels."""
 
 UNIT = 40
 """On the palette path light is counted in whole numbers, and this much is a light of 1."""

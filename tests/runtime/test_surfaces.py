@@ -164,3 +164,15 @@ def test_a_resized_canvas_keeps_its_picture_and_settings(kit, pixel_size):
     before = kit.render(canvas)
     canvas.resize((120, 40))
     assert canvas.size == (120, 40) and (kit.render(canvas)[:, :96] == before[:40]).all()
+
+
+def test_surfaces_out_of_view_keep_their_order_if_the_camera_moves_after_all(art):
+    canvas, plain = rl.Canvas((40, 20), ambient=1), pygame.Surface((40, 20))
+    art.render(canvas)
+    for target, left in (canvas, 900), (plain, 0):
+        for number, color in enumerate(["red", "green", "blue"]):
+            target.blit(pear(color), (left + 6 * number, 0))
+            target.fill("white", (left + 7 * number, 4, 60, 30 if number else 2))
+            target.set_clip((left, 0, 40, 9 - number))
+    canvas.camera = (900, 0)
+    assert (art.render(canvas) == pygame.surfarray.array3d(plain).swapaxes(0, 1)).all()

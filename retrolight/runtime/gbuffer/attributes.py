@@ -3,6 +3,7 @@
 byte 0   its height, in steps of a quarter pixel
 byte 1   its lift: 0 if it lies on the ground; if it is upright, 1 + the rows down to its foot
 byte 2   the number of its layer, and the `GLOW` flag in the top bit
+byte 3   if it glows in the world layer, its colour, in 3 + 3 + 2 bits: see glow.py
 """
 
 from typing import NamedTuple
@@ -11,7 +12,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints, inside
+from retrolight.arrays import Colors, Ints, inside
+from retrolight.runtime import planes
 from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.heights import STEPS
 from retrolight.sprite.sprite import Sprite
@@ -20,7 +22,9 @@ GLOW = np.uint32(1 << 23)
 """The pixel keeps its colour in any light."""
 LAYER_SHIFT = 16
 LAYERS = 64
+GLOW_COLOR = np.uint32(0xFF000000)
 
+_COLORS = [(r * 255 // 7, g * 255 // 7, b * 85) for r, g, b in np.ndindex(8, 8, 4)]
 _FOOT = 3  # the rows of an upright sprite that touch the ground and cast its shadow
 
 
@@ -49,7 +53,28 @@ def of_sprite(sprite: Sprite) -> Words:
         lift[:, 0] = (1 + rows[-1] - np.arange(len(lift))).clip(1, 255)
         height = np.where(lift <= _FOOT, np.float32(rows[-1] - rows[0] + 1), np.float32(0))
     steps = np.rint(height * STEPS).clip(0, 255).astype(np.uint32)
-    return steps | lift << np.uint32(8) | sprite.glow * GLOW
+    words = steps | lift << np.uint32(8)
+    return words | sprite.glow * (glowing(sprite.pixels) if sprite.glow.any() else GLOW)
+
+
+def glowing(colors: Colors) -> Words:
+    """The attributes of flat pixels that glow in these colours.
+
+    >>> hex(glowing(np.array([255, 128, 0], np.uint8)))
+    '0xf0800000'
+    """
+    steps = (colors[..., :3] * np.array([7, 7, 3]) + 127) // 255
+    return np.asarray(steps @ np.array([32, 4, 1]), np.uint32) << np.uint32(24) | GLOW
+
+
+def glow_colors(attributes: Words) -> pygame.Surface:
+    """Byte 3, as a plane of screen pixels."""
+    codes = (attributes >> np.uint32(24)).astype(np.uint8)
+    indexed = pygame.image.frombuffer(codes.data, codes.shape[::-1], "P")
+    indexed.set_palette(_COLORS)
+    colors = planes.blank(indexed.get_size())
+    colors.blit(indexed, (0, 0))
+    return colors
 
 
 def heights(attributes: Words) -> NDArray[np.uint8]:
@@ -71,7 +96,7 @@ def reduced(attributes: Words, pixel_size: int) -> Words:
     """The same attributes, with heights and lifts counted in larger pixels."""
     lift = (lifts(attributes).astype(np.uint32) + np.uint32(pixel_size - 1)) // pixel_size
     height = heights(attributes).astype(np.uint32) // pixel_size
-    return np.asarray(attributes & GLOW | lift << np.uint32(8) | height, np.uint32)
+    return np.asarray(attributes & (GLOW | GLOW_COLOR) | lift << np.uint32(8) | height, np.uint32)
 
 
 def upright(attributes: Words) -> Upright | None:

@@ -23,7 +23,7 @@ from retrolight.assets.load import load
 from retrolight.cache import Cache
 from retrolight.errors import RetrolightError
 from retrolight.files import atomic
-from retrolight.runtime.gbuffer.snapshot import content, pixels_of, sampled
+from retrolight.runtime.snapshot import content, pixels_of, sampled
 from retrolight.sprite.sprite import Sprite
 
 LARGEST = 1 << 20

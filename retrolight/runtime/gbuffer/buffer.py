@@ -12,21 +12,12 @@ from numpy.typing import NDArray
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, overlay
 from retrolight.runtime.gbuffer.attributes import GLOW, Upright
-from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, layout
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, Paint, layout, paint_words
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.gbuffer.overlay import Overlay
 from retrolight.runtime.gbuffer.plane import BufferPlane
 
 _MIXING_OVERHEAD = 8000  # starting to mix an area takes as long as mixing this many pixels
-
-
-class Paint(NamedTuple):
-    """What a fill writes."""
-
-    pixel: int = 0
-    """0xRRGGBB."""
-    alpha: int = 255
-    lit: bool = True
 
 
 class Batch(NamedTuple):
@@ -128,22 +119,18 @@ class GBuffer:
     def fill(self, paint: Paint, area: pygame.Rect | None) -> None:
         """Paint a flat rectangle, or everything."""
         area = self._clipped(self.reach if area is None else area)
-        color, pixel = self.encode(paint.pixel)
+        color, flags, pixel = paint_words(self.encoding, paint)
         alpha = paint.alpha if self.keeps_alpha else 255
-        flags = self._layer << attributes.LAYER_SHIFT
+        if self._layer:
+            flags = flags & int(GLOW) | self._layer << attributes.LAYER_SHIFT
         if not paint.lit:
             self.plane("attributes")
-            self.glows, flags = True, flags | int(GLOW)
+            self.glows = True
         if self.overlay or alpha < 255:
             self._start_overlay().fill(area, None if paint.lit else pixel, alpha)
         values = {"color": color, "attributes": flags}
         for name, plane in self._planes.items():
             plane.fill(values.get(name, plane.empty), area)
-
-    def encode(self, pixel: int) -> tuple[int, int]:
-        """The colour word for a screen pixel, and the screen pixel that it shows as."""
-        word = self.encoding.nearest(np.array([pixel | 0xFF000000], np.uint32))
-        return word.item(), self.encoding.decode(word).item()
 
     def blit(self, sprites: list[EncodedSprite], xs: list[int], ys: list[int]) -> None:
         """Draw sprites in order, with as few calls to SDL as their translucency allows."""

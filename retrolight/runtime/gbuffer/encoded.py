@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -34,6 +35,33 @@ def layout(encoding: Encoding) -> dict[str, PlaneLayout]:
         "normal": PlaneLayout(encoding.flat, 0),
         "attributes": PlaneLayout(np.uint32(0), MARGIN),
     }
+
+
+class Paint(NamedTuple):
+    """What a fill is asked to write."""
+
+    pixel: int = 0
+    """0xRRGGBB."""
+    alpha: int = 255
+    lit: bool = True
+
+
+class PaintWords(NamedTuple):
+    """A paint, encoded."""
+
+    color: int
+    attributes: int
+    shown: int
+    """The screen pixel that it shows as, unlit."""
+
+
+@lru_cache(maxsize=1024)
+def paint_words(encoding: Encoding, paint: Paint) -> PaintWords:
+    """What a paint writes to the planes."""
+    pixel = np.array([paint.pixel], np.uint32) | planes.OPAQUE
+    color = encoding.nearest(pixel)
+    flags = 0 if paint.lit else attributes.glowing(planes.unpack(pixel)).item()
+    return PaintWords(color.item(), flags, encoding.decode(color).item())
 
 
 class Translucent(NamedTuple):
@@ -81,7 +109,7 @@ class EncodedSprite:
         made: pygame.Surface | None = self.derived.get(layer)
         if made is None:
             words = planes.read(self.attributes, self.size)
-            numbered = words | np.uint32(layer << attributes.LAYER_SHIFT)
+            numbered = words & ~attributes.GLOW_COLOR | np.uint32(layer << attributes.LAYER_SHIFT)
             made = self.derived[layer] = planes.cutout(numbered, words != planes.CLEAR)
         return made
 
@@ -98,7 +126,7 @@ def encode(
     opaque = solid = alpha == 255
     words = attributes.of_sprite(relief) if relief else np.zeros(alpha.shape, np.uint32)
     if not lit:
-        words |= attributes.GLOW
+        words |= attributes.glowing(pixels)
     unlit = (words >= attributes.GLOW) & (alpha > 0)
     translucent = None
     if (partial := alpha - np.uint8(1) < 254).any():
@@ -131,14 +159,16 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
     return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent, glows=not lit)
 
 
-def solid(encoding: Encoding, color: int, size: tuple[int, int], lit: bool) -> EncodedSprite:
-    """A flat rectangle of one colour word."""
-    colors, flags = planes.blank(size), planes.blank(size)
-    colors.fill(color)
-    flags.fill(0 if lit else int(attributes.GLOW))
+def solid(encoding: Encoding, paint: Paint, size: tuple[int, int]) -> EncodedSprite:
+    """A flat, opaque rectangle."""
+    colors, flags, words = planes.blank(size), planes.blank(size), paint_words(encoding, paint)
+    colors.fill(words.color)
+    flags.fill(words.attributes)
     normal = planes.blank((size[0] * encoding.flat.itemsize // 4, size[1]))
     planes.words(normal).view(encoding.flat.dtype).fill(encoding.flat)
-    return EncodedSprite(relight.RelitColors(colors, None), normal, flags, size, glows=not lit)
+    return EncodedSprite(
+        relight.RelitColors(colors, None), normal, flags, size, glows=not paint.lit
+    )
 
 
 def of_sprite(encoding: Encoding, sprite: Sprite) -> EncodedSprite:

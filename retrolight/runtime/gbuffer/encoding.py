@@ -11,7 +11,7 @@ from retrolight.runtime.planes import Words
 from retrolight.sprite.sprite import Sprite
 
 
-class Encoding(Protocol):
+class Encoding(Hashable, Protocol):
     """The meaning of the words in the colour and normal planes."""
 
     key: Hashable
@@ -31,6 +31,9 @@ class Encoding(Protocol):
 
     def normals(self, sprite: Sprite) -> NDArray[Any]:
         """The normal of each pixel of a sprite, in the type of `flat`."""
+
+    def lean(self, normals: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """How far each pixel of the normal plane leans right, and up, from -4 to 4."""
 
     def nearest(self, pixels: Words) -> Words:
         """The colour words that come closest to some screen pixels."""

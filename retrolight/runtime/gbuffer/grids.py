@@ -15,8 +15,8 @@ import pygame
 
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import encoded
-from retrolight.runtime.gbuffer.buffer import Batch, GBuffer, Paint
-from retrolight.runtime.gbuffer.encoded import EncodedSprite
+from retrolight.runtime.gbuffer.buffer import Batch, GBuffer
+from retrolight.runtime.gbuffer.encoded import EncodedSprite, Paint
 from retrolight.runtime.gbuffer.encoding import Encoding
 
 Shade: TypeAlias = Callable[[GBuffer, pygame.Surface], None]
@@ -116,8 +116,7 @@ class ArtGrid:
             for stage in self._stages:
                 stage.gbuffer.fill(paint, None if area is None else self._cells(area))
         elif area := area.clip(pygame.Rect([side * step for side in gbuffer.reach])):
-            size, color = self._cells(area).size, gbuffer.encode(paint.pixel)[0]
-            sprite = encoded.solid(gbuffer.encoding, color, size, paint.lit)
+            sprite = encoded.solid(gbuffer.encoding, paint, self._cells(area).size)
             sprite.pixel_size = step
             self.blit([sprite], [area.x], [area.y])
 

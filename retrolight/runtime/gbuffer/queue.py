@@ -17,8 +17,7 @@ from retrolight.errors import RetrolightError
 from retrolight.runtime import checks, planes
 from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
-from retrolight.runtime.gbuffer.buffer import Paint
-from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, Paint
 from retrolight.runtime.gbuffer.grids import Grid
 from retrolight.runtime.gbuffer.surfaces import EncodedSurfaces, Style
 from retrolight.sprite.sprite import Sprite
@@ -26,13 +25,16 @@ from retrolight.sprite.sprite import Sprite
 _LIMIT = 250_000  # calls, which is far more than a frame can afford
 _PIXELS_PER_CALL = 256  # a copied picture counts as one call for each this many pixels
 _SMALL_FILL = 1024  # pixels: up to this, a rectangle is drawn as a sprite, along with the others
+_EVERYWHERE = pygame.Rect(-2 * checks.FAR, -2 * checks.FAR, 4 * checks.FAR, 4 * checks.FAR)
 _BLEND_MODES = {getattr(pygame, name) for name in dir(pygame) if name.startswith("BLEND_")}
 
 
 class DrawQueue:
     """The calls made on a canvas since it was last rendered or cleared."""
 
-    def __init__(self, grid: Grid, pixel_size: int, normals: AutoNormals) -> None:
+    def __init__(
+        self, grid: Grid, size: tuple[int, int], pixel_size: int, normals: AutoNormals
+    ) -> None:
         self.grid = grid
         self.sprites: list[Any] = []
         """EncodedSprite, x, y, EncodedSprite, x, y... A tuple for each would wake the garbage
@@ -43,13 +45,42 @@ class DrawQueue:
         """The number of the layer that is being drawn in."""
         self.clip: pygame.Rect | None = None
         self._encoding = grid.gbuffer.encoding
-        self._surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
+        self.surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
         self._margin = (MARGIN + 2) * pixel_size
         self._solids: Cache[object, EncodedSprite] = Cache(1 << 20)
         self._calls: list[tuple[int, Callable[[Grid], None]]] = []
         """Every other call, after the length that `sprites` had at the time."""
         self._background: tuple[Paint, int] | None = Paint(alpha=0), 0
         self._camera = (0, 0)
+        self.view = pygame.Rect((0, 0), size)
+        """Where the camera was when the game last drew: see `look_at`."""
+        self._near = _EVERYWHERE
+        """A Surface that misses this need not be read, but only noted."""
+        self._unread: list[Any] = []
+        self._steady = False
+        """Whether the camera stayed put from the last frame's first blit to its `render`."""
+
+    def look_at(self, view: pygame.Rect) -> None:
+        """Note where the camera is, which is most likely where it will be for `render`."""
+        self._read_noted()
+        self.view = view
+        margin = 2 * self._margin
+        self._near = view.inflate(margin, margin) if self._steady else _EVERYWHERE
+
+    def whole_surface(
+        self, surface: pygame.Surface, x: int, y: int, lit: bool, normals: bool
+    ) -> tuple[int, int]:
+        """`picture`, for the most common kind of blit. Returns the size of the Surface."""
+        size, style = surface.get_size(), _style(0, lit, normals)
+        if not self._near.colliderect(x, y, *size):
+            # Many games blit their whole level. This is needed only if the camera moves.
+            self._unread += len(self.sprites), len(self._calls), (surface, x, y, None, style)
+            self.room -= 3
+        elif made := self.surfaces.again(surface, style):
+            self.sprites += made, x, y
+        else:
+            self.picture(surface, x, y, None, style)
+        return size
 
     def set_clip(self, clip: pygame.Rect | None) -> None:
         """Draw only in a part of the world."""
@@ -95,7 +126,6 @@ class DrawQueue:
         y: int,
         area: Any,
         options: tuple[int, bool, bool],
-        view: pygame.Rect,
     ) -> tuple[int, int, int, int]:
         """Queue a blit with the `options` of a `Style`, and return the rectangle that it covers."""
         if not isinstance(source, pygame.Surface | Sprite):
@@ -111,12 +141,15 @@ class DrawQueue:
         if isinstance(source, Sprite):
             self._sprite(source, part, x, y, style)
         else:
-            self._surface(source, part, x, y, style, view)
+            self._surface(source, part, x, y, style)
         return x, y, part.w, part.h
 
     def flush(self, camera: tuple[int, int]) -> None:
         """Move the grid's view to the camera, and draw all that is waiting."""
-        grid, self._camera = self.grid, camera
+        grid, self._camera, self._steady = self.grid, camera, camera == self.view.topleft
+        if self._steady:
+            self._unread = []
+        self.look_at(pygame.Rect(camera, self.view.size))
         if self._background:
             grid.set_layer(self._background[1])
             grid.clear(self._background[0], camera)
@@ -147,11 +180,14 @@ class DrawQueue:
         x: int,
         y: int,
         style: Style,
-        view: pygame.Rect,
     ) -> None:
         """Queue a part of a Surface as it is now, with the part's corner at (x, y)."""
-        if not self._surfaces.is_large(part, view):
-            self.sprites += self._surfaces.get(surface, part, style), x, y
+        view = self.view
+        if not self.surfaces.is_large(part, view):
+            made = self.surfaces.get(surface, part, style)
+            if part.size == surface.get_size():
+                self.surfaces.remember(surface, style, made)
+            self.sprites += made, x, y
             self.room -= 3 * (part.w * part.h // _PIXELS_PER_CALL)
             return
         left, top = x - part.x, y - part.y
@@ -160,13 +196,31 @@ class DrawQueue:
             shown = pygame.Rect(camera, view.size).move(-left, -top)
             if style.normals:  # bumps just out of view cast shadows into it
                 shown.inflate_ip(2 * self._margin, 2 * self._margin)
-            found = self._surfaces.blocks(surface, part, shown, style)
+            found = self.surfaces.blocks(surface, part, shown, style)
             return [item for made, box in found for item in (made, left + box.x, top + box.y)]
 
         # Only the part in view is read now. If the camera moves before `render`, it is read again.
         then, read = view.topleft, blocks(view.topleft)
         self._add(lambda _: self._blit(read if self._camera == then else blocks(self._camera)))
         self.room -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
+
+    def _read_noted(self) -> None:
+        """Queue the Surfaces that were put off, each at its place in the order."""
+        noted, sprites, calls = self._unread, self.sprites, self._calls
+        if not noted:
+            return
+        self._unread, self.sprites, self._calls = [], [], []
+        noted += len(sprites), len(calls), None
+        copied = called = 0
+        for place, count, picture in zip(noted[0::3], noted[1::3], noted[2::3], strict=True):
+            for stop, call in calls[called:count]:
+                self.sprites += sprites[copied:stop]
+                self._add(call)
+                copied = stop
+            self.sprites += sprites[copied:place]
+            copied, called = place, count
+            if picture:
+                self.picture(*picture)
 
     def _solid(
         self, key: object, color: Any, size: tuple[int, int], style: Style
@@ -176,14 +230,13 @@ class DrawQueue:
         if style.mode:
             made = _blended_solid(paint, size, style)
         elif paint.alpha == 255:
-            word = self.grid.gbuffer.encode(paint.pixel)[0]
-            made = encoded.solid(self._encoding, word, size, style.lit)
+            made = encoded.solid(self._encoding, paint, size)
         else:
             return None
         return self._solids.keep(key, made, size[0] * size[1] + 128)
 
     def _blend_fill(self, paint: Paint, area: pygame.Rect | None, style: Style) -> None:
-        step = self._surfaces.pixel_size
+        step = self.surfaces.pixel_size
         view = pygame.Rect([side * step for side in self.grid.gbuffer.view])
         if shown := view if area is None else area.clip(view):
             made = _blended_solid(paint, (-(-shown.w // step), -(-shown.h // step)), style)
@@ -199,7 +252,8 @@ class DrawQueue:
             self.grid.blit(queued[0::3], queued[1::3], queued[2::3])
 
     def _forget(self) -> None:
-        self.sprites, self._calls, self._background, self.room = [], [], None, 3 * _LIMIT
+        self.sprites, self._calls, self._unread = [], [], []
+        self._background, self.room = None, 3 * _LIMIT
 
 
 @lru_cache

@@ -12,7 +12,7 @@ from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.gbuffer.snapshot import content, pixels_of, sampled
+from retrolight.runtime.snapshot import content, pixels_of, sampled
 from retrolight.sprite.sprite import Sprite
 
 _PIXELS = 3_000_000  # in all the encoded Surfaces of one canvas
@@ -36,6 +36,26 @@ class EncodedSurfaces:
     def __init__(self, encoding: Encoding, pixel_size: int, normals: AutoNormals) -> None:
         self._encoding, self.pixel_size, self._normals = encoding, pixel_size, normals
         self._kept: Cache[Hashable, EncodedSprite] = Cache(_PIXELS)
+        self._last: Cache[int, tuple[EncodedSprite, object]] = Cache(_PIXELS)
+
+    def again(self, surface: pygame.Surface, options: object) -> EncodedSprite | None:
+        """What `remember` was given for this Surface, if it is still the same picture.
+
+        A level is mostly the same few tiles, blitted whole, and this is the short way for them.
+        """
+        last = self._last.get(id(surface))
+        return last[0] if last and last[1] == _state(surface, options) else None
+
+    def remember(self, surface: pygame.Surface, options: object, made: EncodedSprite) -> None:
+        """Keep what a whole Surface was encoded as, for `again`."""
+        if surface.get_bitsize() > 8:
+            cost = surface.get_width() * surface.get_height() + _OVERHEAD
+            self._last.keep(id(surface), (made, _state(surface, options)), cost)
+
+    def forget(self, surface: pygame.Surface) -> None:
+        """Look at a Surface afresh when it is next drawn."""
+        self._normals.forget(surface)
+        self._last.pop(id(surface), None)
 
     def is_large(self, part: pygame.Rect, view: pygame.Rect) -> bool:
         """Whether this is scenery, which is read only where it shows, and not a sprite."""
@@ -95,3 +115,8 @@ class EncodedSurfaces:
             )
         made.pixel_size = self.pixel_size
         return self._kept.keep(key, made, made.size[0] * made.size[1] + _OVERHEAD)
+
+
+def _state(surface: pygame.Surface, options: object) -> object:
+    looks = surface.get_size(), surface.get_masks(), surface.get_alpha(), surface.get_colorkey()
+    return options, looks, (surface.copy() if surface.get_parent() else surface).get_buffer().raw

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.attributes import Upright
+from retrolight.runtime.planes import Words
 
 S = TypeVar("S", bound=np.generic)
 
@@ -51,6 +52,8 @@ class FrameInputs(NamedTuple):
     upright_lights: list[FrameLight]
     """The same without height shadows, in which a sprite would be hidden by its own feet."""
     settings: ShadingSettings
+    glow: Words | None = None
+    """Over `view`, the light from glowing pixels: its colour, and its strength in the top byte."""
 
     def at_feet(self, values: NDArray[S], feet: NDArray[S] | None = None) -> NDArray[S]:
         """Turn an array over `ground` into one over `view`, in place.

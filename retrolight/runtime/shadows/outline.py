@@ -4,6 +4,7 @@ Light is stopped where it would leave a wall, not where it enters, so that the w
 lit. Inside a thick wall it is stopped a set depth in.
 """
 
+import copy
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -34,7 +35,7 @@ class Outline:
     """
 
     def __init__(self, rects: Ints, polygons: list[Points], depth: int) -> None:
-        self._rects = list(map(pygame.Rect, rects.tolist()))
+        self._hold(rects, polygons)
         parts = [_union(rects[group], depth) for group in _groups(rects, self._rects)]
         border, core = (np.concatenate(edges, axis=1) for edges in zip(*parts, strict=True))
         blockers = np.concatenate([border, core], axis=1)
@@ -44,10 +45,30 @@ class Outline:
             border = np.concatenate([border, *rings], axis=1)
             blockers = uncrossed(blockers, np.concatenate([*rings, *cores], axis=1))
         self.blockers = Edges(blockers)
-        self._border = Edges(border) if polygons or core.size else self.blockers
+        self.border = Edges(border) if polygons or core.size else self.blockers
+        self._depth = depth
+
+    @property
+    def influence(self) -> int:
+        """How far from a wall the edges can depend on it."""
+        return self._depth + 2
+
+    def patched(
+        self, rects: Ints, polygons: list[Points], near: "Outline", area: pygame.Rect
+    ) -> "Outline":
+        """The outline of walls that differ from these only in `area`, where `near` is right."""
+        made = copy.copy(self)
+        made._hold(rects, polygons)
+        made.border = made.blockers = self.blockers.spliced(near.blockers, area)
+        if self.border is not self.blockers or near.border is not near.blockers:
+            made.border = self.border.spliced(near.border, area)
+        return made
+
+    def _hold(self, rects: Ints, polygons: list[Points]) -> None:
+        """Keep the walls themselves, to tell whether a point is inside one."""
+        self._rects = list(map(pygame.Rect, rects.tolist()))
         self._polygons: list[list[complex]] = [[*ring.tolist(), ring[0]] for ring in polygons]
         self._spans = Edges(np.array([_span(points) for points in polygons]).reshape(-1, 2).T)
-        self._depth = depth
 
     def eye(self, x: int, y: int) -> complex | None:
         """Where a light on this pixel shines from, or `None` if it is buried.
@@ -60,7 +81,7 @@ class Outline:
             if not any(_encloses(self._polygons[number], eye) for number in around):
                 return eye
         ways = []
-        for start, stop in self._border.near(pixel.inflate(4 * self._depth, 4 * self._depth)):
+        for start, stop in self.border.near(pixel.inflate(4 * self._depth, 4 * self._depth)):
             along = min(max(((eye - start) / (stop - start)).real, 0), 1)
             ways.append(start + along * (stop - start) - eye)
         # From the middle of a wall it comes out at the bottom: the face that a top-down game shows.

@@ -10,7 +10,7 @@ Points are complex numbers, x + yj, with y down.
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -47,6 +47,35 @@ class Edges:
     def near(self, area: pygame.Rect) -> list[list[complex]]:
         """The start and stop of each edge that may touch an area."""
         return [self._pairs[number] for number in area.collidelistall(self.boxes)[:-4]]
+
+    def spliced(self, other: "Edges", area: pygame.Rect) -> "Edges":
+        """These edges outside an area, and another's inside it."""
+        near = np.zeros(len(self._pairs), bool)
+        near[area.collidelistall(self.boxes)[:-4]] = True
+        ends = self.ends[:, :-4]
+        before, _, after = _cut(ends[:, near], area)
+        made = Edges(np.concatenate([before, after, _cut(other.ends[:, :-4], area)[1]], axis=1))
+        # The many that are far away keep their boxes, which are slow to make.
+        far = (~near).tolist()
+        made.ends = np.concatenate([ends[:, ~near], made.ends], axis=1)
+        made.boxes[:0], made._pairs[:0] = compress(self.boxes, far), compress(self._pairs, far)
+        return made
+
+
+def _cut(ends: Points, area: pygame.Rect) -> list[Points]:
+    """The parts of some edges before they enter an area, within it, and after they leave it."""
+    start, span = ends[0], ends[1] - ends[0]
+    origin, step = np.stack([start.real, start.imag]), np.stack([span.real, span.imag])
+    # Walls lie on quarter pixels, so no edge runs along a side that is moved by an eighth.
+    sides = np.array([area.topleft, area.bottomright])[..., None] + 0.125
+    times = (sides - origin) / np.where(step == 0, 1e-30, step)
+    enter = times.min(axis=0).max(axis=0).clip(0, 1)
+    leave = times.max(axis=0).min(axis=0).clip(0, 1)
+    misses = enter >= leave
+    enter[misses] = leave[misses] = 1
+    first, last = (np.where(t == 1, ends[1], start + t * span) for t in (enter, leave))
+    parts = (np.stack(pair) for pair in pairwise([start, first, last, ends[1]]))
+    return [part[:, abs(part[0] - part[1]) > 1e-9] for part in parts]
 
 
 class Sight(NamedTuple):
@@ -119,7 +148,7 @@ def _polygons(owner: Ints, ends: Points) -> tuple[Ints, Points]:
     cuts = np.sort(angles, axis=None)
     first, last = cuts.searchsorted(angles)
     counts = np.maximum(last - first, 0)
-    edge, wedge = np.arange(len(kept)).repeat(counts), _ranges(first, counts)
+    edge, wedge = np.arange(len(kept)).repeat(counts), ranges(first, counts)
     rays = np.exp(cuts * 1j)
     rays.imag[abs(rays.imag) < 1e-10] = 0  # each polygon must start and end on the same row
     nearness = (reciprocal.take(edge) * (rays[:-1] + rays[1:]).take(wedge)).real.copy()
@@ -147,7 +176,7 @@ def _fill(owner: Ints, corners: Points, layout: Ints) -> list[Ints]:
     counts = abs(rows[1:] - rows[:-1]) * (owner[1:] == owner[:-1])
     span = corners[1:] - corners[:-1]
     slope = span.real / (span.imag + (counts == 0) * 1e300)
-    row = _ranges(np.minimum(rows[1:], rows[:-1]), counts)
+    row = ranges(np.minimum(rows[1:], rows[:-1]), counts)
     column = slope.repeat(counts)
     column *= row
     column += (x[:-1] - y[:-1] * slope).repeat(counts)
@@ -166,7 +195,7 @@ def _fill(owner: Ints, corners: Points, layout: Ints) -> list[Ints]:
     return [runs[low : high - 1] for low, high in pairwise(bounds)]
 
 
-def _ranges(starts: Ints, counts: Ints) -> Ints:
+def ranges(starts: Ints, counts: Ints) -> Ints:
     """`range(start, start + count)` for each start and count, end to end."""
     values: Ints = (starts + counts - counts.cumsum()).repeat(counts)
     values += np.arange(len(values))

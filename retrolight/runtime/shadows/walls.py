@@ -1,87 +1,100 @@
 """Follow a game's walls from frame to frame, and find what each light can reach past them."""
 
-import copy
-from abc import ABC, abstractmethod
+import cmath
+import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints
-from retrolight.errors import RetrolightError
+from retrolight.arrays import Ints, Mask
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Point
+from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.outline import Outline
-from retrolight.runtime.shadows.visibility import Sight, Visible, sweep
+from retrolight.runtime.shadows.parallel import sunlit
+from retrolight.runtime.shadows.shapes import Polygon, Wall, WallShapes, clipped, rasterised
+from retrolight.runtime.shadows.visibility import Points, Sight, Visible, cross, sweep
 
-Wall: TypeAlias = "pygame.Rect | Sequence[float] | Sequence[Point] | TiledWall"
+LONGEST_SHADOW = 2048
+"""Of a sun, in art pixels. Walls farther off than this are not looked at."""
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
 _NUDGE = 3.1e-6 + 1.7e-6j  # keeps pixel centres off diagonal edges, where rounding would flicker
 _WIDEST = 641  # a still light up to this wide has all of its shadows kept, on screen or not
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
+_PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge in few places
+_PATCHES = 4  # changes in more places than this are quicker to outline afresh
+_SPOTS = np.array([3 + 1j, -1 + 3j, -3 - 1j, 1 - 3j]) / 3
+"""The points that stand for a soft light: a turned square, evenly spaced along either axis."""
 
 
-class SolidTiles(Protocol):
-    """One layer of a map, as far as shadows care."""
+class Penumbra(NamedTuple):
+    """How much of a soft light each pixel of an area can see, from 0 to 255."""
 
-    @property
-    def _revision(self) -> object:
-        """A value that changes whenever its solid tiles do."""
+    area: pygame.Rect
+    share: NDArray[np.uint8]
 
-    @property
-    def _wall_depth(self) -> int:
-        """How far light goes into its solid tiles, or 0 if it can have none."""
-
-    def _solid_rects(self, area: pygame.Rect) -> Ints:
-        """Rows of (x, y, width, height) that cover its solid tiles in an area."""
+    def over(self, window: pygame.Rect) -> NDArray[np.uint8]:
+        """`share` in a window of the area."""
+        return self.share[cut(window, self.area)]
 
 
-class TiledWall(ABC):
-    """A map that can stand in a list of walls."""
+class _Region(NamedTuple):
+    """An outline that is right throughout an area, and the walls that it was made from."""
 
-    @abstractmethod
-    def _solid_layers(self) -> Sequence[SolidTiles]:
-        """Its layers."""
+    area: pygame.Rect
+    outline: Outline
+    rects: Ints
+    polygons: list[Polygon]
+    revision: int
 
 
 class Walls:
-    """The outline of the walls near the action. It is made again when any of them changes."""
+    """The outline of the walls near the action. It is patched where any of them changes."""
 
     def __init__(self, pixel_size: int = 1) -> None:
         self._pixel_size = pixel_size
         """Walls are given in screen pixels. Questions and answers are in pixels of this size."""
-        self._given: list[Any] = []
-        self._maps: list[SolidTiles] = []
-        self._depth = _DEPTH
-        self._revisions: list[object] = []
-        self._rects = np.empty((0, 4), np.intp)
-        self._polygons: list[NDArray[np.float64]] = []
-        self._outlines: list[tuple[pygame.Rect, Outline]] = []
-        self._seen: dict[tuple[int, int, int], Visible] = {}
+        self._shapes, self._depth = WallShapes([]), _DEPTH
+        self._map_revisions: list[object] = []
+        self._revision = 0
+        self._regions: list[_Region] = []
+        self._seen: dict[tuple[int, int, int, float], Visible | Penumbra] = {}
+        self._solid: tuple[object, pygame.Rect, Mask] = (
+            None,
+            pygame.Rect(0, 0, 0, 0),
+            np.array(False),
+        )
+        self._sunlit: dict[tuple[float, float], Visible] = {}
 
     def update(self, walls: Iterable[Wall]) -> bool:
         """Catch up with the game's list, and say whether there is anything in it."""
         listed = checks.listed("walls", walls)
-        try:
-            same = listed == self._given
-        except ValueError:  # arrays compare element by element
-            same = False
-        if not same:
-            self._read(listed)
-        revisions: list[object] = [tiles._revision for tiles in self._maps]
-        if not same or revisions != self._revisions:
-            self._revisions, self._outlines, self._seen = revisions, [], {}
+        if not (same := self._shapes.matches(listed)):
+            self._shapes = WallShapes(listed)
+            tile = max((tiles._wall_depth for tiles in self._shapes.maps), default=0)
+            if (depth := -(-tile // self._pixel_size) or _DEPTH) != self._depth:
+                self._depth, self._regions = depth, []
+        revisions = [tiles._revision for tiles in self._shapes.maps]
+        if not same or revisions != self._map_revisions:
+            self._map_revisions, self._revision = revisions, self._revision + 1
+            self._forget_changed()
         return bool(listed)
 
     def visible(self, sights: Sequence[Sight]) -> list[Visible]:
-        """Answer one frame's questions. An eye that has not moved costs nothing."""
+        """`shadows` for lights of no size."""
+        answers = self.shadows([(sight, 0) for sight in sights])
+        return [answer for answer in answers if isinstance(answer, Visible)]
+
+    def shadows(self, lights: Sequence[tuple[Sight, float]]) -> list[Visible | Penumbra]:
+        """Answer one frame's lights, each with its softness. One that is still costs nothing."""
         before, self._seen = self._seen, {}
-        keys = [(sight.x, sight.y, sight.bounds.w) for sight in sights]
+        keys = [(sight.x, sight.y, sight.bounds.w, softness) for sight, softness in lights]
         asked = {}
-        for key, (_, _, bounds, window) in zip(keys, sights, strict=True):
+        for key, ((_, _, bounds, window), _) in zip(keys, lights, strict=True):
             known = before.get(key)
             if known and known.area.contains(window):
                 self._seen[key] = known
@@ -90,83 +103,164 @@ class Walls:
                 asked[key] = bounds.copy() if known and bounds.w <= _WIDEST else window
         if asked:
             areas = list(asked.values())
-            reach = areas[0].unionall([*areas, *(pygame.Rect(x, y, 1, 1) for x, y, _ in asked)])
-            edges = self._outline(reach)
-            eyes = {key: eye for key in asked if (eye := edges.eye(*key[:2])) is not None}
-            if eyes:
-                answers = sweep(list(eyes.values()), [asked[key] for key in eyes], edges.blockers)
-                self._seen.update(zip(eyes, answers, strict=True))
-            for key in asked.keys() - eyes.keys():
-                self._seen[key] = Visible(asked[key], np.array([asked[key].w * asked[key].h]))
+            outline = self._outline(areas[0].unionall([*areas, *map(_source_box, asked)]))
+            eyes = [_eyes(outline, x, y, softness) for x, y, _, softness in asked]
+            points = [eye for some in eyes for eye in some]
+            windows = [area for some, area in zip(eyes, areas, strict=True) for _ in some]
+            swept = iter(sweep(points, windows, outline.blockers) if points else ())
+            for key, area, some in zip(asked, areas, eyes, strict=True):
+                self._seen[key] = _together(area, [next(swept) for _ in some])
         return [self._seen[key] for key in keys]
+
+    def sunlit(self, suns: Sequence[tuple[float, float, pygame.Rect]]) -> list[Visible]:
+        """Answer one frame's suns, each with its direction, its shadows' length and its window."""
+        before, self._sunlit = self._sunlit, {}
+        for direction, length, window in suns:
+            known = before.get((direction, length))
+            if not (known and known.area.contains(window)):
+                area = window.inflate(_SLACK, _SLACK) if known else window.copy()
+                known = self.under_sun(direction, length, area)
+            self._sunlit[direction, length] = known
+        return [self._sunlit[direction, length] for direction, length, _ in suns]
+
+    def under_sun(self, direction: float, length: float, area: pygame.Rect) -> Visible:
+        """The pixels of an area that a sun reaches.
+
+        Endless shadows start a little way into thick walls, as a lamp's do, so that the earth
+        around a cave is dark. Short ones start behind them, so that a roof is lit.
+        """
+        throw = cmath.rect(min(length, LONGEST_SHADOW), -math.radians(direction))
+        outline = self._outline(area.union(area.move(-throw.real, -throw.imag)))
+        edges = outline.blockers if math.isinf(length) else outline.border
+        return sunlit(edges.ends[:, :-4], throw, area)
+
+    def solid_cells(self, cells: pygame.Rect, side: int) -> Mask:
+        """Which squares of a coarse grid any wall touches. `cells` counts in those squares."""
+        made_for, area, solid = self._solid
+        if made_for != (self._revision, side) or not area.contains(cells):
+            area = cells.inflate(_SLACK // side, _SLACK // side)
+            world = pygame.Rect([part * side for part in area])
+            solid = rasterised(*self._shapes.within(world, self._pixel_size), area, side)
+            self._solid = (self._revision, side), area, solid
+        return solid[cut(cells, area)]
 
     def clear(self, eye: tuple[int, int], target: tuple[int, int]) -> bool:
         """Whether one pixel is visible from another."""
         return self._outline(pygame.Rect(eye, (1, 1)).union(target, (1, 1))).clear(eye, target)
 
-    def _read(self, walls: list[Any]) -> None:
-        rects, polygons = [], []
-        maps: list[SolidTiles] = []
-        given: list[Any] = []
-        for wall in walls:
-            if isinstance(wall, TiledWall):
-                maps += wall._solid_layers()
-                given.append(wall)
-                continue
-            if isinstance(wall, pygame.Rect):
-                box = wall.copy()
-                given.append(wall.copy())
-            elif np.ndim(points := _numbers(wall)) == 2:
-                polygons.append(points / self._pixel_size)
-                given.append(copy.deepcopy(wall))
-                continue
-            else:
-                box = checks.rect("each of walls", wall)
-                given.append(copy.copy(wall))
-            box.normalize()
-            rects.append((*box.topleft, *box.size))
-        self._rects = np.array(rects, np.intp).reshape(-1, 4)
-        self._polygons, self._maps, self._given = polygons, maps, given
-        tile = max((tiles._wall_depth for tiles in maps), default=0)
-        self._depth = -(-tile // self._pixel_size) or _DEPTH
+    def _forget_changed(self) -> None:
+        """Keep only the shadows that the change to the walls cannot have touched."""
+        seen, self._seen, self._sunlit = self._seen, {}, {}
+        if not self._regions or self._regions[0].revision != self._revision - 1:
+            return
+        self._regions[0], changes = self._renewed(self._regions[0])
+        margin = 4 * self._depth  # a light in a wall shines from up to twice the depth away
+        for key, known in seen.items():
+            reach = known.area.union(_source_box(key))
+            touched = reach.inflate(margin, margin).collidelist(changes) >= 0
+            if self._regions[0].area.contains(reach) and not touched:
+                self._seen[key] = known
 
     def _outline(self, reach: pygame.Rect) -> Outline:
         """An outline that is right throughout `reach`."""
-        for area, edges in self._outlines:
-            if area.contains(reach):
-                return edges
-        area = reach.inflate(2 * _SLACK, 2 * _SLACK)
+        regions = self._regions
+        place = next((n for n, region in enumerate(regions) if region.area.contains(reach)), None)
+        if place is None:
+            area = reach.inflate(2 * _SLACK, 2 * _SLACK)
+            rects, polygons = self._walls_around(area)
+            outline = Outline(rects, _rings(polygons), self._depth)
+            region = _Region(area, outline, rects, polygons, self._revision)
+        elif (region := regions.pop(place)).revision != self._revision:
+            region = self._renewed(region)[0]
+        self._regions = [region, *regions[:7]]
+        return region.outline
+
+    def _walls_around(self, area: pygame.Rect) -> tuple[Ints, list[Polygon]]:
         # Walls are cut off this far out, where the cut ends can neither shade nor bury anything.
         rim = area.inflate(8 * self._depth, 8 * self._depth)
-        step = self._pixel_size
-        world = pygame.Rect([side * step for side in rim])
-        rects = np.concatenate([self._rects, *(tiles._solid_rects(world) for tiles in self._maps)])
-        rects = (rects + np.array([step // 2, step // 2, step - 1, step - 1], np.intp)) // step
-        low = np.maximum(rects[:, :2], rim.topleft)
-        size = np.minimum(rects[:, :2] + rects[:, 2:], rim.bottomright) - low
-        rects = np.concatenate([low, size], axis=1)[(size > 0).all(axis=1)]
-        polygons = [
-            points[:, 0] + points[:, 1] * 1j + _NUDGE
-            for points in self._polygons
-            if (points.max(axis=0) > rim.topleft).all()
-            and (points.min(axis=0) < rim.bottomright).all()
-        ]
-        edges = Outline(rects, polygons, self._depth)
-        self._outlines = [(area, edges), *self._outlines[:7]]
-        return edges
+        return self._shapes.within(rim, self._pixel_size)
+
+    def _renewed(self, region: _Region) -> tuple[_Region, list[pygame.Rect]]:
+        """A region brought up to date, and the areas in which its edges may have changed."""
+        rects, polygons = self._walls_around(region.area)
+        outline, rings = region.outline, _rings(polygons)
+        changed = _boxes(rects, polygons) ^ _boxes(region.rects, region.polygons)
+        areas = _patches([pygame.Rect(box[:4]) for box in changed], outline.influence)
+        if (
+            len(areas) > _PATCHES
+            or 4 * sum(a.w * a.h for a in areas) > region.area.w * region.area.h
+        ):
+            outline = Outline(rects, rings, self._depth)
+        else:
+            for area in areas:
+                rim = area.inflate(2 * outline.influence, 2 * outline.influence)
+                close = [each for each in polygons if rim.colliderect(_box_of(each))]
+                near = Outline(clipped(rects, rim), _rings(close), self._depth)
+                outline = outline.patched(rects, rings, near, area)
+        return _Region(region.area, outline, rects, polygons, self._revision), areas
 
 
-def _numbers(wall: Any) -> NDArray[np.float64]:
-    try:
-        numbers = np.array(wall, np.float64)
-    except (TypeError, ValueError):
-        numbers = np.empty(0)
-    fits = numbers.shape == (4,) or (numbers.shape[1:] == (2,) and len(numbers) >= 3)
-    if not fits or not (abs(numbers) <= checks.FAR).all():
-        raise RetrolightError(
-            f"each of walls must be a Rect, three or more (x, y) points or a map, not {wall!r}"
+def _rings(polygons: list[Polygon]) -> list[Points]:
+    return [points[:, 0] + points[:, 1] * 1j + _NUDGE for points in polygons]
+
+
+def _box_of(polygon: Polygon) -> tuple[int, int, int, int]:
+    (left, top), (right, bottom) = polygon.min(axis=0).tolist(), polygon.max(axis=0).tolist()
+    return math.floor(left), math.floor(top), int(right - left) + 2, int(bottom - top) + 2
+
+
+def _boxes(rects: Ints, polygons: list[Polygon]) -> set[tuple[Any, ...]]:
+    """Something to tell each wall by, which starts with the rectangle around it."""
+    return {*map(tuple, rects.tolist()), *((*_box_of(each), each.tobytes()) for each in polygons)}
+
+
+def _patches(changed: list[pygame.Rect], margin: int) -> list[pygame.Rect]:
+    """A few areas that hold all the changes, with a margin."""
+    areas: list[pygame.Rect] = []
+    for box in changed:
+        left, top = ((side - margin) // _PATCH_GRID * _PATCH_GRID for side in box.topleft)
+        right, bottom = (
+            -((-side - margin) // _PATCH_GRID) * _PATCH_GRID for side in box.bottomright
         )
-    return numbers
+        area = pygame.Rect(left, top, right - left, bottom - top)
+        while (touching := area.collidelist(areas)) >= 0:
+            area.union_ip(areas.pop(touching))
+        areas.append(area)
+    return areas
+
+
+def _source_box(light: tuple[int, int, int, float]) -> pygame.Rect:
+    x, y, _, softness = light
+    half = math.ceil(softness * 1.1)
+    return pygame.Rect(x - half, y - half, 2 * half + 1, 2 * half + 1)
+
+
+def _eyes(outline: Outline, x: int, y: int, softness: float) -> list[complex]:
+    """The points that a light shines from: none if it is buried, and several if it is soft."""
+    centre = outline.eye(x, y)
+    if centre is None or not softness:
+        return [] if centre is None else [centre]
+    spots = _SPOTS * softness
+    box = _source_box((int(centre.real), int(centre.imag), 0, softness))
+    # A spot stops short of any wall, or the light would shine from inside it or from behind.
+    for start, stop in outline.border.near(box):
+        edge, gap = stop - start, start - centre
+        for number, spot in enumerate(spots.tolist()):
+            if across := cross(spot, edge):
+                along_spot, along_edge = cross(gap, edge) / across, cross(gap, spot) / across
+                if 0 < along_spot <= 1.01 and 0 <= along_edge <= 1:
+                    spots[number] *= 0.9 * along_spot
+    return list(spots + centre)
+
+
+def _together(area: pygame.Rect, views: list[Visible]) -> Visible | Penumbra:
+    """What a light reaches, from what each of its points does."""
+    if len(views) <= 1:
+        return views[0] if views else Visible(area, np.array([area.w * area.h]))
+    share = views[0].mask(area, np.uint8(63))
+    for view in views[1:]:
+        share += view.mask(area, np.uint8(64))
+    return Penumbra(area, share)
 
 
 _shared = Walls()
@@ -178,7 +272,7 @@ def line_of_sight(eye: Point, target: Point, walls: Iterable[Wall]) -> bool:
     Args:
         eye: The (x, y) that looks.
         target: The (x, y) that is looked at. A wall's own near face can be seen.
-        walls: Rects, polygons and maps, as in `Canvas.walls`.
+        walls: Rects, polygons, maps and silhouettes, as in `Canvas.walls`.
 
     >>> wall = pygame.Rect(4, 0, 2, 9)
     >>> line_of_sight((0, 4), (9, 4), [wall]), line_of_sight((0, 4), (4, 4), [wall])

@@ -12,7 +12,7 @@ import pygame
 from retrolight.colour.palette import Palette
 from retrolight.runtime.checks import FixedAttributes, Point
 from retrolight.runtime.light import BaseLight
-from retrolight.runtime.shadows.walls import TiledWall
+from retrolight.runtime.shadows.shapes import TiledWall
 from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
 

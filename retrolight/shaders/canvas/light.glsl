@@ -4,7 +4,7 @@
 flat in vec4 window; // left, top, right, bottom
 flat in vec4 lamp;
 flat in vec4 cone;
-flat in vec4 shadow; // its mask's left, top, width and first word; a width of 0 for none
+flat in vec4 shadow; // its mask's left, top, width (0: none; negative: of bytes) and first word
 flat in vec4 color;
 flat in float curve; // where its falloff starts in `curves`; negative for the default
 
@@ -34,6 +34,13 @@ vec4 light_ray(ivec2 pixel) {
         int bit = at.y * int(shadow.z) + at.x;
         if ((word(masks, int(shadow.w) + (bit >> 5)) >> (bit & 31) & 1u) == 0u) discard;
     }
+    float share = 1;
+    if (!PLAIN && shadows && shadow.z < 0) {
+        ivec2 at = ivec2(foot - shadow.xy);
+        int place = at.y * int(-shadow.z) + at.x;
+        share = bytes(word(masks, int(shadow.w) + (place >> 2)))[place & 3] / 255;
+        if (share == 0) discard;
+    }
     if (!PLAIN && shaped) {
         if (curve >= 0) {
             float along = min(length(ray.xy) / lamp.w, 0.999999) * CURVE_STEPS;
@@ -43,5 +50,6 @@ vec4 light_ray(ivec2 pixel) {
         }
         ray.w *= rl_spot(cone, ray.xy);
     }
+    ray.w *= share;
     return ray;
 }

@@ -1,4 +1,4 @@
-"""A frame's lights for the GPU: a row of numbers each, and a bit for each shaded pixel."""
+"""A frame's lights for the GPU: a row of numbers each, and a bit or byte a shaded pixel."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -51,7 +51,7 @@ def batches(
     first = pixels = 0
     for number, light in enumerate(lights):
         area = _masked(light)
-        size = area.w * area.h + 32 if area else 0
+        size = area.w * area.h * _bits_each(light) + 32 if area else 0
         if pixels + size > BATCH_PIXELS and pixels:
             yield _batch(lights[first:number], origin, color_of)
             first, pixels = number, 0
@@ -84,7 +84,7 @@ def bits(shadows: list[Visible]) -> Words:
 def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightColor) -> LightBatch:
     left, top = origin
     # Runs first and masks after, so that each kind is packed in one go. Light has no order.
-    lights = sorted(lights, key=lambda light: light.past_heights is not None)
+    lights = sorted(lights, key=lambda light: not _has_runs(light))
     rows, runs, masks = [], [], []
     curves: dict[Falloff, int] = {}
     shaped, used = False, 0
@@ -95,13 +95,14 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
         cone = cone or _ALL_ROUND
         shadow = (0, 0, 0, 0)
         if area := _masked(light):
-            shadow = (area.x - left, area.y - top, area.w, used)
-            used += (area.w * area.h + 31) // 32
-            if light.past_heights is None and light.past_walls:
+            width = area.w if light.share is None else -area.w
+            shadow = (area.x - left, area.y - top, width, used)
+            used += (area.w * area.h * _bits_each(light) + 31) // 32
+            if light.past_walls and _has_runs(light):
                 runs.append(light.past_walls)
             else:
-                packed = np.packbits(np.asarray(light.mask(np.True_)), bitorder="little")
-                masks.append(np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view("u4"))
+                packed = _packed(light)
+                masks.append(np.append(packed, np.zeros(-packed.size % 4, np.uint8)).view("u4"))
         x, y, width, height = light.window.move(-left, -top)
         rows.append((x, y, x + width, y + height, *lamp, *cone, curve, *color_of(light), *shadow))
     if runs:
@@ -114,9 +115,24 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
     )
 
 
+def _has_runs(light: FrameLight) -> bool:
+    """Whether any mask that it has is only that of the walls."""
+    return light.past_heights is None and light.share is None
+
+
+def _bits_each(light: FrameLight) -> int:
+    return 1 if light.share is None else 8
+
+
+def _packed(light: FrameLight) -> NDArray[np.uint8]:
+    if light.share is not None:
+        return light.coverage()
+    return np.packbits(np.asarray(light.mask(np.True_)), bitorder="little")
+
+
 def _masked(light: FrameLight) -> pygame.Rect | None:
     """The area that a light's mask covers, if it has any shadow."""
-    if light.past_heights is not None:
+    if not _has_runs(light):
         return light.window
     return light.past_walls.area if light.past_walls else None
 

@@ -57,8 +57,11 @@ class Passes:
             repeat = len(tile := dither.tile(settings.dither))
             if inputs.is_new("thresholds", tile):
                 inputs.plane("thresholds", tile)
+        if frame.glow is not None:
+            inputs.plane("glows", frame.glow)
         shared = {"view": view.size, "lift": lift, "dither": (view.x, view.y, repeat)}
-        self._uniforms = shared | uniforms
+        modes = {"glowing": frame.glow is not None, "adding": settings.overlap == "add"}
+        self._uniforms = shared | modes | uniforms
 
     def light(
         self, frame: FrameInputs, color_of: batches.LightColor, blend: tuple[int, int]

@@ -42,6 +42,7 @@ class GpuRgbShader:
             specular=settings.specular,
             bands=settings.bands or 0,
             even=settings.even,
+            gain=settings.gain,
             ambient=tuple(channel / 255 for channel in settings.ambient),
         )
         passes.light(frame, color_of, (_BLEND[settings.overlap],) * 2)
@@ -63,6 +64,7 @@ class GpuPaletteShader:
         table = self._shade_table
         table.begin(frame)
         tints = {shade_table.tint_of(light.color) for light in frame.lights} or {shade_table.WHITE}
+        mixed = len(tints) > 1 or frame.glow is not None
 
         def color_of(light: FrameLight) -> tuple[float, float, float, float]:
             red, green, blue = (digit / TINT_STEPS for digit in shade_table.ninths(light.color))
@@ -70,9 +72,8 @@ class GpuPaletteShader:
 
         passes.begin(
             frame,
-            extras=len(tints) > 1,
-            only_tint=min(tints) if len(tints) == 1 else -1,
-            adding=settings.overlap == "add",
+            extras=mixed,
+            only_tint=-1 if mixed else min(tints),
             sectors=settings.faces,
             rows=table.rows,
         )
@@ -81,7 +82,7 @@ class GpuPaletteShader:
         passes.resolve(out)
         # Only the GPU knows which tints the lights mixed to. It names those that the table lacks.
         pixels = planes.words(out)
-        if len(tints) > 1 and pixels.min() < _OPAQUE:
+        if mixed and pixels.min() < _OPAQUE:
             named = pixels[pixels < _OPAQUE].view(np.int32)
             self._send_table(settings, np.flatnonzero(np.bincount(named)))
             passes.resolve(out)

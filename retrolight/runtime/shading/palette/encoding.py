@@ -71,6 +71,12 @@ class PaletteEncoding:
     def normals(self, sprite: Sprite) -> Words:
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 
+    def lean(self, normals: Words) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        # Right less left, and up less down, are two bytes apart. The 4 prevents a borrow.
+        both = (normals >> np.uint32(16)).astype(np.uint16) + np.uint16(0x404)
+        both -= normals.astype(np.uint16)
+        return (both >> np.uint16(8)).astype(np.int8) - 4, both.astype(np.int8) - 4
+
     def nearest(self, pixels: Words) -> Words:
         rows = self.palette.nearest(planes.channels(pixels)).astype(np.uint32)
         return rows << np.uint32(ROW_BITS)

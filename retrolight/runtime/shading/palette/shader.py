@@ -28,6 +28,7 @@ from retrolight.shaders.constants import (
     BRIGHTEST,
     FLAT_GAIN,
     FULL,
+    GLOW_ENERGY,
     GRAZING,
     RELIEF,
     TINT_STEPS,
@@ -59,7 +60,10 @@ class PaletteShader:
         table.begin(frame)
         darkness = self._darkness(frame, normal)
         tints = {shade_table.tint_of(light.color) for light in frame.lights} or {shade_table.WHITE}
-        if len(tints) > 1 or (settings.dither and settings.bands) or table.rows > _MOST_ROWS:
+        mixed = len(tints) > 1 or frame.glow is not None
+        if frame.glow is not None:
+            _add_glow(darkness, frame.glow, settings.overlap)
+        if mixed or (settings.dither and settings.bands) or table.rows > _MOST_ROWS:
             starts = self._tint_starts(frame, tints, normal, darkness)
             self._by_band(frame, darkness, starts, pixels)
             return
@@ -125,6 +129,11 @@ class PaletteShader:
     def _amounts(self, light: FrameLight) -> Words:
         """A light's four bytes over its window, shadows and all."""
         amounts = self._light_table(light).over(light)
+        if light.share is not None:
+            shadowed = _coverage(light)
+            source = planes.lanes(np.ascontiguousarray(amounts))
+            planes.lanes(shadowed).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
+            return shadowed
         mask = light.mask(_ALL)
         return amounts if mask is None else amounts & mask
 
@@ -144,11 +153,11 @@ class PaletteShader:
         for light in lights:
             table = self._light_table(light)
             amounts, x, y = table.surface, light.x + table.area.x, light.y + table.area.y
-            mask = light.mask(_ALL)
+            mask = light.mask(_ALL) if light.share is None else _coverage(light)
             if mask is not None:
                 shadowed = planes.lanes(np.ascontiguousarray(mask))
                 window = light.window
-                shadowed.blit(amounts, (x - window.x, y - window.y), None, pygame.BLEND_RGBA_MIN)
+                shadowed.blit(amounts, (x - window.x, y - window.y), None, pygame.BLEND_RGBA_MULT)
                 amounts, x, y = shadowed, window.x, window.y
             blit(amounts, (x - left, y - top), None, pygame.BLEND_RGBA_SUB)
         return darkness
@@ -182,7 +191,7 @@ class PaletteShader:
     ) -> Words:
         """Where each pixel's tint starts in the table of shades, or one start for them all."""
         table = self._shade_table
-        if len(tints) == 1:
+        if len(tints) == 1 and frame.glow is None:
             table.add(np.array([*tints]))
             return np.asarray(table.starts[tints.pop()])
         codes = self._mixed_tints(frame, normal, darkness)
@@ -204,6 +213,10 @@ class PaletteShader:
                 if ninths:
                     part = amount if ninths == TINT_STEPS else amount * (ninths / TINT_STEPS)
                     _merge(channel, where, part, overlap)
+        if frame.glow is not None:
+            amount = _weighed_glow(frame.glow).astype(np.float32) * np.float32(1 / 255)
+            for channel, level in zip(sums, planes.split(frame.glow), strict=True):
+                overlap(channel, level * amount, out=channel)
         codes = self._scratch("codes", (view.h, view.w), np.uint32)
         for strip in _strips(0, view.h, view):
             digits = sums[:, strip]
@@ -235,6 +248,24 @@ def _side_amounts(light: FrameLight, area: pygame.Rect, sectors: int) -> Words:
     # mean + right, mean + up, mean - right, mean - up
     word = mean.astype(np.int32) * 0x01010101 + (right + (up << 8)) * (1 - (1 << 16))
     return np.asarray(word).view(np.uint32)
+
+
+def _coverage(light: FrameLight) -> Words:
+    """A light's coverage in all four bytes of a word."""
+    return np.multiply(light.coverage(), 0x01010101, dtype=np.uint32)
+
+
+def _weighed_glow(glow: Words) -> Words:
+    scale = round(256 * 4 * UNIT / FLAT_GAIN * GLOW_ENERGY / 255)
+    return (glow >> np.uint32(24)) * np.uint32(scale) >> np.uint32(8)
+
+
+def _add_glow(darkness: Words, glow: Words, overlap: str) -> None:
+    weighed = _weighed_glow(glow)
+    if overlap == "add":
+        darkness -= np.minimum(weighed, darkness, out=weighed)
+    else:
+        np.minimum(darkness, np.uint32(4 * FULL) - weighed, out=darkness)
 
 
 def _merge(total: NDArray[Any], where: Any, values: NDArray[Any], overlap: np.ufunc) -> None:

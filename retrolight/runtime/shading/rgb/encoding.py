@@ -56,6 +56,12 @@ class RgbEncoding:
         # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
         return (digits(x, y, z) << 1).view(np.uint64)
 
+    def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        # In quarters of `NORMAL_UNIT`, each fits in a byte. Half a quarter is added, to round.
+        rounded = normals + np.uint64(128 + (128 << 21))
+        right, up = ((rounded >> np.uint64(bit)).astype(np.int8) for bit in (8, 29))
+        return right, up
+
     def nearest(self, pixels: Words) -> Words:
         return pixels
 

@@ -22,7 +22,7 @@ from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.light_tables import LightTables
 from retrolight.runtime.shading.rgb.encoding import NORMAL_UNIT, digits
 from retrolight.runtime.shading.rgb.exposure import Exposure
-from retrolight.shaders.constants import SHININESS
+from retrolight.shaders.constants import GLOW_ENERGY, SHININESS
 
 Vectors: TypeAlias = NDArray[np.uint64]
 Counts: TypeAlias = NDArray[np.int16]
@@ -48,7 +48,7 @@ class RgbShader:
         settings, view, upright = self._adopt(frame.settings), frame.view, frame.upright
         lights = [light for light in frame.lights if light.window.top < view.bottom]
         lit = _union(lights).clip(view) if lights else pygame.Rect(view.topleft, (0, 0))
-        if upright:
+        if upright or frame.glow is not None:
             lit = view
         if self._exposure.size != view.size:
             self._exposure = Exposure(view.size)
@@ -60,11 +60,16 @@ class RgbShader:
         if settings.dither and settings.bands:
             offsets = dither.offsets(settings.dither, 1 << self._shift, view.size, view.topleft)
 
+        glow = None if frame.glow is None else self._glow(frame.glow, offsets)
         if lit:
             sums, color = self._on_floor(lights, lit, normals[window], _part(offsets, window))
             if glints is not None:
                 glints[:, *window] = sums[1] if color is None else sums[1] * color[:, None, None]
-            if color is None:
+            if glow is not None:
+                lamps = sums[0] if color is None else sums[0] * color[:, None, None]
+                self._merge(lamps, glow, np.maximum)
+                exposure.place(out, window, lamps)
+            elif color is None:
                 exposure.place(out, window, sums[0])
             else:
                 exposure.counted(out, sums[0], color)
@@ -74,6 +79,8 @@ class RgbShader:
             sums = self._on_upright(frame, upright, normals.take(chosen), offsets)
             if glints is not None:
                 glints.reshape(3, -1)[:, chosen] = sums[1]
+            if glow is not None:
+                self._merge(sums[0], glow.reshape(3, -1)[:, chosen], np.maximum)
             exposure.place(out, chosen, sums[0])
         exposure.finish(out, frame.color)
         if glints is not None:
@@ -99,7 +106,7 @@ class RgbShader:
             window = planes.cut(light.window, lit)
             seen = normals[window]
             rows = slice(len(seen))  # a window can hang below the view, over upright feet
-            mask = _part(light.mask(np.int16(-1)), rows)
+            mask = _part(_mask(light), rows)
             return self._count(
                 seen, self._light_table(light)[:, rows], mask, _part(offsets, window)
             )
@@ -138,7 +145,7 @@ class RgbShader:
                 found, places = upright.within(light.window, frame.ground)
                 if not len(found):
                     continue
-                table, mask = self._light_table(light), light.mask(np.int16(-1))
+                table, mask = self._light_table(light), _mask(light)
                 counts = self._count(
                     normals.take(found),
                     table.reshape(len(table), -1).take(places, axis=1),
@@ -153,10 +160,13 @@ class RgbShader:
         return sums
 
     def _count(
-        self, normals: Vectors, table: Vectors, mask: Counts | None, offsets: Counts | None
+        self, normals: Vectors, table: Vectors, mask: NDArray[Any] | None, offsets: Counts | None
     ) -> Counts:
         """Minus the number of steps of one light that each pixel takes."""
-        count = self._dot(normals, table[0])
+        count, share = self._dot(normals, table[0]), np.ones((), np.float32)
+        if mask is not None and mask.dtype == np.uint8:  # a coverage, which comes before the bands
+            share, mask = mask * np.float32(1 / 255), None
+            count = np.floor(count * share).astype(np.int16)
         if self._even:
             count = self._even_steps(count, offsets)
         else:
@@ -173,8 +183,24 @@ class RgbShader:
         facing = (self._dot(normals, table[1]) * np.float32(1 / _TOP)).clip(0.1, 1)
         for _ in range(SHININESS.bit_length() - 1):
             facing *= facing
-        shine = np.rint(facing * table[2].view(np.float64)).astype(np.int16)
+        shine = np.rint(facing * table[2].view(np.float64) * share).astype(np.int16)
         return np.stack([count, -shine * (count < 0)])
+
+    def _glow(self, glow: planes.Words, offsets: Counts | None) -> Floats:
+        """The three channels of the light from glowing pixels, banded as any other light is."""
+        settings = self._settings
+        lit = (glow >> np.uint32(24)).view(np.int32).astype(np.float32) * np.float32(0.997 / 255)
+        if settings.bands:
+            lit = (np.sqrt(lit) if self._even else lit) * np.float32(self._bands)
+            if offsets is not None:
+                lit -= offsets * np.float32(1 / (1 << self._shift))
+            lit = np.ceil(lit, out=lit) * np.float32(1 / self._bands)
+            lit = lit * lit if self._even else lit
+        lit *= np.float32(GLOW_ENERGY * settings.gain / 255)
+        channels = self._scratch("glow", (3, *glow.shape), np.float32)
+        for channel, level in zip(channels, planes.split(glow), strict=True):
+            np.multiply(level, lit, out=channel)
+        return channels
 
     def _even_steps(self, dot: Counts, offsets: Counts | None) -> Counts:
         band = self._unlit_at_most(dot).astype(np.float32)
@@ -244,5 +270,10 @@ def _union(lights: list[FrameLight]) -> pygame.Rect:
     return lights[0].window.unionall([light.window for light in lights])
 
 
-def _part(values: Counts | None, index: Any) -> Counts | None:
+def _mask(light: FrameLight) -> NDArray[Any] | None:
+    """Its coverage if it has one, and otherwise all bits set where it falls."""
+    return light.mask(np.int16(-1)) if light.share is None else light.coverage()
+
+
+def _part(values: NDArray[Any] | None, index: Any) -> NDArray[Any] | None:
     return None if values is None else values[index]
