@@ -2,10 +2,12 @@
 
 On a coarse grid, each cell repeatedly takes the light of its brightest neighbour, less a little for
 the distance. A wall takes light but passes none on, so the light flows round corners and not
-through them. Red, green and blue fade by the same amount, so a colour deepens toward its edge.
+through them. Each channel is held as the strength less a logarithm of how weak that channel is, so
+that taking the same amount from all three keeps the hue.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 import pygame
@@ -18,10 +20,16 @@ from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.walls import Walls
 
 _STEPS = 12  # at most: a wider glow has wider cells
-_PALE = 64  # of 255
+_STEPS_INTO_WALLS = 3
 _LEAN = 1 / 6  # of the radius: how far ahead of it a face that is edge-on reads the light
-_GAIN = np.rint(255 * (np.arange(256) / 255) ** 0.4 / np.arange(256).clip(1) * 256)
-"""In 256ths, by a cell's brightest channel: a lone spark gives a third of what lava does."""
+_LOG_UNIT = 24  # a channel that is this far below the strength is 1 / e of it
+_PALE = 48  # of 255: white mixed into the light, so that what it falls on keeps its own hue
+
+_LEVELS = np.arange(256)
+_STRENGTH = np.rint(255 * (_LEVELS / 255) ** 0.4).astype(np.int16)
+"""By a cell's mean brightness: a lone spark gives a third of what a sheet of lava does."""
+_LOG = np.rint(_LOG_UNIT * np.log(_LEVELS + 0.1)).astype(np.int16)
+_CHANNEL = np.rint(_PALE + (255 - _PALE) * np.exp(-_LEVELS / _LOG_UNIT)).astype(np.uint8)
 
 
 class GlowField:
@@ -39,7 +47,7 @@ class GlowField:
         self._light: Words | None = None
         if sources.any():
             solid = walls.solid_cells(cells, cell) & (sources == 0) if walls else None
-            spread = planes.lanes(_split(_spread(sources, solid, radius / cell)))
+            spread = planes.lanes(_colored(_spread(sources, solid, radius / cell)))
             # pygame enlarges from the first cell's middle to the last one's.
             self._area.inflate_ip(-cell, -cell)
             self._light = planes.words(pygame.transform.smoothscale(spread, self._area.size))
@@ -56,15 +64,20 @@ class GlowField:
         right, up = gbuffer.encoding.lean(gbuffer.normal.over(view))
         places = np.multiply(up, -self._step * width, dtype=np.int32)
         places += right * np.int8(self._step)
-        places += np.arange(view.x - self._area.x, view.right - self._area.x, dtype=np.int32)
-        places += np.arange(view.y - self._area.y, view.bottom - self._area.y)[:, None] * width
+        places += _places(view.size, width)
+        places += (view.y - self._area.y) * width + view.x - self._area.x
         strength = (light >> np.uint32(24)).astype(np.uint8)
         window, ahead = planes.cut(view, self._area), strength.take(places, mode="clip")
         # No more than twice the light at the pixel itself, which is none behind a wall.
         here = strength[window]
-        taken = light[window].copy()
-        taken.view(np.uint8)[:, 3::4] = np.minimum(ahead, here + np.minimum(here, ~here))
-        return taken
+        np.minimum(ahead, here + np.minimum(here, ~here), out=ahead)
+        return light[window] & np.uint32(0xFFFFFF) | ahead.astype(np.uint32) << np.uint32(24)
+
+
+@lru_cache(maxsize=4)
+def _places(size: tuple[int, int], width: int) -> NDArray[np.int32]:
+    """The index of each pixel of a window, in an array whose rows are `width` long."""
+    return (np.arange(size[1])[:, None] * width + np.arange(size[0])).astype(np.int32)
 
 
 def _sources(scene: GBuffer, area: pygame.Rect, size: tuple[int, int]) -> Words:
@@ -80,33 +93,28 @@ def _sources(scene: GBuffer, area: pygame.Rect, size: tuple[int, int]) -> Words:
             planes.lanes(np.ascontiguousarray(emission)), corner, None, pygame.BLEND_RGB_MAX
         )
     mean = planes.words(pygame.transform.smoothscale(emitted, size)) & np.uint32(0xFFFFFF)
-    channels = mean.view(np.uint8).reshape(-1, 4)
-    brightest = np.maximum(np.maximum(channels[:, 0], channels[:, 1]), channels[:, 2])
-    places = np.flatnonzero(brightest)
-    channels[places] = channels[places] * _GAIN[brightest[places], None] / 256
+    places = np.flatnonzero(mean)
+    channels = mean.take(places).view(np.uint8).reshape(-1, 4)
+    brightest = _largest(channels)[:, None]
+    logs = (_STRENGTH[brightest] - _LOG[brightest] + _LOG[channels]).clip(0, 255).astype(np.uint8)
+    mean.reshape(-1)[places] = logs.view(np.uint32)[:, 0] & np.uint32(0xFFFFFF)
     return mean
 
 
-def _split(light: Words) -> Words:
-    """Each cell's colour at full brightness, with its strength in the top byte.
+def _largest(channels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2])
 
-    The colour is made a little paler, so that what it falls on keeps its own hue.
-    """
-    channels = light.view(np.uint8).reshape(-1, 4)
-    strength = np.maximum(np.maximum(channels[:, 0], channels[:, 1]), channels[:, 2])
-    scale = np.float32(255 - _PALE) / np.maximum(strength, 1)
-    channels[...] = channels * scale[:, None] + np.float32(_PALE + 0.5)
-    channels[:, 3] = strength
-    # Cells with no light take a neighbour's colour, or enlarging would mix grey into the edge.
-    colors, dark = light & np.uint32(0xFFFFFF), light < 1 << 24
-    for here, there in (np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:]):
-        for axis in (), (slice(None),):
-            np.copyto(
-                light[*axis, here],
-                colors[*axis, there],
-                where=dark[*axis, here] > dark[*axis, there],
-            )
-    return light
+
+def _colored(light: Words) -> Words:
+    """Each cell's colour at full brightness, with its strength in the top byte."""
+    strength = _largest(light.view(np.uint8).reshape(*light.shape, 4))
+    below = strength * np.uint32(0x010101) - light
+    colors: Words = _CHANNEL.take(below.view(np.uint8)).view(np.uint32) & np.uint32(0xFFFFFF)
+    # Steps to eight neighbours make octagons. A blur rounds them, but must not cross a wall.
+    blurred = strength.astype(np.uint16)
+    for lines in (blurred, blurred.T) * 2:
+        lines[1:-1] = (lines[:-2] + lines[1:-1] + lines[2:] + np.uint16(1)) // np.uint16(3)
+    return colors | np.minimum(blurred, strength).astype(np.uint32) << np.uint32(24)
 
 
 def _spread(sources: Words, solid: NDArray[np.bool_] | None, reach: float) -> Words:
@@ -122,12 +130,14 @@ def _spread(sources: Words, solid: NDArray[np.bool_] | None, reach: float) -> Wo
     passes[1:-1, :-1] = 0xFFFFFFFF if solid is None else ~solid * np.uint32(0xFFFFFFFF)
     light, passing = padded.reshape(-1).view(np.uint8), passes.reshape(-1).view(np.uint8)
     row = 4 * (columns + 1)
+    within = np.tile(np.arange(row) < row - 4, rows) * np.uint8(255)
     inner, across = light[row:-row], np.zeros_like(light)
     side, corner = (
         np.full_like(inner, min(round(255 * way / reach), 255)) for way in (1, math.sqrt(2))
     )
-    for _ in range(math.ceil(reach) - 1):
-        given = light & passing
+    steps = math.ceil(reach) - 1
+    for step in range(steps + _STEPS_INTO_WALLS * (solid is not None)):
+        given = light & passing if step < steps else light
         np.maximum(given[:-8], given[8:], out=across[4:-4])
         straight = np.maximum(given[: -2 * row], given[2 * row :])
         np.maximum(straight, across[row:-row], out=straight)
@@ -135,5 +145,7 @@ def _spread(sources: Words, solid: NDArray[np.bool_] | None, reach: float) -> Wo
         for nearby, loss in (straight, side), (slanted, corner):
             np.maximum(nearby, loss, out=nearby)
             nearby -= loss
+            if step >= steps:  # at the end, light goes a little way on into the walls, but not out
+                nearby &= ~passing[row:-row] & within
             np.maximum(inner, nearby, out=inner)
     return np.ascontiguousarray(padded[1:-1, :-1])
