@@ -15,7 +15,7 @@ _TIE = 5e-7  # so that an even area at exactly that level is not split by roundi
 _EVEN = 0.55  # the share of neighbours that match, above which a tile is drawn in flat colours
 _LEVEL = 2  # pixels
 _BOX = (1, 1, 1)
-_FAINT, _CLEAR = 0.04, 0.16  # contrasts at which a thin dark line starts to be a crack, and is one
+_FAINT, _CLEAR = 0.1, 0.35  # contrasts at which a thin dark line starts to be a crack, and is one
 _CRACK = 0.4  # its extra depth, as a share of `detail`
 
 

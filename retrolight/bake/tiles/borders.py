@@ -36,6 +36,20 @@ def inward(planes: NDArray[Any], side: int) -> NDArray[Any]:
     return lines[:, ::-1] if side in (RIGHT, BOTTOM) else lines
 
 
+def is_level(tile: Pixels, side: int, other: Pixels) -> bool:
+    """Whether the colours along one side of an opaque tile are those that another has there.
+
+    >>> sand = np.full((4, 4, 4), 200, np.uint8)
+    >>> is_level(sand, RIGHT, sand), is_level(sand, RIGHT, sand // 2)
+    (True, False)
+    """
+    near, far = (
+        inward(tile[None], side)[0, 0, :, :3],
+        inward(other[None], opposite(side))[0, 0, :, :3],
+    )
+    return bool(abs(near.mean(axis=0) - far.mean(axis=0)).max() <= 2 * _SAME)
+
+
 class Borders:
     """The sides of a stack of tiles."""
 

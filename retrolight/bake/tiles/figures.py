@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Pixels
-from retrolight.bake.tiles.borders import BOTTOM, RIGHT, SIDES, STEPS, Borders, flip_pixels
+from retrolight.bake.tiles.borders import (
+    BOTTOM,
+    RIGHT,
+    SIDES,
+    STEPS,
+    Borders,
+    flip_pixels,
+    is_level,
+)
 from retrolight.bake.tiles.pieces import MAX_FIGURE, Cell, assemble
 from retrolight.formats.art.base import Frame
 
@@ -39,6 +47,7 @@ class FigureFinder:
         self._borders: dict[int, Borders | None] = {}
         self._opaque: dict[int, bool] = {}
         self._joined: dict[tuple[int, int, int], bool] = {}
+        self._continues: dict[tuple[int, int, int], bool] = {}
 
     def pixels(self, code: int) -> Pixels | None:
         """A tile as it is drawn, if it takes part and has a cell's size."""
@@ -67,6 +76,16 @@ class FigureFinder:
             own, beyond = self.borders(code), self.borders(other)
             self._joined[key] = bool(own and beyond and own.touches(side, beyond))
         return self._joined[key]
+
+    def continues(self, code: int, side: int, other: int) -> bool:
+        """Whether the picture of an opaque tile runs on into another with no step in colour."""
+        key = code, side, other
+        if key not in self._continues:
+            own, beyond = self.pixels(code), self.pixels(other)
+            self._continues[key] = (
+                own is not None and beyond is not None and is_level(own, side, beyond)
+            )
+        return self._continues[key]
 
     def trace(
         self, code_at: Callable[[int, int], int], start: Cell, terrain: set[Cell]

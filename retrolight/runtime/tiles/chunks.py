@@ -32,6 +32,7 @@ class _Content:
     """All that a chunk's picture is made from, measured from the top left of its surroundings."""
 
     placed: tuple[Placement, ...]
+    borrowed: tuple[Placement, ...]
     box: pygame.Rect
     known: pygame.Rect
 
@@ -164,16 +165,20 @@ class Chunks:
             chunk.animations = [grid.animations[n] for n in numbers & grid.animations.keys()]
         if len(chunk.contents) >= _KEPT_STATES:
             chunk.depends_on, chunk.contents = [], {}
-        placed, read = grid.lay_out(area, time)
-        known = area if grid.overlaps else area.clip(self._map)
+        placed, borrowed, read = grid.lay_out(area, time)
+        known = (grid.is_square and area.clip(self._map)) or area
         box, known = (rect.move(-area.x, -area.y) for rect in (chunk.box, known))
-        content = self._contents.setdefault((placed, *box, *known), _Content(placed, box, known))
+        content = self._contents.setdefault(
+            (placed, borrowed, *box, *known), _Content(placed, borrowed, box, known)
+        )
         chunk.depends_on.append(read)
         chunk.contents[tuple(animation.at(time) for animation in chunk.animations)] = content
         return content
 
     def _picture(self, encoding: Encoding, content: _Content) -> list[EncodedSprite]:
         """The chunk's picture in a list, which is empty if nothing shows."""
-        made = compose(encoding, self._grid, content.placed, content.box, content.known)
+        made = compose(
+            encoding, self._grid, content.placed, content.borrowed, content.box, content.known
+        )
         cost = content.box.w * content.box.h if made else 256
         return self._pictures.keep((encoding.key, content), [made] if made else [], cost)

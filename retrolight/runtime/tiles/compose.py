@@ -26,6 +26,7 @@ def compose(
     encoding: Encoding,
     grid: TileGrid,
     placed: Sequence[Placement],
+    borrowed: Sequence[Placement],
     box: pygame.Rect,
     known: pygame.Rect,
 ) -> EncodedSprite | None:
@@ -56,7 +57,7 @@ def compose(
     words = planes.words(merged.attributes)
     solid = words != planes.CLEAR
     for options in filter(None, settings.values()):
-        terrain = _terrain(placed, box, known, options)
+        terrain = _terrain([*borrowed, *placed], box, known, options)
         ours = solid & np.array([each.piece.options is options for each in shown])[owner]
         np.copyto(normals, encoding.normals(terrain), where=ours)
         np.copyto(words, words & ~_HEIGHT | attributes.of_sprite(terrain), where=ours)

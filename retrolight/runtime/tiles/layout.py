@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import inside
 from retrolight.bake.options import Options
+from retrolight.bake.tiles.borders import STEPS
 from retrolight.bake.tiles.figures import EMPTY, OUTSIDE, Figure, normalised
 from retrolight.bake.tiles.layer import TileBaker, flipped
 from retrolight.bake.tiles.pieces import Cell
@@ -54,6 +56,16 @@ class Placement(NamedTuple):
     """If it stands upright: the rows from the top of its cell's box down to the floor before it."""
 
 
+class Arrangement(NamedTuple):
+    """A part of a layer."""
+
+    placed: tuple[Placement, ...]
+    borrowed: tuple[Placement, ...]
+    """Tiles of other layers into which the terrain runs on. They shape it, but are not drawn."""
+    depends_on: pygame.Rect
+    """The columns and rows that were looked at."""
+
+
 @dataclass(eq=False)
 class TileGrid:
     """The cells of a layer, with all that decides how they look."""
@@ -66,6 +78,8 @@ class TileGrid:
     offsets: Mapping[int, tuple[int, int]]
     upright: Collection[int]
     tint: tuple[int, ...]
+    others: "list[TileGrid]" = field(default_factory=list)
+    """The level's other layers whose cells lie exactly on these, from the top down."""
     overhang: int = 0
     """How far any tile that has been used reaches out of its cell's box."""
     has_shapes: bool = False
@@ -78,6 +92,11 @@ class TileGrid:
     def overlaps(self) -> bool:
         """Whether its tiles can cover each other."""
         return bool(self.overhang) or self.projection.orientation != "orthogonal"
+
+    @property
+    def is_square(self) -> bool:
+        """Whether its cells are rectangles in rows, and its tiles are not moved out of them."""
+        return self.projection.orientation == "orthogonal" and self.used.isdisjoint(self.offsets)
 
     def allow_for(self, number: int, turned: bool) -> None:
         """Take note of a tile that is put into the grid."""
@@ -125,8 +144,8 @@ class TileGrid:
             columns, rows = columns[near][order], rows[near][order]
         return columns, rows
 
-    def lay_out(self, area: pygame.Rect, time: float) -> tuple[tuple[Placement, ...], pygame.Rect]:
-        """What shows in an area, measured from its top left, and the cells that this depends on."""
+    def lay_out(self, area: pygame.Rect, time: float) -> Arrangement:
+        """What shows in an area, measured from its top left."""
         numbers, flips, animations = self.numbers, self.flips, self.animations
         height, width = numbers.shape
 
@@ -160,7 +179,44 @@ class TileGrid:
         read.unionall_ip(
             [read, *(pygame.Rect(x - 1, y - 1, 3, 3) for x, y in (*terrain, *in_figures))]
         )
-        return tuple(placed), read.inflate(0, 2 * TALLEST_WALL * bool(self.upright))
+        borrowed = tuple(self._borrowed(area, code_at)) if self.others and placed else ()
+        reach = 2 * max(TALLEST_WALL * bool(self.upright), bool(self.others))
+        return Arrangement(tuple(placed), borrowed, read.inflate(2 * bool(self.others), reach))
+
+    def _borrowed(
+        self, area: pygame.Rect, code_at: Callable[[int, int], int]
+    ) -> Iterator[Placement]:
+        """Fill the open cells where another layer carries on the picture of an opaque tile.
+
+        Artists often patch a floor with opaque tiles on a second layer. Those have no edge.
+        """
+        finder, span = self.baker.finder, self._span(area)
+        rows, columns = self.numbers.shape
+        around = span.inflate(2, 2).clip(0, 0, columns, rows)
+        cells = product(range(around.left, around.right), range(around.top, around.bottom))
+        codes = {cell: code_at(*cell) for cell in cells}
+        opaque = {cell for cell, code in codes.items() if finder.is_opaque(code)}
+
+        def elsewhere(column: int, row: int) -> int:
+            found = (
+                o.numbers.item(row, column) * 16 + o.flips.item(row, column) for o in self.others
+            )
+            return next(filter(finder.is_opaque, found), EMPTY)
+
+        filled: set[Cell] = set()
+        for column, row in opaque if len(opaque) < len(codes) else ():
+            for side, (dx, dy) in enumerate(STEPS):
+                x, y = column + dx, row + dy
+                if (
+                    (x, y) in codes
+                    and (x, y) not in opaque
+                    and finder.continues(codes[column, row], side, elsewhere(x, y))
+                ):
+                    filled.update([(x, y), (x + dy, y + dx), (x - dy, y - dx)])  # and the corners
+        for cell in sorted(filled & codes.keys() - opaque):
+            if span.collidepoint(cell) and (code := elsewhere(*cell)) != EMPTY:
+                x, y = self.projection.corner(*cell)
+                yield Placement(self._piece(code, None), x - area.x, y - area.y, None)
 
     def _span(self, area: pygame.Rect) -> pygame.Rect:
         """The columns and rows from which a tile could reach an area."""

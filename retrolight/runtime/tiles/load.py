@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from typing import Unpack
@@ -96,6 +96,7 @@ def build_level(
             while name in layers:
                 name = f"{name} {len(layers)}"
             layers[name] = made
+    _introduce(layers.values())
     art.baker.prepare(sum((layer._grid.census() for layer in layers.values()), Counter()))
     level = Level(layers, objects, lights)
     level.background = saved.background and saved.background[:3]
@@ -143,6 +144,18 @@ def _tile_layer(
     made = TileMap.__new__(TileMap)
     made._start(grid, list(solid), art.collision_shapes)
     return made
+
+
+def _introduce(layers: Collection[TileMap]) -> None:
+    """Let the terrain of each square tile layer run on into those that lie exactly on it."""
+    stacks = defaultdict(list)
+    for layer in reversed([*layers]):
+        if type(layer) is TileMap and layer.visible and layer._grid.is_square:
+            stacks[layer.pos, layer.size, layer.parallax, layer._grid.tint].append(layer)
+    for stack in stacks.values():
+        for layer in stack:
+            layer._grid.others = [other._grid for other in stack if other is not layer]
+            layer._affected = [other._chunks for other in stack]
 
 
 def _place(made: TileMap, layer: TiledLayer, art: LevelArt) -> None:

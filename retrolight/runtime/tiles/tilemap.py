@@ -125,6 +125,8 @@ class TileMap(FixedAttributes, TiledWall):
         is_solid[np.asarray(solid, np.intp)] = True
         self._solids, self._chunks = Solids(grid, is_solid, shapes), Chunks(grid)
         self._bounds = pygame.Rect(grid.projection.bounds(*self.size))
+        self._affected = [self._chunks]
+        """The chunks that an edit can change: its own, and those of the layers that lie on it."""
         self._edits = 0
         self.pos, self.parallax, self.parallax_origin = (0, 0), (1, 1), (0, 0)
         self.visible, self.light_layer, self.properties = True, None, {}
@@ -160,7 +162,8 @@ class TileMap(FixedAttributes, TiledWall):
         grid.numbers[row, column], grid.flips[row, column] = number, flips
         if number != EMPTY:
             grid.allow_for(number, turned=bool(flips & cells.FLIP_DIAGONAL))
-        self._chunks.edited((column, row))
+        for chunks in self._affected:
+            chunks.edited((column, row))
         shaped = old in solids.shapes or number in solids.shapes
         if shaped or solids.solid[old] != solids.solid[number]:
             self._edits += 1
