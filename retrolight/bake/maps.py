@@ -119,7 +119,9 @@ def _frames(batch: Batch, method: str, options: Options) -> _Planes:
     colors = words[..., None].view(np.uint8)
     rough = faces.quantise_map(colors, count, options.flat)
     signed = (colors ^ 0x80).view(np.int8)[..., :3]
-    codes = faces.tidy(rough, signed, shown, count, wrap=method in SEAMLESS or options.wrap)
+    codes = rough  # on terrain a speck is a pebble that the artist drew
+    if method != "terrain":
+        codes = faces.tidy(rough, signed, shown, count, wrap=method in SEAMLESS or options.wrap)
     np.copyto(codes, rough, where=painted)  # the artist's specks are meant
     steps = np.clip(np.rint(height * shown * (batch.upscale * HEIGHT_STEPS)), 0, 0xFFFF)
     return _Planes(words, codes, steps / HEIGHT_STEPS, *_unshaded(batch, shading, painted))

@@ -19,6 +19,8 @@ S = TypeVar("S", bound=np.generic)
 
 WORLD = "world"
 """The layer that things are drawn in, and that lights reach, unless another is named."""
+BACKGROUND = "background"
+"""The layer for a map's distant scenery, which a sun reaches and a lamp does not."""
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from retrolight import limits
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
-from retrolight.runtime.frame_light import WORLD, FrameLight
+from retrolight.runtime.frame_light import BACKGROUND, WORLD, FrameLight
 from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
 from retrolight.runtime.texture import Texture
 from retrolight.sprite.sprite import Sprite
@@ -214,7 +214,7 @@ class Sun(BaseLight):
         color: "ColorLike" = "white",
         energy: float = 0.9,
         *,
-        layers: str | Iterable[str] = WORLD,
+        layers: str | Iterable[str] = (WORLD, BACKGROUND),
         shadow_length: float = 0,
     ) -> None:
         self.bounds = pygame.Rect(-2 * FAR, -2 * FAR, 4 * FAR, 4 * FAR)

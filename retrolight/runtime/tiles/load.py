@@ -14,15 +14,13 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.tiled.level import TiledLayer, read
 from retrolight.formats.tiled.properties import is_true
 from retrolight.runtime.checks import FAR
+from retrolight.runtime.frame_light import BACKGROUND
 from retrolight.runtime.light import BaseLight
 from retrolight.runtime.tiles.layout import TileGrid
 from retrolight.runtime.tiles.level import Level, MapObject
 from retrolight.runtime.tiles.objects import ObjectMaker, light_of, tint_of
 from retrolight.runtime.tiles.pictures import ImageLayer, ObjectLayer
 from retrolight.runtime.tiles.tilemap import TileMap
-
-BACKGROUND = "background"
-"""The layer of the canvas for whatever scrolls more slowly than the world."""
 
 
 def load_map(
@@ -45,11 +43,12 @@ def load_map(
         **options: The settings of `load_sheet`, for all of its pictures.
 
     >>> import tempfile
+    >>> text = (
+    ...     '<map orientation="orthogonal" width="4" height="4" tilewidth="8" tileheight="8">'
+    ...     '<objectgroup><object type="light" x="12" y="20"/></objectgroup></map>'
+    ... )
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "cave.tmx").write_text('''
-    ...         <map orientation="orthogonal" width="4" height="4" tilewidth="8" tileheight="8">
-    ...          <objectgroup><object type="light" x="12" y="20"/></objectgroup>
-    ...         </map>''')
+    ...     _ = Path(folder, "cave.tmx").write_text(text)
     ...     level = load_map(Path(folder, "cave.tmx"))
     >>> level.lights[0].pos
     (12.0, 20.0)
