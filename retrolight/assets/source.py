@@ -128,6 +128,7 @@ class Source:
         art = self.art
         boxes = [(f.x, f.y, f.width, f.height, f.turned, f.trimmed) for f in art.frames]
         planes = [art.pixels, *art.layers.values(), *([] if art.faces is None else [art.faces])]
+        planes += [] if art.cells is None else [art.cells.astype("<i4")]
         # Without a grid, a sheet is the same art however the settings cut it.
         layout = art.pixels.shape, list(art.layers), boxes if self.atlas or art.animations else ()
         return digest([repr(layout).encode(), *(plane.tobytes() for plane in planes)])

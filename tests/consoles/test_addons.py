@@ -3,15 +3,16 @@
 import itertools
 import math
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import retrolight as rl
 from emulators.machines import FRAME, Pico8, Tic80
-from emulators.scenes import dungeon, export, make_cart, reference, stopping_at
+from emulators.scenes import dungeon, export, make_cart, reference, save, stopping_at
 from retrolight.export.cart import lua
-from retrolight.formats.cart import open_cart
+from retrolight.formats.cart import open_cart, tic
 
 LIGHTS = [(30, 41, 43), (97, 70, 37), (61, 111, 29)]
 STEPS = [2, 1, 1, 0, 0]
@@ -128,6 +129,29 @@ def test_scrolling_map_with_3_lights_shadows_and_20_sprites_fits_in_70_percent(t
     machine = Pico8(tmp_path / "b.p8")
     machine.frame()
     assert 0.3 < max(machine.cycles(f"now={step} _draw()") for step in range(3)) / FRAME < 0.7
+
+
+@pytest.mark.parametrize("ending", [".p8", ".tic", ".pyxres"])
+def test_a_platform_on_the_carts_map_is_one_shape(tmp_path, ending):
+    """Its three tiles are far apart on the sheet, so only the map tells that they touch."""
+    source = make_cart(tmp_path / f"game{ending}", {1: (1, 1)})
+    cart, row = open_cart(source), [0, 3, *[5] * 12, 7, 0]
+    for number in (3, 5, 7):
+        cart.sheet[:8, number * 8 : number * 8 + 8] = 4
+    if ending == ".p8":
+        cart = replace(cart, text=f"{cart.text}__map__\n00\n{bytes(row).hex()}\n")
+    elif ending == ".tic":
+        cart.chunks[tic.MAP, 0] = bytes(240) + bytes(row).ljust(479, b"\0") + b"\1"
+    else:
+        data = [[0], [part for number in row for part in (number, 0)], [0]]
+        cart.tables["tilemaps"].append({"width": 256, "height": 256, "imgsrc": 0, "data": data})
+    sprites = rl.load_sheet(save(source, cart))
+    left, middle, right = (sprites[number].faces for number in (3, 5, 7))
+    assert (middle[0] == 3).all() and (middle[7] == 7).all() and {*middle.flat} <= {0, 3, 7}
+    assert left[4, 0] == 5 and right[4, 7] == 1
+    assert left[0, 7] == right[0, 0] == 3, "no end is rounded where it meets the middle"
+    weaker = rl.load_sheet(source, sprites="5:strength=0.7")[0].faces
+    assert {*weaker.flat} == {0, 3, 7} and np.count_nonzero(weaker) <= np.count_nonzero(middle)
 
 
 @pytest.mark.parametrize(("name", "console"), [("demo.p8", Pico8), ("demo.tic", Tic80)])

@@ -36,7 +36,7 @@ import numpy as np, pyxel
 
 def run(update, draw):
     frames = []
-    for x in (-50, 300):
+    for x in (0, 127):
         pyxel.mouse_x = x
         draw()
         frames.append(np.array(pyxel.screen.data_ptr()))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Faces, Indices, Pixels
+from retrolight.arrays import Colors, Faces, Indices, Ints, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.formats.guess import Guess
 
@@ -98,6 +98,8 @@ class Art:
     """The frames that are only a cart's tiles, and may be the parts of larger sprites."""
     ranges: tuple[tuple[tuple[Frame, ...], dict[str, str]], ...] = ()
     """Groups of a cart's frames, each with bake settings of its own as the user typed them."""
+    cells: Ints | None = None
+    """A cart's map: rows of tile numbers, with -1 for an empty cell."""
     terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
     """A tileset's terrain sets in Tiled, by frame number: see `TiledTileset.terrains`."""
     guesses: tuple[Guess, ...] = ()

@@ -58,7 +58,7 @@ def read(path: Path, layout: Layout) -> Art:
     frames = tuple(choice.frames)
     ranges = selection.own_settings(str(path), choice.sprites, cart.columns, len(indices) // TILE)
     art = Art(swatches[indices], frames, {}, cart.colors, indices, faces)
-    return replace(art, loose=choice.loose, ranges=tuple(ranges))
+    return replace(art, loose=choice.loose, ranges=tuple(ranges), cells=cart.cells())
 
 
 def choose(name: str, cart: Cart, layout: Layout) -> Choice:

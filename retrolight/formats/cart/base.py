@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from retrolight.arrays import Colors, Indices, Mask
+from retrolight.arrays import Colors, Indices, Ints, Mask
 from retrolight.formats.palette.builtin import PALETTES
 
 TILE = 8
@@ -38,6 +38,10 @@ class Cart(ABC):
     @abstractmethod
     def reserved(self) -> set[int]:
         """The tiles that are on the map or have flags, and so are in use even if empty."""
+
+    @abstractmethod
+    def cells(self) -> Ints:
+        """The map, as rows of tile numbers with -1 for an empty cell."""
 
     def shared_tiles(self) -> set[int]:
         """The tiles whose memory is also part of the map."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from retrolight.arrays import Indices, Pixels
+from retrolight.arrays import Indices, Ints, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.cart import p8code, p8png
@@ -105,6 +105,14 @@ class P8Cart(Cart):
         flagged = {tile for tile, flags in enumerate(memory[_FLAGS:_MUSIC]) if flags}
         lower = b"".join(memory[tile * 32 : tile * 32 + 32] for tile in self.foreign())
         return {*memory[_MAP:_FLAGS], *lower, *flagged}
+
+    def cells(self) -> Ints:
+        # Each row of tiles in the lower half of the sheet is also four rows of the map.
+        lower = np.frombuffer(unnibble(self.sheet[64:]), np.uint8).reshape(8, -1)
+        lower = lower * np.isin(np.arange(128, 256, 16), list(self.foreign()))[:, None]
+        upper = np.frombuffer(bytes.fromhex("".join(self.rows["map"])), np.uint8)
+        cells = np.concatenate([upper, lower.ravel()]).astype(np.intp).reshape(64, 128)
+        return np.where(cells == 0, -1, cells)  # map() does not draw sprite 0
 
     def shared_tiles(self) -> set[int]:
         return set(range(128, 256))  # they are also rows 32 to 63 of the map

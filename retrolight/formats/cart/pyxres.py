@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from retrolight.arrays import Indices
+from retrolight.arrays import Indices, Ints
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.cart.base import Cart, named_colors, to_bytes, to_text
@@ -22,6 +22,7 @@ MAX_BYTES = 1 << 23
 SIDE = 256
 BANKS = 3
 
+_MAX_TILEMAPS, _MAX_CELLS = 16, 256  # how much of the map informs a bake
 _MEMBER = "pyxel_resource.toml"
 _NUMBERS = re.compile(r"^(data = )(\[[\[\]\d, ]*\])(?=\r?$)", re.MULTILINE)
 
@@ -63,6 +64,13 @@ class PyxelCart(Cart):
             for x, y in zip(row[::2] + row[-1:], row[1::2] + row[-1:] * 2, strict=False)
         }
 
+    def cells(self) -> Ints:
+        """The tilemaps one below the other, with an empty row after each."""
+        maps = [_cells(tilemap) for tilemap in self.tables["tilemaps"][:_MAX_TILEMAPS]]
+        width = max((cells.shape[1] for cells in maps), default=1)
+        padded = [np.pad(c, ((0, 1), (0, width - c.shape[1])), constant_values=-1) for c in maps]
+        return np.vstack([np.full((0, width), -1), *padded]).astype(np.intp)
+
 
 def module_path(path: Path) -> Path:
     """The Python module that lights a resource.
@@ -83,7 +91,7 @@ def read(path: Path) -> PyxelCart:
         sheet = np.vstack(banks + [np.zeros_like(banks[0])] * (BANKS - len(banks)))
         tables.setdefault("tilemaps", [])
         cart = PyxelCart("", sheet, named_colors("pyxel"), tables)
-        cart.rest(), cart.reserved()  # so that a table of the wrong shape fails here
+        cart.rest(), cart.reserved(), cart.cells()  # so that a table of the wrong shape fails here
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
         *(AttributeError, LookupError, OverflowError, TypeError, ValueError),
@@ -128,6 +136,17 @@ def _bank(image: dict[str, Any]) -> Indices:
     return np.frombuffer(b"".join(rows + rows[-1:] * (SIDE - len(rows))), np.uint8).reshape(
         SIDE, SIDE
     )
+
+
+def _cells(tilemap: dict[str, Any]) -> Ints:
+    """A tilemap's tile numbers, as far as its data goes and one cell more. All beyond that repeats
+    the last value, as in an image."""
+    rows = [row[: 2 * _MAX_CELLS] for row in tilemap["data"][:_MAX_CELLS]]
+    length = (max(map(len, rows)) + 1) // 2 * 2 + 2
+    pairs = np.array([[*row, *row[-1:] * (length - len(row))] for row in rows], np.intp)
+    x, y, bank = pairs[:, ::2], pairs[:, 1::2], tilemap["imgsrc"]
+    inside = (x >= 0) & (x < 32) & (y >= 0) & (y < 32) & (0 <= bank < BANKS)
+    return np.where(inside, (bank * 32 + y) * 32 + x, -1)
 
 
 def _trimmed(values: list[Any]) -> list[Any]:

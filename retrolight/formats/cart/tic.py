@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retrolight.arrays import Ints
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.art.base import NotArt
@@ -126,6 +127,11 @@ class TicCart(Cart):
         flags = self.chunks.get((FLAGS, 0), b"")
         maps = (set(data) for (kind, _), data in self.chunks.items() if kind == MAP)
         return {tile for tile, bits in enumerate(flags) if bits}.union(*maps)
+
+    def cells(self) -> Ints:
+        data = self.chunks.get((MAP, 0), b"")[: 240 * 136]
+        rows = np.frombuffer(data + bytes(-len(data) % 240), np.uint8).reshape(-1, 240)
+        return rows.astype(np.intp)
 
     def _changes(self) -> Chunks:
         found = _from_chunks("", self.chunks)
