@@ -1,5 +1,7 @@
 """The public names are documented and typed."""
 
+import ast
+
 import pytest
 
 import retrolight as rl
@@ -50,3 +52,17 @@ def test_no_signature_hides_its_options(items, methods):
 def test_the_reference_spells_out_typed_options(public):
     (load,) = (item for item in public["retrolight"] if item.name == "load")
     assert {"source", "palette", "method"} <= {parameter.name for parameter in api.parameters(load)}
+
+
+def test_the_examples_import_only_public_names(public):
+    allowed = {*public, *(f"{module}.{item.name}" for module in public for item in public[module])}
+    used = set()
+    for path in api.ROOT.glob("examples/*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                used |= {(path.name, alias.name) for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                used |= {(path.name, f"{node.module}.{alias.name}") for alias in node.names}
+    ours = {(file, name) for file, name in used if name.split(".")[0] == "retrolight"}
+    assert ours
+    assert not sorted((file, name) for file, name in ours if name not in allowed)

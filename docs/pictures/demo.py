@@ -34,6 +34,9 @@ def main():
         (EXAMPLES / name).write_bytes(encode_png(pixels))
     app.save(Settings(), IMAGES / "demo.gif", force=True)
     app.save(Settings(scene="methods"), IMAGES / "demo-methods.png", force=True)
+    village, cave = islice(app.record(Settings(scene="night")), 0, 93, 92)
+    night = np.hstack([village[:145], cave[:145]]).repeat(2, axis=0).repeat(2, axis=1)
+    (IMAGES / "demo-night.png").write_bytes(encode_png(night))
     by_the_lava = next(islice(app.record(Settings(scene="dungeon")), 46, None))
     (IMAGES / "demo-dungeon.png").write_bytes(encode_png(app.enlarged(by_the_lava)))
 

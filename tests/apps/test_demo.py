@@ -8,7 +8,7 @@ from PIL import Image
 
 import retrolight as rl
 from retrolight.apps import cli
-from retrolight.apps.demo import app, art, dungeon, lathe, stage
+from retrolight.apps.demo import app, art, dungeon, lathe, night, stage
 from retrolight.apps.demo.room import Room
 from retrolight.apps.demo.settings import PALETTES, SWITCHES, Settings
 from retrolight.apps.demo.stage import Controls
@@ -135,7 +135,7 @@ class TestDungeon:
     def test_progress_outlives_a_change_of_palette_or_scene(self, demo):
         self.walk(demo, (0, -1), 1)
         shown(demo, Controls(pressed=frozenset(["space"])))
-        for name in "p", "tab", "tab", "tab":
+        for name in "p", *["tab"] * len(SCENES):
             demo.handle(key(name))
         assert demo.scene.tiles[6, 8] == dungeon.DOORWAY
 
@@ -148,6 +148,18 @@ class TestDungeon:
         for number in range(round(game.length / app.FRAME)):
             game.play(game.tour(number * app.FRAME), app.FRAME)
         assert game.tiles.cell_at(game.hero) == dungeon.ROUTE[-1]
+
+
+def test_the_night_scene_keeps_the_moon_out_of_its_cave_and_fades_at_the_end():
+    demo = app.Demo(Settings(scene="night", mode="rgb"))
+    shown(demo)
+    canvas = demo.scene._canvas
+    canvas.lights = [light for light in canvas.lights if isinstance(light, rl.Sun)]
+    assert canvas.light_at((100, 100)) > canvas.light_at((600, 100)) + 0.05
+    demo.scene.x = night.END
+    assert not shown(demo)[:140].any()
+    demo.scene.play(Controls(walk=(1, 0)), 0.05)
+    assert demo.scene.x == night.START
 
 
 def test_the_command_writes_a_png_and_a_gif(monkeypatch, tmp_path):

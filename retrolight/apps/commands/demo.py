@@ -16,7 +16,7 @@ _CHOICES = {switch.setting: click.Choice(switch.choices) for switch in SWITCHES}
 @click.option("--palette", type=_CHOICES["palette"], default=Settings.palette)
 @output_options("Write a .png, or a .gif of a short tour, and open no window.", folder=False)
 def command(scene: str, mode: str, palette: str, output: Path | None, force: bool) -> None:
-    """Carry a torch through a room, or play a small dungeon.
+    """Carry a torch through a room, a village at night, or a small dungeon.
 
     The keys are shown on screen. Shift turns a switch the other way, the wheel raises the torch,
     and Escape quits.

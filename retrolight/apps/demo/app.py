@@ -8,6 +8,7 @@ import pygame
 from retrolight.apps.demo import hud, stage
 from retrolight.apps.demo.dungeon import Dungeon
 from retrolight.apps.demo.methods import Methods
+from retrolight.apps.demo.night import Night
 from retrolight.apps.demo.room import Room
 from retrolight.apps.demo.settings import HEIGHT, SWITCHES, Settings
 from retrolight.apps.demo.stage import Controls, DemoScene
@@ -21,7 +22,12 @@ SIZE = (stage.SIZE[0], stage.SIZE[1] + hud.HEIGHT)
 FRAME = 0.06
 """Seconds between the frames of a recording."""
 
-_SCENES: dict[str, Callable[[], DemoScene]] = {"room": Room, "dungeon": Dungeon, "methods": Methods}
+_SCENES: dict[str, Callable[[], DemoScene]] = {
+    "room": Room,
+    "night": Night,
+    "dungeon": Dungeon,
+    "methods": Methods,
+}
 _ZOOM = 3
 _LONGEST_STEP = 0.05  # seconds; after a stall, the hero must not jump through a wall
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from retrolight.apps.demo import grids, lathe, masonry
+from retrolight.apps.demo import grids, lathe, masonry, village
 from retrolight.apps.demo.inks import Drawing
 from retrolight.apps.demo.settings import PALETTES
 from retrolight.assets.load import load
@@ -44,17 +44,28 @@ _BUILT: dict[str, Callable[[], list[Drawing]]] = {
 
 @cache
 def sheet(name: str, palette: str) -> Sheet:
-    """The frames of one thing.
+    """The frames of one thing. With "plain " before its name, it is baked as a user's art is.
 
     >>> len(sheet("hero", "pico8")), sheet("hero", "pico8")[0].size
     (12, (16, 16))
     """
+    if name.startswith("plain "):
+        return Sheet(tuple(_plain(name.removeprefix("plain "), palette)))
     return Sheet(tuple(drawing.sprite(palette) for drawing in _drawings(name)))
 
 
 def sprite(name: str, palette: str) -> Sprite:
     """The first frame of one thing."""
     return sheet(name, palette)[0]
+
+
+def _plain(name: str, palette: str) -> list[Sprite]:
+    """Only the pixels of a thing, loaded with the default settings, and with its flames glowing."""
+    if name in village.PICTURES:
+        return [load(village.PICTURES[name](), palette=palette).glowing(*village.GLOWING)]
+    drawn = sheet(name, PALETTES[0])
+    sprites = [load(each.pixels, palette=palette) for each in drawn]
+    return [each.glowing() for each in sprites] if name in ("flame", "crystal") else sprites
 
 
 @cache

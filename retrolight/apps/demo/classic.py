@@ -1,6 +1,7 @@
 """The demo's classic mode, in which every sprite is lit by `ndraw`."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import product
 from typing import Any
 
@@ -12,25 +13,30 @@ import retrolight as rl
 class ClassicCanvas:
     """Takes what a scene would draw on a canvas, and hands each sprite and tile to `ndraw`.
 
-    The classic method has no darkness, shadows or fog, so those settings are accepted and unused.
+    The classic method has no darkness, shadows, layers or fog, so those are accepted and unused.
     """
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._picture = pygame.Surface(size)
         self.camera: Sequence[float] = (0, 0)
-        self.lights: list[rl.Light] = []
+        self.lights: list[rl.Light | rl.Sun] = []
         self.walls: list[Any] = []
         self.ambient: object = None
         self.fog: rl.Fog | None = None
         self.time, self.daylight, self.height_shadows = 0.0, 0.0, False
+        self.glow_radius = self.fade = 0.0
 
     def get_rect(self) -> pygame.Rect:
         return self._picture.get_rect(topleft=self.camera)
 
-    def fill(self, color: str) -> None:
-        self._picture.fill(color)
+    def layer(self, name: str) -> AbstractContextManager[None]:
+        return nullcontext()
 
-    def blit(self, source: rl.Sprite | rl.TileMap, dest: Any = (0, 0)) -> None:
+    def fill(self, color: Any, rect: Any = None, special_flags: int = 0, lit: bool = True) -> None:
+        if not special_flags:  # adding would leave the palette
+            self._picture.fill(color)
+
+    def blit(self, source: rl.Sprite | rl.TileMap, dest: Any = (0, 0), lit: bool = True) -> None:
         view = self.get_rect()
         if isinstance(source, rl.TileMap):
             width, height = source.tile_size
@@ -42,7 +48,8 @@ class ClassicCanvas:
                     self.blit(source.tiles[number], (column * width, row * height))
             return
         middle = source.get_rect(topleft=(dest[0], dest[1])).center
-        near = [light.bounds.center for light in self.lights if light.bounds.collidepoint(middle)]
+        lamps = [light.bounds for light in self.lights if lit and isinstance(light, rl.Light)]
+        near = [bounds.center for bounds in lamps if bounds.collidepoint(middle)]
         center, *spots = ((x - view.x, y - view.y) for x, y in [middle, *near])
         rl.ndraw(self._picture, source, center, *spots)
 

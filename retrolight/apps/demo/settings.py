@@ -16,7 +16,7 @@ class Switch(NamedTuple):
 
 HEIGHT = Switch("h", "height", (8, 14, 20, 26, 36, 50, 80))
 SWITCHES = (
-    Switch("tab", "scene", ("room", "dungeon", "methods")),
+    Switch("tab", "scene", ("room", "night", "dungeon", "methods")),
     Switch("m", "mode", ("classic", "palette", "rgb")),
     Switch("v", "view", ("lit", "faces", "normals")),
     Switch("p", "palette", PALETTES),

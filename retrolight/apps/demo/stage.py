@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pygame
@@ -64,16 +64,27 @@ class DemoScene(Protocol):
         """What someone showing the scene would do."""
 
 
+class _MapCanvas(rl.Canvas):
+    """For the views of faces and normals, whose colours an added spark would falsify."""
+
+    def fill(
+        self, color: Any, rect: Any = None, special_flags: int = 0, lit: bool = True
+    ) -> pygame.Rect:
+        return pygame.Rect(0, 0, 0, 0) if special_flags else super().fill(color, rect, lit=lit)
+
+
 def build(settings: Settings) -> tuple[DemoCanvas, Sheets]:
     """The canvas and the art that the settings ask for."""
     mode, view, palette = settings.mode, settings.view, settings.palette
     canvas: DemoCanvas
     if view != "lit":
-        canvas = rl.Canvas(SIZE)
+        canvas = _MapCanvas(SIZE)
     elif mode == "classic":
         canvas = ClassicCanvas(SIZE)
     else:
-        on = inks.ramps(palette) if mode == "palette" else None
+        # The night scene shows what the defaults give, so its ramps are not edited.
+        ramps = palette if settings.scene == "night" else inks.ramps(palette)
+        on = ramps if mode == "palette" else None
         canvas = rl.Canvas(SIZE, on, bands=settings.bands, dither=settings.dither)
     return canvas, lambda name: _shown(name, palette, view)
 
