@@ -56,7 +56,7 @@ class MapSet:
                 if kind == "faces":  # no other tool makes these
                     return KINDS[kind].resembles(found.pixels, None)
                 then = self.baseline.written[kind].pixels
-                return _carries_record(found) or _share_kept(kind, found.pixels, then) >= _KEPT
+                return _carries_record(found) or share_kept(kind, found.pixels, then) >= _KEPT
             if kind not in SURFACE or (found.file.record and not found.from_bake):
                 return False
             return _carries_record(found) or (
@@ -78,7 +78,8 @@ class MapSet:
         count, green = recipe.get("faces", 8), made.get("green", recipe.get("green"))
         colors = normal_map.flip_green(normals.pixels) if green == "down" else normals.pixels
         rough = face_codes.quantise_map(colors, count, recipe.get("flat", face_codes.FLAT))
-        tidied = face_codes.tidy(rough, normal_map.decode(colors), colors[..., 3] > 0, count)
+        vectors, inside = normal_map.decode(colors), colors[..., 3] > 0
+        tidied = face_codes.tidy(rough, vectors, inside, count, wrap=bool(inside.all()))
         drawn = faces_of(faces.pixels, count)
         shown = (normals.pixels[..., 3] > 0) & ((rough > 0) | (drawn > 0))
         return float(((rough == drawn) | (tidied == drawn))[shown].mean()) if shown.any() else 0
@@ -108,7 +109,7 @@ def _carries_record(found: MapFile) -> bool:
     return found.from_bake and bool(record.embedded(found.path, data) or legacy.provenance(data))
 
 
-def _share_kept(kind: str, now: Pixels, then: Pixels) -> float:
+def share_kept(kind: str, now: Pixels, then: Pixels) -> float:
     """How much of a map's detail was in it before, wherever it was: frames may have been moved."""
     # Each detail counts once, or one gentle slope that two tools share would count for a lot.
     before, after = (np.unique(_details(kind, pixels)) for pixels in (then, now))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,6 +17,7 @@ from retrolight.assets import paint, retouches
 from retrolight.assets.found_map import faces_of
 from retrolight.assets.freshness import Stored, faces_digest, strokes_digest
 from retrolight.assets.in_memory import as_image
+from retrolight.assets.migration import maps as migration
 from retrolight.assets.remembered import glow_map
 from retrolight.assets.sidecars import face_colors
 from retrolight.assets.source import Source
@@ -257,6 +258,26 @@ class Picture:
             vars(other)[name] = getattr(self, name)
         return other
 
+    def migrated(self) -> "Picture":
+        """The picture with only the true strokes of any painted map that has no baseline.
+
+        Until then such a map is used from edge to edge, as retrolight 0.1 did, and without SciPy.
+        """
+        source = self.source
+        if source is None:
+            return self
+        if unproven := migration.may_be_ours(source):
+            source = migration.as_ours(source)
+        if not (unproven or any(retouches.without_baseline(source))):
+            return self
+        picture = replace(self, source=source)
+        with self._needing_scipy():
+            bakes = [*migration.earlier_bakes(source, picture.shapes), picture.automatic]
+            if unproven and not migration.is_recognised(source, bakes):
+                return self
+            reduce = partial(migration.only_strokes, source, bakes)
+            return picture.with_strokes(retouches.gather(source, picture.shapes, reduce))
+
     @cached_property
     def maps(self) -> Maps:
         """Normals, faces and height, with the strokes in them."""
@@ -484,4 +505,6 @@ def open_picture(source: Loadable, **options: Any) -> Picture:
         settings = Options(**asked)
         return Picture(image.from_image("the picture", as_image(source), settings), settings)
     found = Source.open(Path(source), asked)
-    return Picture(found.art, found.options, found)
+    picture = Picture(found.art, found.options, found)
+    old_maps = migration.may_be_ours(found) or any(retouches.without_baseline(found))
+    return picture.migrated() if old_maps and migration.is_redrawn(found) else picture

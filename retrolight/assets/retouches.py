@@ -1,6 +1,6 @@
 """Find the strokes in a map that an artist has painted on, and fit all strokes to today's art."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,17 +22,23 @@ _DRIFT = 1  # levels by which an editor may shift a colour without anyone having
 _WHITE = (255, 255, 255)
 
 
-def gather(source: Source, shapes: tuple[Frame, ...]) -> Strokes:
-    """Every stroke of the art: those of its strokes file, under those found in its maps."""
+def gather(
+    source: Source, shapes: tuple[Frame, ...], reduce: Callable[[Strokes], Strokes] | None = None
+) -> Strokes:
+    """Every stroke of the art: those of its strokes file, under those found in its maps.
+
+    All of a map that has no baseline counts as painted, unless `reduce` picks out its strokes.
+    """
     art, file = source.art.pixels, source.strokes_file
     strokes = carry(file.strokes, art, shapes) if file else Strokes(art, shapes)
     # Where both maps were painted at one pixel, the normal map has the last word. But if all of it
     # counts as painted, the faces have it wherever they differ.
-    last = (
-        "faces" if any(each.kind == "normals" for each in without_baseline(source)) else "normals"
-    )
+    inferred = list(without_baseline(source))
+    last = "faces" if not reduce and "normals" in (each.kind for each in inferred) else "normals"
     for each in sorted(source.retouched, key=lambda each: each.kind == last):
-        found = _found_in(each, source, shapes)
+        found = (_all_of if each in inferred else _changes_in)(each, source, shapes)
+        if reduce and each in inferred:
+            found = reduce(found)
         if each.kind == last == "faces" and "normals" in strokes.planes and "faces" in found.planes:
             implied = faces_of(strokes.planes["normals"], count := source.options.faces or 8)
             found = found.erased(implied == faces_of(found.planes["faces"], count), "faces")
@@ -71,9 +77,8 @@ def without_baseline(source: Source) -> Iterator[Retouched]:
             yield each
 
 
-def _found_in(each: Retouched, source: Source, shapes: tuple[Frame, ...]) -> Strokes:
-    if each in without_baseline(source):
-        return _all_of(each, source, shapes)
+def _changes_in(each: Retouched, source: Source, shapes: tuple[Frame, ...]) -> Strokes:
+    """Where a map differs from its baseline."""
     kind, baseline, art = each.kind, each.among.baseline, source.art.pixels
     assert baseline
     # If the strokes file is lost, the strokes that it held are found again in the map.

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retrolight.assets import (
-    adoption,
     baseline,
     freshness,
     paint,
@@ -18,6 +17,7 @@ from retrolight.assets import (
     strokes_file,
 )
 from retrolight.assets.found_map import MapSet
+from retrolight.assets.migration import maps as migration
 from retrolight.assets.picture import Picture
 from retrolight.assets.source import Source
 from retrolight.assets.strokes_file import StrokesFile
@@ -109,7 +109,7 @@ def _bake(source: Source, force: bool, inputs: Collection[Path]) -> Baked:
     if not force and _is_up_to_date(source, kinds, picture):
         return Baked([], _kept(source, kinds), _snapped(picture))
     picture = picture or Picture(source.art, source.options, source, reuse=False)
-    return _write(adoption.recognising(picture), kinds, force, dropped)
+    return _write(picture.migrated(), kinds, force, dropped)
 
 
 def _write(
@@ -125,7 +125,6 @@ def _write(
     files: dict[Path, Output] = {}
     automatic = {}
     if source.retouched or source.strokes_file or dropped:
-        picture = picture.with_strokes(adoption.true_strokes(picture))
         automatic = _outputs(picture.with_strokes(Strokes(picture.art.pixels)), paths, made)
         strokes = _strokes_output(source, picture.strokes, paths.values())
         if dropped:
@@ -209,7 +208,7 @@ def _is_up_to_date(source: Source, kinds: Collection[str], picture: Picture | No
     due = [kind for kind in kinds if sidecars.place(here.name, kind) not in kept]
     if source.retouched or (due and not sidecars.exists(sidecars.baseline_place(here.name))):
         return False
-    return not adoption.may_be_ours(here) and all(
+    return not migration.may_be_ours(source) and all(
         kind in here.maps
         and here.is_untouched(kind)
         and freshness.is_fresh(here.maps[kind].provenance, source, **wanted, **_own(kind, picture))

@@ -18,8 +18,9 @@ import numpy as np
 import pytest
 
 import retrolight as rl
+from retrolight.assets.migration import network
 from retrolight.files.ownership import Existing, is_ours
-from tests.assets.artist import LEFT, files, optimise, without_scipy
+from tests.assets.artist import LEFT, files, optimise, paint, without_scipy
 from tests.bake.drawings import assert_same, creature, rgba, save
 
 PAINTED = {"normals": "n", "faces": "faces", "signed": "n", "rebaked": "n"}
@@ -65,7 +66,7 @@ def test_a_bake_keeps_its_settings_and_has_no_need_of_copies(command):
 
 @pytest.mark.parametrize(
     ("name", "baked_first"),
-    [*((name, True) for name in PAINTED), ("normals", False), ("faces", False), ("signed", False)],
+    [(name, baked_first) for name in PAINTED for baked_first in (True, False)],
 )
 def test_a_painted_map_is_copied_and_its_strokes_survive_a_redraw(command, name, baked_first):
     art, path = Path(f"painted/{name}.png"), Path(f"painted/{name}_{PAINTED[name]}.png")
@@ -80,6 +81,32 @@ def test_a_painted_map_is_copied_and_its_strokes_survive_a_redraw(command, name,
         assert (rgba(f"painted/{name}_{kind}.png")[8:10, 55:57] == LEFT).all()
     method = "outline" if name == "rebaked" else "auto"
     assert_same(rl.load_sheet(art)[0], rl.load(new, method=method))
+
+
+def test_the_old_network_gives_what_the_old_release_baked():
+    art, baked = rgba("painted/faces.png"), rgba("painted/faces_n.png")
+    for frame, colors in zip(np.hsplit(art, 3), np.hsplit(baked, 3), strict=True):
+        inside = frame[..., 3] > 0
+        normals = network.normals(frame[..., :3], inside)
+        np.testing.assert_allclose((normals[inside] + 1) * 127.5, colors[inside, :3], atol=0.6)
+
+
+def test_only_the_strokes_are_taken_over_even_if_both_maps_were_painted(command):
+    up = (128, 218, 218, 255)
+    paint("painted/normals_faces.png", up, at=(9, 8))
+    assert "kept 5 painted pixels" in command("bake painted/normals.png")
+    for kind in "n", "faces":
+        pixels = rgba(f"painted/normals_{kind}.png")
+        assert (pixels[8:10, 23:25] == LEFT).all() and (pixels[9, 8] == up).all()
+
+
+@pytest.mark.parametrize("name", PAINTED)
+def test_load_follows_a_redraw_before_any_bake(name):
+    art, new = Path(f"painted/{name}.png"), creature(0, 16)
+    save(art, np.hstack([new, rgba(art)]))
+    sheet = rl.load_sheet(art)
+    assert (sheet[2].faces[8:10, 7:9] == 5).all()
+    assert_same(sheet[0], rl.load(new, method="outline" if name == "rebaked" else "auto"))
 
 
 def test_another_tools_map_beside_an_old_normal_sprite_is_left_alone(command):

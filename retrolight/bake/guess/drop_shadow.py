@@ -42,9 +42,19 @@ def without_black(pixels: Pixels, shape: Mask) -> Mask:
     >>> without_black(post, post[..., 3] > 0)[0, 8].astype(int)
     array([1, 1, 0, 0])
     """
+    pool = low_black(pixels, shape)
+    shadowed = pool.any(axis=(1, 2))
+    if shadowed.any():
+        black = pixels[shadowed].view("<u4")[..., 0] == _BLACK
+        pool[shadowed] &= ~_worn(pool[shadowed], shape[shadowed] & ~black, black)
+    return np.asarray(shape & ~pool)
+
+
+def low_black(pixels: Pixels, shape: Mask) -> Mask:
+    """The patches of opaque black on the lower edge of each shape: shadows, but also boots."""
     black = pixels.view("<u4")[..., 0] == _BLACK
     if not black.any():
-        return shape
+        return np.zeros_like(shape)
     body = shape & ~black
     deep = black & ~_grown(body)
     pool = deep & _grown(~shape, beyond=True)
@@ -56,11 +66,7 @@ def without_black(pixels: Pixels, shape: Mask) -> Mask:
     upper = 3 * np.cumsum(body.sum(axis=2, keepdims=True), axis=1) < _area(body)
     cast = (8 * _area(pool & upper) <= _area(pool)) & (2 * _area(pool) <= _area(body))
     tile = shape.all(axis=(1, 2), keepdims=True)
-    pool &= cast & ~tile
-    shadowed = pool.any(axis=(1, 2))
-    if shadowed.any():
-        pool[shadowed] &= ~_worn(pool[shadowed], body[shadowed], black[shadowed])
-    return np.asarray(shape & ~pool)
+    return np.asarray(pool & cast & ~tile)
 
 
 def _worn(pool: Mask, body: Mask, black: Mask) -> Mask:
