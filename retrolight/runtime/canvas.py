@@ -178,6 +178,8 @@ class Canvas(FixedAttributes):
         lights = self._culler.on(ground, self.lights, self._now())
         # 3. Find their shadows.
         if walls := self._walls if self._walls.update(self.walls) else None:
+            x, y = (part // self._pixel_size for part in self.fog.pos) if self.fog else (0, 0)
+            walls.seen_from((x, y) if self.fog else None)
             lights = with_wall_shadows(lights, walls)
         floor_lights = lights
         if self.height_shadows:

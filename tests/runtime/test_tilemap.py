@@ -60,9 +60,9 @@ def test_a_changed_tile_shows_and_shades_at_once(kit):
 
 
 def test_solid_tiles_shade_like_rects_anywhere_on_a_big_map(kit):
-    grid = (np.random.default_rng(0).random((300, 300)) < 0.15).astype(int)
-    room = rl.TileMap([kit.block((8, 8))] * 2, grid, solid=[1])
-    rects = [pygame.Rect(8 * x, 8 * y, 8, 8) for y, x in np.argwhere(grid).tolist()]
+    grid = (np.random.default_rng(0).random((150, 150)) < 0.15).astype(int)
+    room = rl.TileMap([kit.block((16, 16))] * 2, grid, solid=[1])
+    rects = [pygame.Rect(16 * x, 16 * y, 16, 16) for y, x in np.argwhere(grid).tolist()]
     for camera in (1500, 1500), (-80, 2300):
         mapped, listed = lit(kit, camera), lit(kit, camera)
         mapped.walls, listed.walls = [room], rects

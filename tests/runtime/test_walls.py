@@ -5,6 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageDraw
 from pygame import Rect
+from scipy import ndimage
 
 import retrolight as rl
 from retrolight.runtime.shadows import outline
@@ -49,7 +50,10 @@ def test_rects_match_a_ray_march(seed):
     eyes = [eye for eye in [(40, 30), (-30, 20), (90, 3)] if not grid[eye[1] + 50, eye[0] + 50]]
     for eye, mask in zip(eyes, seen([Rect(*box) for box in boxes.tolist()], *eyes), strict=True):
         expected = marched(lambda x, y: grid[(y + 50).astype(int), (x + 50).astype(int)], eye)
-        assert (mask == expected).mean() > 0.995
+        floor = ~grid[50:114, 50:146]
+        assert (mask == expected)[floor].mean() > 0.998
+        # Within a wall, light does not run on past a corner.
+        assert (mask & ~expected).mean() < 0.002 and mask[expected & ~floor].mean() > 0.8
 
 
 @pytest.mark.parametrize("turn", [1, -1])
@@ -202,3 +206,57 @@ def test_maps_and_rects_can_share_a_list(art, count):
             assert rl.line_of_sight((12, 20), (30, 20), walls) is False
             walls.remove(gone)
         assert not walls
+
+
+ROOMS = """
+####################
+####################
+##......#.....######
+##......#.....######
+##............######
+##......#.....##...#
+####.########.##...#
+####.########......#
+####.########.######
+####################
+####################"""
+
+
+def rooms(kit):
+    grid = [[int(cell == "#") - 1 for cell in row] for row in ROOMS.split()]
+    return rl.TileMap([kit.block((16, 16))], grid, solid=[0]), np.kron(
+        np.array(grid) == 0, np.ones((16, 16), bool)
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_light_in_a_wall_stays_near_the_floor_that_it_lights(rgb_kit, seed):
+    room, solid = rooms(rgb_kit)
+    y, x = np.random.default_rng(seed).choice(np.argwhere(~solid)).tolist()
+    tracker, area = Walls(), room.get_rect()
+    tracker.update([room])
+    mask = tracker.visible([Sight(x, y, area, area)])[0].mask(area, np.True_)
+    distance = ndimage.distance_transform_cdt(~(mask & ~solid))
+    # A ray that enters a face at a slant still travels along it before it is a tile deep.
+    assert (distance[mask] > 17).mean() < 0.02
+
+
+def test_no_spike_runs_on_into_the_wall_of_the_next_room(rgb_kit):
+    room, _ = rooms(rgb_kit)
+    assert rl.line_of_sight((100, 70), (140, 20), [room])
+    assert not rl.line_of_sight((100, 70), (150, 20), [room])
+    assert rl.line_of_sight((215, 120), (195, 100), [room])
+    assert not rl.line_of_sight((215, 120), (180, 100), [room])
+
+
+def test_in_fog_a_wall_shows_no_light_from_its_other_side(kit):
+    canvas = kit.canvas(ambient=0)
+    canvas.walls, canvas.lights = [Rect(40, -99, 12, 300)], [rl.Light((60, 30), 90)]
+    canvas.fog = rl.Fog((20, 30), memory=0)
+    assert canvas.fog.sees((45, 30)) and not kit.render(canvas)[:, 40:52].any()
+    canvas.fog.pos = 70, 30
+    assert kit.render(canvas)[30, 40:52].any(axis=1).all()
+    canvas.fog.pos = 20, 30
+    assert not kit.render(canvas)[:, 40:52].any()
+    canvas.fog = None
+    assert kit.render(canvas)[30, 40:52].any(axis=1).all()

@@ -1,7 +1,8 @@
 """From rectangles and polygons to the edges that stop light.
 
 Light is stopped where it would leave a wall, not where it enters, so that the wall's own face is
-lit. Inside a thick wall it is stopped a set depth in.
+lit. Inside a thick wall it is stopped a set depth in, and baffles keep it from running along
+the inside.
 """
 
 import copy
@@ -14,7 +15,7 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Mask
-from retrolight.runtime.shadows import inset
+from retrolight.runtime.shadows import baffles, inset
 from retrolight.runtime.shadows.visibility import Edges, Points, cross, uncrossed
 
 # An eye sits slightly off its pixel's centre, so that no ray runs exactly through two corners.
@@ -38,15 +39,18 @@ class Outline:
         self._hold(rects, polygons)
         parts = [_union(rects[group], depth) for group in _groups(rects, self._rects)]
         border, core = (np.concatenate(edges, axis=1) for edges in zip(*parts, strict=True))
-        blockers = np.concatenate([border, core], axis=1)
+        blockers, shapes = np.concatenate([border, core], axis=1), [(border, core)]
         if polygons:
             rings = [_sides(polygon) for polygon in polygons]
             cores = [inset.core(ring, depth - 1 / _QUARTERS) for ring in rings]
+            shapes += zip(rings, cores, strict=True)
             border = np.concatenate([border, *rings], axis=1)
             blockers = uncrossed(blockers, np.concatenate([*rings, *cores], axis=1))
         self.blockers = Edges(blockers)
         self.border = Edges(border) if polygons or core.size else self.blockers
-        self._depth = depth
+        self._depth, self._baffles = depth, baffles.find(shapes, depth - 1 / _QUARTERS)
+        self.baffled = self._with_baffles()
+        """`blockers` with the baffles, which is what stops a lamp or an eye."""
 
     @property
     def influence(self) -> int:
@@ -62,7 +66,14 @@ class Outline:
         made.border = made.blockers = self.blockers.spliced(near.blockers, area)
         if self.border is not self.blockers or near.border is not near.blockers:
             made.border = self.border.spliced(near.border, area)
+        made._baffles = self._baffles.spliced(near._baffles, area)
+        made.baffled = made._with_baffles()
         return made
+
+    def _with_baffles(self) -> Edges:
+        if not len(self._baffles.roots):
+            return self.blockers
+        return baffles.BaffledEdges(self.blockers, self._baffles)
 
     def _hold(self, rects: Ints, polygons: list[Points]) -> None:
         """Keep the walls themselves, to tell whether a point is inside one."""
@@ -97,7 +108,7 @@ class Outline:
             return False
         sight = complex(*target) + _CENTRE - eye
         box = pygame.Rect(target, (1, 1)).union(eye.real - 1, eye.imag - 1, 3, 3)
-        for start, stop in self.blockers.near(box):
+        for start, stop in self.baffled.around(eye, box):
             edge = stop - start
             across = cross(sight, edge)
             along_sight, along_edge = cross(start - eye, edge), cross(start - eye, sight)

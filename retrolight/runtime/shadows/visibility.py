@@ -17,7 +17,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints
+from retrolight.arrays import Ints, Mask
 from retrolight.runtime.checks import FAR
 from retrolight.runtime.planes import cut
 
@@ -47,6 +47,18 @@ class Edges:
     def near(self, area: pygame.Rect) -> list[list[complex]]:
         """The start and stop of each edge that may touch an area."""
         return [self._pairs[number] for number in area.collidelistall(self.boxes)[:-4]]
+
+    def around(self, eye: complex, area: pygame.Rect) -> list[list[complex]]:
+        """`near`, without the edges that are not there for an eye."""
+        return self.near(area)
+
+    def present(self, numbers: Ints, eyes: Points) -> Mask | None:
+        """Which of some edges are there for their eyes. `None` means all of them."""
+        return None
+
+    def facing(self, eye: complex) -> Mask:
+        """Which edges stop an eye."""
+        return np.asarray(cross(self.ends[0] - eye, self.ends[1] - eye) > 0)
 
     def spliced(self, other: "Edges", area: pygame.Rect) -> "Edges":
         """These edges outside an area, and another's inside it."""
@@ -107,8 +119,12 @@ def _alternating(lit: np.generic, bits: int) -> NDArray[Any]:
     return np.tile(np.array([0, lit], lit.dtype), 1 << bits - 1)
 
 
-def sweep(eyes: Sequence[complex], areas: Sequence[pygame.Rect], edges: Edges) -> list[Visible]:
+def sweep(
+    eyes: Sequence[complex], areas: Sequence[pygame.Rect], edges: Edges, two_way: Mask | None = None
+) -> list[Visible]:
     """The pixels of each area whose centres can be seen from its eye.
+
+    The edges that `two_way` marks stop an eye from either side.
 
     >>> area, edges = pygame.Rect(0, 0, 4, 2), Edges(np.array([[2 + 0j], [2 + 1j]]))
     >>> sweep([0.6 + 0.51j], [area], edges)[0].mask(area, np.uint8(1))
@@ -124,7 +140,12 @@ def sweep(eyes: Sequence[complex], areas: Sequence[pygame.Rect], edges: Edges) -
         start += area.w * area.h + 1
     world, local = np.array(origins).T
     owner = np.arange(len(near)).repeat([len(numbers) for numbers in near])
-    ends = edges.ends.take(np.fromiter(chain(*near), np.intp), axis=1) - world[owner]
+    numbers = np.fromiter(chain(*near), np.intp)
+    if (present := edges.present(numbers, world[owner])) is not None:
+        numbers, owner = numbers[present], owner[present]
+    ends = edges.ends.take(numbers, axis=1) - world[owner]
+    if two_way is not None:
+        ends = np.where(two_way[numbers] & (cross(ends[0], ends[1]) < 0), ends[::-1], ends)
     owner, corners = _polygons(owner, ends)
     runs = _fill(owner, corners + local[owner], np.array(layout, np.intp).T)
     return list(map(Visible, areas, runs))

@@ -68,6 +68,8 @@ class Walls:
             pygame.Rect(0, 0, 0, 0),
             np.array(False),
         )
+        self._viewer: tuple[int, int] | None = None
+        self._faces: tuple[Outline | None, object, Mask | None] = None, None, None
         self._sunlit: dict[tuple[float, float], Visible] = {}
 
     def update(self, walls: Iterable[Wall]) -> bool:
@@ -83,6 +85,16 @@ class Walls:
             self._map_revisions, self._revision = revisions, self._revision + 1
             self._forget_changed()
         return bool(listed)
+
+    def seen_from(self, viewer: tuple[int, int] | None) -> None:
+        """Let no light into the faces that a viewer is behind, so that a wall which is seen from
+        one side shows no light from the other. With `None`, every face takes light."""
+        if viewer != self._viewer:
+            outlines = [region.outline for region in self._regions[:1]]
+            before = [self._hidden(outline) for outline in outlines]
+            self._viewer = viewer
+            for outline, old in zip(outlines, before, strict=True):
+                self._forget_turned(outline, old, self._hidden(outline))
 
     def visible(self, sights: Sequence[Sight]) -> list[Visible]:
         """`shadows` for lights of no size."""
@@ -107,7 +119,9 @@ class Walls:
             eyes = [_eyes(outline, x, y, softness) for x, y, _, softness in asked]
             points = [eye for some in eyes for eye in some]
             windows = [area for some, area in zip(eyes, areas, strict=True) for _ in some]
-            swept = iter(sweep(points, windows, outline.blockers) if points else ())
+            swept = iter(
+                sweep(points, windows, outline.baffled, self._hidden(outline)) if points else ()
+            )
             for key, area, some in zip(asked, areas, eyes, strict=True):
                 self._seen[key] = _together(area, [next(swept) for _ in some])
         return [self._seen[key] for key in keys]
@@ -147,6 +161,32 @@ class Walls:
     def clear(self, eye: tuple[int, int], target: tuple[int, int]) -> bool:
         """Whether one pixel is visible from another."""
         return self._outline(pygame.Rect(eye, (1, 1)).union(target, (1, 1))).clear(eye, target)
+
+    def _hidden(self, outline: Outline) -> Mask | None:
+        """The edges that the viewer is behind."""
+        if self._viewer is None:
+            return None
+        if self._faces[:2] != (outline, self._viewer):
+            eye = outline.eye(*self._viewer)
+            self._faces = (
+                outline,
+                self._viewer,
+                None if eye is None else outline.baffled.facing(eye),
+            )
+        return self._faces[2]
+
+    def _forget_turned(self, outline: Outline, old: Mask | None, new: Mask | None) -> None:
+        """Keep only the shadows near which no face has turned toward the viewer or away."""
+        if old is None or new is None:
+            self._seen = {}
+            return
+        turned = [outline.baffled.boxes[number] for number in np.flatnonzero(old != new).tolist()]
+        covered = self._regions[0].area
+        self._seen = {
+            key: known
+            for key, known in self._seen.items()
+            if covered.contains(known.area) and known.area.collidelist(turned) < 0
+        }
 
     def _forget_changed(self) -> None:
         """Keep only the shadows that the change to the walls cannot have touched."""
