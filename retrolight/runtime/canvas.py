@@ -187,7 +187,9 @@ class Canvas(FixedAttributes):
             floor_lights = with_height_shadows(lights, field)
         # 4. Spread the light of glowing pixels.
         radius = self.glow_radius / self._pixel_size
-        glow = GlowField(scene, radius, walls) if radius and scene.glows else None
+        glow = (
+            GlowField(scene, radius, walls) if radius and (scene.glows or scene.overlay) else None
+        )
         path.grading.set(self.fade, self.remap)
 
         def shade(gbuffer: GBuffer, lit: pygame.Surface) -> None:
@@ -455,7 +457,7 @@ class Canvas(FixedAttributes):
 
     def _flush(self) -> None:
         gbuffer = self._grid.gbuffer
-        if self.height_shadows:
+        if self.height_shadows or self.glow_radius:
             gbuffer.plane("attributes")
         gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
         self._queue.flush(self._origin())

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes
 from retrolight.runtime.gbuffer.buffer import GBuffer
+from retrolight.runtime.gbuffer.encoded import MARGIN
 from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.walls import Walls
 
@@ -47,9 +48,12 @@ class GlowField:
         self._light: Words | None = None
         if sources.any():
             solid = walls.solid_cells(cells, cell) & (sources == 0) if walls else None
-            spread = planes.lanes(_colored(_spread(sources, solid, radius / cell)))
+            light = _spread(sources, solid, radius / cell)
+            # Only the cells in and around the view are enlarged.
+            spare = max((MARGIN - 4 * self._step) // cell - 2, 0)
+            spread = planes.lanes(_colored(light[spare : cells.h - spare, spare : cells.w - spare]))
             # pygame enlarges from the first cell's middle to the last one's.
-            self._area.inflate_ip(-cell, -cell)
+            self._area.inflate_ip(-(2 * spare + 1) * cell, -(2 * spare + 1) * cell)
             self._light = planes.words(pygame.transform.smoothscale(spread, self._area.size))
 
     def on(self, gbuffer: GBuffer) -> Words | None:
@@ -107,6 +111,7 @@ def _largest(channels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def _colored(light: Words) -> Words:
     """Each cell's colour at full brightness, with its strength in the top byte."""
+    light = np.ascontiguousarray(light)
     strength = _largest(light.view(np.uint8).reshape(*light.shape, 4))
     below = strength * np.uint32(0x010101) - light
     colors: Words = _CHANNEL.take(below.view(np.uint8)).view(np.uint32) & np.uint32(0xFFFFFF)

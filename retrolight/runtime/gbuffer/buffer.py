@@ -44,7 +44,7 @@ class GBuffer:
         self.lift = 0
         """The rows that the tallest upright sprite stands above its foot."""
         self.glows = False
-        """Whether anything unlit has been drawn."""
+        """Whether any pixel has been given the glow flag."""
         self.layers = {0}
         """The numbers of the layers that have been drawn in."""
         self.overlay: Overlay | None = None
@@ -172,6 +172,7 @@ class GBuffer:
         if theirs := other.overlay:
             mine = self._start_overlay()
             mine.has_alpha |= theirs.has_alpha
+            mine.touch(theirs.touched)
             for plane, source in zip(mine.planes, theirs.planes, strict=True):
                 plane.copy_from(source)
         self.set_clip(other._clip)
@@ -196,9 +197,12 @@ class GBuffer:
         """Put the glowing pixels and the overlay on top of the lit frame."""
         encoding = self.encoding
         if self.overlay:
+            lit = planes.words(out).copy()
             self.overlay.draw(out, recolor(self.overlay.emission.surface))
-            pixels = planes.words(out)
-            pixels[...] = encoding.decode(encoding.nearest(pixels))
+            pixels = planes.words(out).reshape(-1)
+            changed = (pixels ^ lit.reshape(-1)) << np.uint32(8) != 0
+            where = np.flatnonzero(changed) if 4 * np.count_nonzero(changed) < len(pixels) else ...
+            pixels[where] = encoding.decode(encoding.nearest(pixels[where]))
         elif self.glows:
             places = np.flatnonzero(self.flags() >= GLOW)
             colors = planes.words(recolor(self.color.surface)).take(places)
@@ -232,9 +236,9 @@ class GBuffer:
         the sprites over those, and the result is encoded again.
         """
         sprites = batch.sprites
-        if self.glows and not self.overlay:
-            below = self.plane("attributes").over(area).max(initial=0) >= GLOW
-            if below or any(sprite.glows for sprite in sprites):
+        if not self.overlay:
+            below = self.glows and self.plane("attributes").over(area).max(initial=0) >= GLOW
+            if below or any(sprite.unlit for sprite in sprites):
                 self._start_overlay()
         if not (area and any(s.translucent and s.translucent.lit for s in sprites)):
             self._copy(batch)
@@ -279,10 +283,7 @@ class GBuffer:
         """The start, stop and area of each part of a batch that is best mixed in one go."""
         sprites, xs, ys = batch
         shown, (left, top) = self._clipped(self.view), self.view.topleft
-        for _, alike in groupby(range(len(sprites)), lambda number: _blends(sprites[number])):
-            numbers = [number for number in alike if sprites[number].translucent]
-            if not numbers:
-                continue
+        for numbers in _alike([n for n, each in enumerate(sprites) if each.translucent], sprites):
             boxes = [shown.clip((xs[n] + left, ys[n] + top), sprites[n].size) for n in numbers]
             seen = [box for box in boxes if box] or boxes[:1]
             whole = seen[0].unionall(seen)
@@ -315,7 +316,7 @@ class GBuffer:
         if self.overlay:
             return self.overlay
         self.overlay = new = self._spare_overlay = self._spare_overlay or Overlay(self.view)
-        new.has_alpha = False
+        new.has_alpha, new.touched = False, []
         for plane in new.planes:
             plane.set_clip(None)
         new.fill(self.view, None, 255)
@@ -324,6 +325,7 @@ class GBuffer:
             pixels = self.encoding.decode(planes.words(self.color.surface).take(places))
             planes.words(new.emission.surface).reshape(-1)[places] = pixels
             planes.words(new.share.surface).reshape(-1)[places] = 0
+            new.touch([self.view.copy()])
         for plane in new.planes:
             plane.set_clip(self._clip)
         return new
@@ -333,6 +335,13 @@ class GBuffer:
 
     def _clipped(self, area: pygame.Rect) -> pygame.Rect:
         return area if self._clip is None else area.clip(self._clip)
+
+
+def _alike(translucent: list[int], sprites: list[EncodedSprite]) -> Iterator[list[int]]:
+    """Groups of sprites to mix by alpha, with any between them, or to blend, with none between."""
+    places = enumerate(translucent)
+    for _, group in groupby(places, lambda at: at[1] - at[0] if _blends(sprites[at[1]]) else None):
+        yield [number for _, number in group]
 
 
 def _blends(sprite: EncodedSprite) -> bool:

@@ -99,6 +99,11 @@ class EncodedSprite:
     def __post_init__(self) -> None:
         self.special = bool(self.translucent or self.lift or self.glows)
 
+    @property
+    def unlit(self) -> bool:
+        """Whether any of it glows, or is added after the lighting."""
+        return self.glows or bool(self.translucent and not self.translucent.lit)
+
     def glowing(self) -> Mask:
         """The pixels that it gives the `GLOW` flag."""
         words = planes.read(self.attributes, self.size)
@@ -156,7 +161,7 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
     nothing = planes.blank((0, 0))
     translucent = Translucent(surface, np.asarray(not lit), lit, mode)
     colors = relight.RelitColors(nothing, None)
-    return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent, glows=not lit)
+    return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent)
 
 
 def solid(encoding: Encoding, paint: Paint, size: tuple[int, int]) -> EncodedSprite:

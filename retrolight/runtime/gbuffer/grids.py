@@ -6,9 +6,10 @@ drew it. That uncovers a sliver of whatever was behind it, so the frame is shade
 each with more drawn in it than the last: the backdrop, each large layer, and the sprites.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, TypeAlias
+from itertools import groupby
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pygame
@@ -21,6 +22,9 @@ from retrolight.runtime.gbuffer.encoding import Encoding
 
 Shade: TypeAlias = Callable[[GBuffer, pygame.Surface], None]
 """Writes the finished picture of a G-buffer to a plane of its size."""
+
+_Offset: TypeAlias = tuple[int, int]
+_Shapes: TypeAlias = Iterable[tuple[pygame.Surface, int, int, _Offset]]
 
 _STAGES = 6  # with more, the slivers behind a sprite show the sprite's own edge
 _LARGE = 8  # a run of sprites that covers this part of the view gets a stage to itself
@@ -62,20 +66,26 @@ class ScreenGrid(GBuffer):
         shade(self, out)
 
 
-class _Cutout(NamedTuple):
-    """Sprites that are all the same way off the grid, and so are moved back together."""
+class _Cutouts(NamedTuple):
+    """Sprites to cut out of the lit frame, and how far each is off the grid."""
 
     batch: Batch
-    offset: tuple[int, int]
+    offsets: list[_Offset]
     clip: pygame.Rect | None
 
 
 @dataclass
 class _Stage:
     gbuffer: GBuffer
-    cutouts: list[_Cutout] = field(default_factory=list)
+    cutouts: list[_Cutouts] = field(default_factory=list)
     large: bool = True
-    """Whether it is one large cutout. The first stage is, and it shows whole."""
+    """Whether its sprites are all the same way off the grid, and so are cut out as one. The first
+    stage's are, and it shows whole."""
+
+    def takes(self, offset: _Offset, clip: pygame.Rect | None) -> bool:
+        """Whether it is large, and sprites with this offset and clip can join it."""
+        first = self.cutouts[0] if self.cutouts else None
+        return self.large and (not first or (first.offsets[0], first.clip) == (offset, clip))
 
 
 class ArtGrid:
@@ -132,43 +142,45 @@ class ArtGrid:
             [(x + half) // step for x in xs],
             [(y + half) // step for y in ys],
         )
-        large = gbuffer.view.w * gbuffer.view.h // _LARGE
         offsets = [
-            None if each.translucent and _is_wash(each, large) else (x - a * step, y - b * step)
-            for each, a, b, x, y in zip(*batch, xs, ys, strict=True)
+            ((x + half) % step - half, (y + half) % step - half)
+            for x, y in zip(xs, ys, strict=True)
         ]
-        starts = [n for n, offset in enumerate(offsets) if not n or offset != offsets[n - 1]]
         drawn = 0
-        for start, stop in zip(starts, [*starts[1:], len(offsets)], strict=True):
-            run, offset, stage = batch.part(start, stop), offsets[start], self._stages[-1]
-            if offset is None:
+        for start, stop, kind in _runs(batch, offsets, gbuffer.view.w * gbuffer.view.h // _LARGE):
+            if kind == "wash":
                 for earlier in self._stages[:-1]:
-                    earlier.gbuffer.blit(*run)
+                    earlier.gbuffer.blit(*batch.part(start, stop))
                 continue
-            cutout = _Cutout(run, offset, self._clip)
-            if stage.large and (not stage.cutouts or stage.cutouts[0][1:] == cutout[1:]):
-                stage.cutouts.append(cutout)
+            stage = self._stages[-1]
+            # Sprites join a large stage for as long as they share its offset.
+            joined, first = start, offsets[start]
+            if stage.takes(first, self._clip):
+                joined = next((n for n in range(start, stop) if offsets[n] != first), stop)
+                stage.cutouts.append(_Cutouts(batch.part(start, joined), [first], self._clip))
+            if joined == stop:
                 continue
-            is_large = sum(each.size[0] * each.size[1] for each in run.sprites) >= large
-            if (stage.large or is_large) and len(self._stages) < _STAGES:
-                gbuffer.blit(*batch.part(drawn, start))
-                drawn = start
-                stage = self._next_stage(is_large and len(self._stages) < _STAGES - 1)
-            stage.cutouts.append(cutout)
+            if (stage.large or kind == "large") and len(self._stages) < _STAGES:
+                gbuffer.blit(*batch.part(drawn, joined))
+                drawn = joined
+                stage = self._next_stage(kind == "large" and len(self._stages) < _STAGES - 1)
+            stage.cutouts.append(
+                _Cutouts(batch.part(joined, stop), offsets[joined:stop], self._clip)
+            )
         gbuffer.blit(*batch.part(drawn))
 
     def present(self, shade: Shade, out: pygame.Surface) -> None:
         self._rendered, frame = True, self._frame
         backdrop, *rest = self._stages
         shade(backdrop.gbuffer, frame)
-        self._enlarge(out, backdrop.cutouts[0].offset if backdrop.cutouts else (0, 0))
+        self._enlarge(out, backdrop.cutouts[0].offsets[0] if backdrop.cutouts else (0, 0))
         alpha = self.gbuffer.keeps_alpha
         screen = planes.lanes(planes.words(out)) if alpha else out
         for stage in rest:
             shade(stage.gbuffer, frame)
             lit = planes.lanes(planes.words(frame)) if alpha else frame
-            for cutout in stage.cutouts:
-                self._put_back(cutout, lit, screen, together=stage.large)
+            for cutouts in [_as_one(stage)] if stage.large else map(_one_by_one, stage.cutouts):
+                self._put_back(*cutouts, lit, screen)
         screen.set_clip(None)
 
     def _next_stage(self, large: bool) -> _Stage:
@@ -195,26 +207,25 @@ class ArtGrid:
             rows[...] = wide[first : first + len(rows)]
 
     def _put_back(
-        self, cutout: _Cutout, lit: pygame.Surface, screen: pygame.Surface, together: bool
+        self,
+        shapes: _Shapes,
+        clip: pygame.Rect | None,
+        lit: pygame.Surface,
+        screen: pygame.Surface,
     ) -> None:
-        """Cut sprites out of the lit frame, and draw them enlarged where the game put them."""
-        view, step = self.gbuffer.view, self._step
+        """Cut shapes out of the lit frame, and draw them enlarged where the game put them."""
+        view, step, (left, top) = self.gbuffer.view, self._step, self._camera
         mode = pygame.BLEND_RGBA_MULT if self.gbuffer.keeps_alpha else pygame.BLEND_RGB_MULT
-        shapes = [(_shape(each), x, y) for each, x, y in zip(*cutout.batch, strict=True)]
-        if together:
-            union = pygame.Surface(view.size, pygame.SRCALPHA, 32)
-            for shape, x, y in shapes:
-                union.blit(shape, (x - view.x, y - view.y), None, pygame.BLEND_RGBA_MAX)
-            used = union.get_bounding_rect()
-            shapes = [(union.subsurface(used), view.x + used.x, view.y + used.y)]
-        x, y = self._camera
-        screen.set_clip(None if cutout.clip is None else cutout.clip.move(-x, -y))
-        for shape, x, y in shapes:
-            if shown := view.clip((x, y), shape.get_size()):
+        screen.set_clip(None if clip is None else clip.move(-left, -top))
+        scale, draw = pygame.transform.scale, screen.blit
+        for shape, x, y, (across, down) in shapes:
+            shown = view.clip((x, y), shape.get_size())
+            if shown:
                 piece = shape.subsurface(shown.move(-x, -y)).copy()
-                piece.blit(lit, (view.x - shown.x, view.y - shown.y), None, mode)
-                piece = pygame.transform.scale(piece, (shown.w * step, shown.h * step))
-                screen.blit(piece, self._on_screen(shown.x, shown.y, cutout.offset))
+                x, y, width, height = shown
+                piece.blit(lit, (view.x - x, view.y - y, 0, 0), None, mode)
+                place = x * step + across - left, y * step + down - top, 0, 0
+                draw(scale(piece, (width * step, height * step)), place)
 
     def _on_screen(self, x: int, y: int, offset: tuple[int, int]) -> tuple[int, int]:
         left, top = self._camera
@@ -230,14 +241,45 @@ class ArtGrid:
         return pygame.Rect(corner, (-(-area.w // step), -(-area.h // step)))
 
 
-def _is_wash(sprite: EncodedSprite, large: int) -> bool:
-    """Whether it only tints what is below, like a halo or a haze.
+def _runs(
+    batch: Batch, offsets: list[_Offset], large: int
+) -> Iterator[tuple[int, int, Literal["small", "large", "wash"]]]:
+    """The start, stop and kind of each part of a batch.
 
-    Cutting it out would move what shows through it. So it stays on the grid, in every stage.
+    A large run has one offset, like a layer of tiles. A wash only tints what is below, like a halo
+    or a lake. Cutting that out would move what shows through it, so it stays on the grid.
     """
-    assert sprite.translucent
-    opaque = sprite.color[0].get_width() > 0
-    return bool(sprite.translucent.mode) or (not opaque and sprite.size[0] * sprite.size[1] > large)
+    sprites, small = batch.sprites, 0
+    areas = [width * height for width, height in (each.size for each in sprites)]
+    sheer = [each.translucent is not None and not each.color[0].get_width() for each in sprites]
+    for (_, is_sheer), alike in groupby(range(len(sprites)), lambda n: (offsets[n], sheer[n])):
+        numbers = list(alike)
+        start, stop = numbers[0], numbers[-1] + 1
+        blends = is_sheer and any(s.translucent and s.translucent.mode for s in sprites[start:stop])
+        if blends or sum(areas[start:stop]) >= large:
+            if small < start:
+                yield small, start, "small"
+            yield start, stop, "wash" if is_sheer else "large"
+            small = stop
+    if small < len(sprites):
+        yield small, len(sprites), "small"
+
+
+def _one_by_one(cutouts: _Cutouts) -> tuple[_Shapes, pygame.Rect | None]:
+    sprites, xs, ys = cutouts.batch
+    return zip(map(_shape, sprites), xs, ys, cutouts.offsets, strict=True), cutouts.clip
+
+
+def _as_one(stage: _Stage) -> tuple[_Shapes, pygame.Rect | None]:
+    """The shape of all that a large stage has drawn."""
+    first = stage.cutouts[0]
+    placed = [each for cutouts in stage.cutouts for each in zip(*cutouts.batch, strict=True)]
+    boxes = [pygame.Rect((x, y), sprite.size) for sprite, x, y in placed]
+    used = boxes[0].unionall(boxes).clip(stage.gbuffer.view)
+    union = pygame.Surface(used.size, pygame.SRCALPHA, 32)
+    for sprite, x, y in placed:
+        union.blit(_shape(sprite), (x - used.x, y - used.y, 0, 0), None, pygame.BLEND_RGBA_MAX)
+    return [(union, used.x, used.y, first.offsets[0])], first.clip
 
 
 def _shape(sprite: EncodedSprite) -> pygame.Surface:

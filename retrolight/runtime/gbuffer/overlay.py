@@ -21,6 +21,7 @@ from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.gbuffer.plane import BufferPlane
 from retrolight.runtime.planes import Words
 
+_TOUCHED = 64
 _GREY = 0x010101
 
 
@@ -71,10 +72,14 @@ class Overlay:
         self.planes = self.emission, self.share, self.coverage
         self.has_alpha = False
         """Whether anything has been cleared, so that `coverage` must be drawn to."""
+        self.touched: list[pygame.Rect] = []
+        """The parts of the world where it is not plain. Elsewhere, lit sprites leave it alone."""
 
     def fill(self, area: pygame.Rect, unlit_pixel: int | None, alpha: int) -> None:
         """Cover an area with a lit colour, or with an unlit screen pixel."""
         self.has_alpha |= alpha < 255
+        if alpha < 255 or unlit_pixel is not None:
+            self.touch([area])
         glow = sum(((unlit_pixel or 0) >> bit & 255) * alpha // 255 << bit for bit in (0, 8, 16))
         self.emission.fill(glow, area)
         self.share.fill(alpha * _GREY if unlit_pixel is None else 0, area)
@@ -84,20 +89,34 @@ class Overlay:
         self, sprites: list[EncodedSprite], xs: list[int], ys: list[int], encoding: Encoding
     ) -> None:
         """Draw sprites at positions in the view. Those with a blend mode are added."""
+        left, top = self._view.topleft
+        boxes = [
+            pygame.Rect((x + left, y + top), sprite.size)
+            for sprite, x, y in zip(sprites, xs, ys, strict=True)
+        ]
+        self.touch([box for box, sprite in zip(boxes, sprites, strict=True) if sprite.unlit])
         emission: list[Any] = []
         rest = []
-        for sprite, x, y in zip(sprites, xs, ys, strict=True):
+        for sprite, box, x, y in zip(sprites, boxes, xs, ys, strict=True):
+            if box.collidelist(self.touched) < 0:
+                continue
             place = x, y, 0, 0
             if sprite.translucent and sprite.translucent.mode:
                 emission.append((sprite.translucent.surface, place, None, sprite.translucent.mode))
             else:
                 made = parts(sprite, encoding, 0)
-                emission.append((made.emission, place, None, 0))
+                emission.append((made.emission, place))
                 rest.append((made, place))
         self.emission.surface.blits(emission, False)
         self.share.surface.blits([(made.share, place) for made, place in rest], False)
         if self.has_alpha:
             self.coverage.surface.blits([(made.coverage, place) for made, place in rest], False)
+
+    def touch(self, areas: list[pygame.Rect]) -> None:
+        """Add to `touched`, which stays short."""
+        self.touched += areas
+        if len(self.touched) > _TOUCHED:
+            self.touched = [self.touched[0].unionall(self.touched)]
 
     def draw(self, out: pygame.Surface, emission: pygame.Surface) -> None:
         """Turn the lit frame into the whole picture. Its colours are then those before alpha."""
