@@ -1,13 +1,15 @@
 """Which colours a picture is made of."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Pixels
+from retrolight.arrays import Colors, Floats, Indices, Pixels
 
 _CANDIDATES = 1 << 13
+_SAMPLED = 1 << 16  # pixels
 
 
 def count_colors(pixels: Pixels) -> tuple[Colors, NDArray[np.intp]]:
@@ -40,6 +42,25 @@ def swatches(pixels: Pixels, limit: int) -> Colors | None:
     keys = _visible(pixels)
     keys = keys[run_starts(keys)]
     return _unpack(keys[np.sort(np.unique(keys, return_index=True)[1])])
+
+
+def contacts(pixels: Pixels, index_of: Callable[[Pixels], Indices], count: int) -> Floats:
+    """(count, count): the share of each colour's border (rows) that it has with each other colour.
+
+    A large picture is sampled, by whole rows and columns.
+
+    >>> reds = np.uint8([[[0, 0, 0, 255], [1, 0, 0, 255], [2, 0, 0, 255]]])
+    >>> contacts(reds, lambda some: some[..., 0], 3).tolist()
+    [[0.0, 1.0, 0.0], [0.5, 0.0, 0.5], [0.0, 1.0, 0.0]]
+    """
+    step, pairs = (pixels[..., 0].size // _SAMPLED) | 1, np.zeros(count * count)
+    for lines in pixels[::step], pixels.swapaxes(0, 1)[::step]:
+        indices, seen = index_of(lines).astype(np.intp), lines[..., 3] > 0
+        keys = (indices[:, 1:] * count + indices[:, :-1])[seen[:, 1:] & seen[:, :-1]]
+        pairs += np.bincount(keys, minlength=len(pairs))
+    borders = pairs.reshape(count, count) * (1 - np.eye(count))
+    borders += borders.T.copy()
+    return np.asarray(borders / np.maximum(borders.sum(axis=1, keepdims=True), 1), np.float32)
 
 
 def run_starts(values: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:

@@ -6,22 +6,30 @@ below. Costs are distances in OKLab, where 0.02 is barely visible. `benchmarks/l
 the result.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats, Indices
+from retrolight.arrays import Floats, Indices, Mask
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
+from retrolight.colour.ramps import turns_green
 
-_OFF_RAMP = 0.02  # for a candidate that is not on the colour's own ramps
-_UNSHADED = 0.02  # for staying as drawn in a light that is...
-_DIM, _BRIGHT = 0.85, 1.25  # ...weaker or stronger than these
+_OFF_RAMP = 0.015  # for a candidate that is not on the colour's own ramps
+_UNSHADED, _DIM = 0.02, 0.85  # for staying as drawn in a light that is weaker than this
+_UNLIT, _BRIGHT = 0.02, 1.2  # for staying as drawn in a light that is stronger than this
+_GREYING = 0.7  # for each unit of chroma that a candidate lacks, in the art's hue or the aim's...
+_LEAST_CHROMA, _LEAST_SHARE = 0.05, 0.4  # ...of this much, or of this share of a duller colour's
+_STRONG = 0.08  # an aim with less chroma than this has only part of a say in the hue
+_SICKLY = 0.05  # for shading yellow with green
 _STRAY = 1.5  # for each unit of chroma that neither the art nor the light explains...
-_STRAY_ALLOWANCE = 0.03  # ...beyond this much, which is an ordinary hue shift
+_STRAY_ALLOWANCE = 0.025  # ...beyond this much, which is an ordinary hue shift
 _INK = 0.36  # colours darker than this are outlines and eyes...
 _INK_RISE = 0.1  # ...and no light adds more than this to their lightness
-_BLACK_LIFT = 0.6  # shadows aim this far from black toward the palette's darkest colour
+_BLACK_LIFT = 0.25  # shadows aim this far from black toward the palette's darkest colour
 _MERGING = 0.1  # for a candidate that all the other colours have chosen too
+_TOUCHING, _STRANGERS = 1.2, 0.3  # in a picture's own colours, those that touch matter most
 _DISTINCT = 0.08  # colours that are farther apart than this should stay apart
 _FADING = 0.2  # in less light than this, colours are allowed to merge into the dark
 _ROOMY = 64  # a palette with more colours than this has enough shades for all
@@ -38,10 +46,13 @@ class Chooser:
         lightness, own = lab[:, 0], np.arange(len(palette))[:, None]
         fixed = np.full((len(palette), len(palette)), _OFF_RAMP, np.float32)
         fixed[own, palette.shadow_table] = fixed[own, palette.highlight_table] = 0
-        fixed[(lightness < _INK)[:, None] & (lightness - lightness[:, None] > _INK_RISE)] = np.inf
-        self._fixed = fixed
-        self._stray_from_art = self._stray(lab)
-        self._distinct = (self._distances(lab) > _DISTINCT) / np.float32(len(palette))
+        fixed[lights_up_ink(lightness[:, None], lightness)] = np.inf
+        self._fixed = fixed + np.float32(_SICKLY) * turns_green(palette.colors)
+        self._in_own_hue, self._stray_from_own = self._in_hue_of(lab)
+        neighbours = np.full_like(fixed, 1 / len(palette))
+        if palette._contacts is not None:
+            neighbours = _STRANGERS * neighbours + _TOUCHING * palette._contacts
+        self._distinct = (self._distances(lab) > _DISTINCT) * neighbours
 
     def choose(self, lights: NDArray[np.float64]) -> Indices:
         """The index that each colour (columns) shows under each light (rows).
@@ -67,8 +78,8 @@ class Chooser:
 
         costs = self._distances(aim)
         costs += self._fixed
-        costs += np.minimum(self._stray(aim), self._stray_from_art)
-        costs[:, own, own] += _UNSHADED * ((strength < _DIM) | (strength > _BRIGHT))
+        costs += self._hue_costs(aim)
+        costs[:, own, own] += _UNSHADED * (strength < _DIM) + _UNLIT * (strength > _BRIGHT)
         if len(own) > _ROOMY:
             return np.asarray(costs.argmin(axis=-1))
         return self._kept_apart(costs, _MERGING * np.minimum(strength / _FADING, 1)[..., None])
@@ -92,11 +103,29 @@ class Chooser:
         squares += (self._lab**2).sum(axis=-1)
         return np.asarray(np.sqrt(np.abs(squares, out=squares), out=squares), np.float32)
 
-    def _stray(self, aim: Floats) -> Floats:
-        """The cost of each palette colour's hue, for each aim. A greyer colour costs nothing."""
-        tints, chroma = self._lab[:, 1:], np.hypot(aim[..., 1:2], aim[..., 2:])
-        along = aim[..., 1:] / np.maximum(chroma, 1e-6) @ tints.T
-        explained = np.minimum(along.clip(0, 1), 1.5 * chroma)
-        squares = (tints**2).sum(axis=-1) + explained * (explained - 2 * along)
-        stray = np.sqrt(np.abs(squares, out=squares), out=squares) - _STRAY_ALLOWANCE
-        return np.asarray(_STRAY * stray.clip(0, 1), np.float32)
+    def _hue_costs(self, aim: Floats) -> Floats:
+        """A shade should have the hue of the art or of the aim. A third hue, or grey, is a ring."""
+        in_hue, stray = self._in_hue_of(aim)
+        np.minimum(stray, self._stray_from_own, out=stray)
+        in_hue *= np.minimum(_chroma(aim) / _STRONG, 1)
+        np.maximum(in_hue, self._in_own_hue, out=in_hue)
+        wanted = np.minimum(_LEAST_SHARE * _chroma(self._lab), _LEAST_CHROMA)
+        greying = np.subtract(wanted, in_hue, out=in_hue).clip(0, 1, out=in_hue)
+        return np.asarray(_STRAY * (stray - _STRAY_ALLOWANCE).clip(0, 1) + _GREYING * greying)
+
+    def _in_hue_of(self, colors: Floats) -> tuple[Floats, Floats]:
+        """For each of some colours, the chroma that each candidate has in its hue, and the rest."""
+        tints, chroma = self._lab[:, 1:], _chroma(colors)
+        in_hue = colors[..., 1:] / np.maximum(chroma, 0.02) @ tints.T
+        explained = np.minimum(in_hue.clip(0, 1), 1.5 * chroma)
+        squares = (tints**2).sum(axis=-1) + explained * (explained - 2 * in_hue)
+        return np.asarray(in_hue, np.float32), np.sqrt(np.abs(squares, out=squares), out=squares)
+
+
+def lights_up_ink(before: NDArray[Any], after: NDArray[Any]) -> Mask:
+    """Whether a change of lightness would turn an outline or an eye into a halo."""
+    return np.asarray((before < _INK) & (after - before > _INK_RISE))
+
+
+def _chroma(lab: Floats) -> Floats:
+    return np.hypot(lab[..., 1:2], lab[..., 2:])

@@ -58,10 +58,11 @@ def thresholds(pattern: str, shape: tuple[int, int], origin: tuple[int, int] = (
     >>> thresholds("bayer2", (1, 3), origin=(1, 0))
     array([[0.625, 0.125, 0.625]], dtype=float32)
     """
-    size = len(tile(pattern))
-    rows = (np.arange(shape[0]) + origin[1]) % size
-    columns = (np.arange(shape[1]) + origin[0]) % size
-    return tile(pattern)[:, columns][rows]
+    repeat = len(tile(pattern))
+    x, y = origin[0] % repeat, origin[1] % repeat
+    return _repeated(pattern, (shape[0] + repeat, shape[1] + repeat))[y:, x:][
+        : shape[0], : shape[1]
+    ]
 
 
 def offsets(
@@ -79,5 +80,13 @@ def offsets(
 
 
 @lru_cache(maxsize=4)
+def _repeated(pattern: str, shape: tuple[int, int]) -> Plane:
+    size = len(tile(pattern))
+    plane = tile(pattern)[:, np.arange(shape[1]) % size][np.arange(shape[0]) % size]
+    plane.flags.writeable = False
+    return plane
+
+
+@lru_cache(maxsize=4)
 def _offsets(pattern: str, step: float, shape: tuple[int, int]) -> NDArray[np.int16]:
-    return (thresholds(pattern, shape) * step).astype(np.int16)
+    return (_repeated(pattern, shape) * step).astype(np.int16)

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from retrolight.arrays import Colors, Indices, Mask, Pixels
+from retrolight.arrays import Colors, Floats, Indices, Mask, Pixels
 from retrolight.colour import sources
+from retrolight.colour.grow import missing_shades
 from retrolight.colour.match import match
 from retrolight.colour.nearest import nearest
 from retrolight.colour.parse import ColorLike, rgb
@@ -23,6 +24,7 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.art.readers import reader
 from retrolight.formats.palette import ramps as ramp_file
 from retrolight.formats.palette.builtin import PALETTES
+from retrolight.limits import whole
 
 PaletteLike: TypeAlias = (
     "Palette | str | os.PathLike[str] | Sequence[ColorLike] | NDArray[Any] | Image.Image"
@@ -60,14 +62,16 @@ class Palette:
     locked: Mask
     _edited: Mask = field(default_factory=lambda: np.zeros((2, 1), bool))
     """(2, n): the steps that an artist chose. A canvas may leave the others for a better colour."""
+    _contacts: Floats | None = None
+    """If these are just the colours of a picture, (n, n): how much each one touches the others."""
     lighter: Indices = field(init=False)
     darker: Indices = field(init=False)
 
     def __post_init__(self) -> None:
         lighter, darker = np.where(self.locked, np.arange(len(self), dtype=np.uint8), self._steps)
         edited = np.broadcast_to(self._edited, self._steps.shape)
-        derived = {"lighter": lighter, "darker": darker, "_edited": edited}
-        for name, array in (vars(self) | derived).items():
+        given = {"colors": self.colors, "_steps": self._steps, "locked": self.locked}
+        for name, array in dict(given, lighter=lighter, darker=darker, _edited=edited).items():
             frozen = np.array(array, order="C")
             frozen.flags.writeable = False
             object.__setattr__(self, name, frozen)
@@ -147,7 +151,7 @@ class Palette:
         return f"<Palette of {len(self)} colours>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Palette, (self.colors, self._steps, self.locked, self._edited)
+        return Palette, (self.colors, self._steps, self.locked, self._edited, self._contacts)
 
     def nearest(self, colors: Colors) -> Indices:
         """The index of the closest palette colour to each RGB or RGBA colour, in OKLab.
@@ -235,7 +239,31 @@ class Palette:
         for color in lock:
             locked[self._places(color)] = True
         check(self.colors, steps)
-        return Palette(self.colors, steps, locked, edited)
+        return Palette(self.colors, steps, locked, edited, self._contacts)
+
+    def with_shades(self, n: int) -> "Palette":
+        """A copy grown to `n` colours, with the shadows and highlights that this one lacks.
+
+        The given colours keep their indices, their locks and any steps that you edited. The new
+        ones follow them, from dark to light.
+
+        Args:
+            n: How many colours it will have, from as many as it has now to 256.
+
+        >>> grown = Palette.load(["#301820", "#c87840"]).with_shades(6)
+        >>> len(grown), grown.colors[:2].tolist()
+        (6, [[48, 24, 32], [200, 120, 64]])
+        """
+        count = len(self)
+        if (n := whole(count, sources.MAX_COLORS)("the size of the grown palette", n)) == count:
+            return self
+        colors = np.vstack([self.colors, missing_shades(self.colors, n - count)])
+        lighter, darker = (
+            {index: table[index] for index in np.flatnonzero(edited)}
+            for table, edited in zip(self._steps, self._edited, strict=True)
+        )
+        locked = np.flatnonzero(self.locked).tolist()
+        return Palette.from_colors(colors).edit(lighter=lighter, darker=darker, lock=locked)
 
     def ramp_file(self) -> bytes:
         """The content of a ramp file from which `load` makes this palette again.

@@ -8,7 +8,7 @@ its cheapest step. The weights are round numbers from a fit to ramps that artist
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Indices, brightness
+from retrolight.arrays import Colors, Indices, Mask, brightness
 from retrolight.colour.oklab import oklab
 
 Costs = NDArray[np.float64]
@@ -22,6 +22,7 @@ _GREY_PENALTY = 0.5  # the extra cost of a white or grey that gains colour in sh
 _GREY = 0.05  # ...and the chroma under which a colour counts as one
 MUTUAL_DISCOUNT = 0.7  # favours pairs of colours that are each other's best step
 _MAX_PARTNER_COST = 0.15  # a colour whose best step costs more than this has no natural partner
+_SICKLY, _SICKLY_IN_ART = 0.04, 1  # the extra cost of shading yellow with green
 _ORDER_BONUS = 0.05  # for a step to the next colour of a palette that is listed in ramps
 _OUTLINE = 0.2, 0.42  # outlines are the darkest colours: all under 0.2, and none over 0.42
 _MAX_OUTLINE_STEP = 0.4  # the most lightness that an outline colour gains in one step...
@@ -37,7 +38,7 @@ def derive(colors: Colors) -> tuple[Indices, Indices]:
     pairs = _Pairs(colors)
     costs = pairs.costs - _ORDER_BONUS * _listed(pairs.costs)
     stays = pairs.recolours(0.1) | (pairs.outline[:, None] & (pairs.rise > _MAX_OUTLINE_STEP))
-    return _choose(np.where(stays, np.inf, costs)), _choose(costs.T)
+    return _choose(np.where(stays, np.inf, costs)), _choose(costs.T + _SICKLY * turns_green(colors))
 
 
 def derive_for_art(colors: Colors, areas: NDArray[np.intp]) -> tuple[Indices, Indices]:
@@ -62,7 +63,24 @@ def derive_for_art(colors: Colors, areas: NDArray[np.intp]) -> tuple[Indices, In
         pairs.lightness[lighter[lighter]] - pairs.lightness > _MAX_OUTLINE_RISE
     )
     lighter[fades] = np.flatnonzero(fades)
-    return lighter, _choose(pairs.costs.T + accent)
+    return lighter, _choose(pairs.costs.T + accent + _SICKLY_IN_ART * turns_green(colors))
+
+
+def turns_green(colors: Colors) -> Mask:
+    """Where a row's colour is sand or gold, and a column's is a darker green.
+
+    >>> turns_green(np.array([[240, 210, 110], [110, 150, 60], [170, 110, 50]], np.uint8))[0]
+    array([False,  True, False])
+    """
+    lightness, a, b = oklab(colors).T
+    hue, coloured = np.degrees(np.arctan2(b, a)), np.hypot(a, b) > 0.02
+    yellow, green = coloured & (hue > 55) & (hue < 105), coloured & ((hue > 112) | (hue < -170))
+    return np.asarray(yellow[:, None] & green & (lightness < lightness[:, None]))
+
+
+def is_outline(lightness: NDArray[np.float64]) -> Mask:
+    """Which of a palette's colours are dark enough to be its outlines."""
+    return np.asarray(lightness < np.clip(lightness.min() + 0.06, *_OUTLINE))
 
 
 class _Pairs:
@@ -88,7 +106,7 @@ class _Pairs:
         luma = brightness(colors)
         self.doubtful = luma < luma[:, None]
         self.costs: Costs = np.where(self.rise > 1e-9, costs + 9 * self.doubtful, np.inf)
-        self.outline = self.lightness < np.clip(self.lightness.min() + 0.06, *_OUTLINE)
+        self.outline = is_outline(self.lightness)
 
     def recolours(self, allowance: float) -> NDArray[np.bool_]:
         """The steps that read as another colour, not as more light."""

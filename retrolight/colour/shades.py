@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retrolight.arrays import LUMA, Indices, Mask
-from retrolight.colour.choice import Chooser
+from retrolight.colour.choice import Chooser, lights_up_ink
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
+from retrolight.colour.ramps import is_outline
 
 HUE_STEPS = 8
 """A light's hue is its two weaker channels, each in eighths of the strongest."""
@@ -142,6 +143,28 @@ def shades(palette: Palette, levels: ArrayLike) -> Indices:
         risen = table.ranks[steps[level]] > table.ranks[steps[level + 1]]
         steps[level, risen] = steps[level + 1, risen]
     return np.asarray(steps[place_of(np.outer(np.asarray(levels), np.ones(3))) % LEVELS].T)
+
+
+@lru_cache(maxsize=64)
+def single_steps(palette: Palette) -> Indices:
+    """What `ndraw` shows: each colour itself, its lighter step and its darker one, as three rows.
+
+    A picture's own colours have few shades to spare. So that the drawing survives, no step that we
+    derived for them takes a body into its outline, or lights the outline up.
+
+    >>> art = np.uint8([[[0, 0, 0, 255], [200, 0, 0, 255], [255, 160, 160, 255]]])
+    >>> single_steps(Palette.from_pixels(art)).tolist()
+    [[0, 1, 2], [0, 2, 2], [0, 1, 1]]
+    """
+    own = np.arange(len(palette), dtype=np.uint8)
+    steps = np.stack([palette.lighter, palette.darker])
+    if palette._contacts is not None:
+        lightness = oklab(palette.colors)[:, 0]
+        outline = is_outline(lightness)
+        glows = lights_up_ink(lightness, lightness[palette.lighter])
+        spoils = np.stack([glows, outline[palette.darker] & ~outline])
+        steps = np.where(spoils & ~palette._edited, own, steps)
+    return np.vstack([own, steps])
 
 
 def _is_pale(lights: NDArray[np.float64]) -> Mask:

@@ -1,13 +1,14 @@
 """The colours, steps and locks of a palette, from each thing that can describe one."""
 
 from collections.abc import Iterable
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Colors, Indices, Mask, Pixels
+from retrolight.arrays import Colors, Floats, Indices, Mask, Pixels
 from retrolight.colour import census, ramps
 from retrolight.colour.nearest import nearest
 from retrolight.colour.parse import ColorLike, rgb
@@ -34,6 +35,8 @@ class Parts(NamedTuple):
     locked: Mask
     edited: Mask = np.zeros((2, 1), bool)
     """(2, n): the steps that an artist chose."""
+    contacts: Floats | None = None
+    """For a picture's own colours, which of them touch: see `census.contacts`."""
 
 
 def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> Parts:
@@ -53,14 +56,14 @@ def from_art(pixels: Pixels, table: Colors | None = None) -> Parts:
         return from_colors(["black"] if table is None else table)
     steps = np.stack(ramps.derive_for_art(colors, areas))
     if table is None:
-        return Parts(colors, steps, np.zeros(len(colors), bool))
+        return Parts(colors, steps, np.zeros(len(colors), bool), contacts=_contacts(pixels, colors))
     # What is drawn keeps to its own ramps, so that it lights like the same art saved in RGBA.
     whole = from_colors(table)
     own = nearest(colors, table)
     drawn = np.flatnonzero((colors[own] == table).all(axis=1))
     ends = steps[:, own[drawn]]
     whole.steps[:, drawn] = np.where(ends == own[drawn], drawn, nearest(table, colors)[ends])
-    return whole
+    return whole._replace(contacts=_contacts(pixels, table))
 
 
 def from_picture(pixels: Pixels) -> Parts:
@@ -85,6 +88,10 @@ def from_file(path: Path) -> Parts:
     if (colors := adobe.read(path)) is not None:
         return from_colors(colors, str(path))
     return _from_text(path) if is_text(path) else _from_art_file(path)
+
+
+def _contacts(pixels: Pixels, colors: Colors) -> Floats:
+    return census.contacts(pixels, partial(nearest, colors), len(colors))
 
 
 def _entry(color: ColorLike) -> bytes:
@@ -121,7 +128,7 @@ def _from_text(path: Path) -> Parts:
 
 def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> Parts:
     listed = [row.color for row in rows.values()]
-    colors, derived, locked, _ = from_colors(listed, name)
+    colors, derived, locked, *_ = from_colors(listed, name)
     steps = derived.copy()
     for index, (line, row) in enumerate(rows.items()):
         locked[index] = row.locked

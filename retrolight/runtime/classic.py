@@ -9,6 +9,7 @@ import pygame
 
 from retrolight import faces
 from retrolight.arrays import Pixels
+from retrolight.colour.shades import single_steps
 from retrolight.errors import RetrolightError
 from retrolight.runtime import checks, planes
 from retrolight.runtime.checks import Point
@@ -87,10 +88,9 @@ def _lit_copy(sprite: Sprite, tally: int) -> tuple[pygame.Surface, int, int]:
     made = sprite._cache.get(shifts)  # many tallies come to the same picture
     if made is None:
         palette = sprite.palette
-        ramps = np.stack([np.arange(len(palette)), palette.lighter, palette.darker])
         shift = np.array(shifts)[sprite.faces] * ~sprite.glow
         pixels = sprite.pixels.copy()
-        pixels[..., :3] = palette.colors[ramps[shift, sprite.indices]]
+        pixels[..., :3] = palette.colors[single_steps(palette)[shift, sprite.indices]]
         made = sprite._remember(
             shifts, (_blittable(pixels), sprite.size[0] // 2, sprite.size[1] // 2)
         )

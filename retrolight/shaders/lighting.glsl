@@ -104,8 +104,9 @@ vec4 rl_sides(vec4 ray, float power, float face_count) {
     float lean = length(way.xy);
     float height = way.z + RL_GRAZING * max(lean - way.z, 0.0);
     float mean = min(floor(RL_UNIT / RL_FLAT_GAIN * power * ray.w * height + 0.5), RL_BRIGHTEST);
-    float most = min(mean * min(RL_RELIEF * lean / height, 1.0), RL_FULL - mean);
-    vec2 swing = floor(0.999 * most * rl_sector(ray.xy, face_count) + 0.5); // halves go toward 0
+    float most = min(RL_DEEPEST * mean, RL_FULL - mean);
+    vec2 swing = RL_RELIEF * mean * lean / height * rl_sector(ray.xy, face_count);
+    swing = floor(clamp(swing, -most, most) + 0.5);
     return mean + vec4(swing, -swing);
 }
 
@@ -124,12 +125,10 @@ float rl_palette_bands(float band_count) {
     return band_count > 0.0 ? min(band_count, RL_MOST_BANDS) : RL_MOST_BANDS;
 }
 
-// The band that a pixel is in, from its weights and the sum of its sides times those.
-float rl_band(float weighed, vec4 weights, float band_count, bool even, float threshold) {
-    float strength = weighed / (4.0 * RL_UNIT) * (weights == vec4(1.0) ? RL_FLAT_GAIN : 1.0);
+// A strength of light as a number of bands, not yet rounded.
+float rl_band_position(float strength, float band_count, bool even) {
     float share = min(strength / RL_TOP_BAND, 1.0);
-    float position = rl_palette_bands(band_count) * (even ? sqrt(share) : share) - 0.001;
-    return max(ceil(position - (band_count > 0.0 ? threshold : 0.0)), 0.0);
+    return max(rl_palette_bands(band_count) * (even ? sqrt(share) : share) - 0.001, 0.0);
 }
 
 // The strength of the light in a band.
@@ -138,8 +137,20 @@ float rl_band_strength(float band, float band_count, bool even) {
     return RL_TOP_BAND * (even ? share * share : share);
 }
 
-// A light's colour as a share of some strength, rounded to ninths.
-vec3 rl_tint(vec3 color, float strength) {
-    float whole = max(max(rl_largest(color), strength), 1e-6);
-    return floor(RL_TINT_STEPS * color / whole + 0.499) / RL_TINT_STEPS;
+// The banded strength of a pool of light on a pixel, from its weights and its weighed sides.
+float rl_pool(float weighed, vec4 weights, float band_count, bool even, float threshold) {
+    float strength = weighed / (4.0 * RL_UNIT) * (weights == vec4(1.0) ? RL_FLAT_GAIN : 1.0);
+    float position = rl_band_position(strength, band_count, even);
+    return rl_band_strength(ceil(position - threshold), band_count, even);
+}
+
+// The band that the sum of some pools is rounded to.
+float rl_band(vec3 pools, float band_count, bool even, float threshold) {
+    float position = rl_band_position(rl_largest(pools), band_count, even);
+    return ceil(position - (threshold > 0.0 ? threshold : 0.5));
+}
+
+// A light's colour without its strength, rounded to ninths.
+vec3 rl_tint(vec3 color) {
+    return floor(RL_TINT_STEPS * color / max(rl_largest(color), 1e-9) + 0.4995) / RL_TINT_STEPS;
 }

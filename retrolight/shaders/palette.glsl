@@ -6,20 +6,29 @@
 vec3 rl_palette(vec2 pixel, vec2 cell, vec2 lean, float dimming) {
     bool even = linear == 0.0;
     vec4 weights = rl_weights(lean, sectors);
-    vec4 sides = vec4(0.0);
-    vec3 colors = vec3(0.0);
+    float threshold = bands > 0.0 ? rl_dither(pixel, dither) : 0.0;
+    vec3 pools = vec3(0.0);
     for (int i = 0; i < MAX_LAMPS; i++) {
         if (i >= lamp_count) {
             break;
         }
-        vec4 color = lamp_colors[i];
-        vec4 given = rl_sides(rl_ray(lamps[i], pixel), color.a * rl_largest(color.rgb), sectors);
-        sides += given;
-        colors += rl_tint(color.rgb, 0.0) * dot(given, weights);
+        // Lights of one tint make one pool, with one set of bands. The first of them adds it.
+        vec3 own = rl_tint(lamp_colors[i].rgb);
+        vec4 sides = vec4(0.0);
+        for (int j = 0; j < MAX_LAMPS; j++) {
+            vec4 color = lamp_colors[j];
+            bool alike = distance(rl_tint(color.rgb), own) < 0.01;
+            if (j >= lamp_count || (alike && j < i)) {
+                break;
+            }
+            if (alike) {
+                sides += rl_sides(rl_ray(lamps[j], pixel), color.a * rl_largest(color.rgb), sectors);
+            }
+        }
+        pools += own * rl_pool(dot(min(sides, RL_FULL), weights), weights, bands, even, threshold);
     }
-    float weighed = dot(min(sides, RL_FULL), weights);
-    float band = rl_band(weighed, weights, bands, even, rl_dither(pixel, dither));
-    vec3 tint = rl_tint(colors, weighed);
+    float band = rl_band(pools, bands, even, threshold);
+    vec3 tint = rl_tint(pools);
 
     // Climb from the ambient to this band, and skip any shade that is darker than the one before.
     float row = floor(cell.r * 255.0 + 0.5);

@@ -91,7 +91,8 @@ def test_light_fades_over_several_steps_and_faces_differ(palette_kit):
         rows[face] = palette_kit.render(canvas)[0, :, 0]
     assert len(set(rows[0])) >= 6 and (np.diff(rows[0]) <= 0).all()
     assert rows[0][0] > 160 and rows[0][-1] == 0
-    assert rows[5][30] > rows[0][30] > rows[1][30]
+    toward, flat, away = (rows[face][26:].sum() for face in (5, 0, 1))
+    assert toward > 1.1 * flat and flat > 1.5 * away
 
 
 def test_maximum_overlap_is_the_brightest_of_the_lights_alone(palette_kit):

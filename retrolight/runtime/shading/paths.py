@@ -16,7 +16,6 @@ from retrolight.runtime.shading.palette.encoding import encoding_for
 from retrolight.runtime.shading.palette.shader import PaletteShader
 from retrolight.runtime.shading.rgb.encoding import RgbEncoding
 from retrolight.runtime.shading.rgb.shader import RgbShader
-from retrolight.shaders.constants import TOP_BAND
 
 
 class LightingPath(NamedTuple):
@@ -47,8 +46,8 @@ def _rgb_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
 
 def _palette_level(lights: list[FrameLight], settings: ShadingSettings) -> float:
     flat, arriving = np.zeros((), np.uint8), [_incident(light) for light in lights]
-    strength, color = reference.palette_light(flat, arriving, settings)
-    return float(reference.with_ambient(np.minimum(strength, TOP_BAND) * color, settings) @ LUMA)
+    light = reference.palette_light(flat, arriving, settings)
+    return float(reference.with_ambient(light, settings) @ LUMA)
 
 
 def _incident(light: FrameLight) -> reference.Incident:

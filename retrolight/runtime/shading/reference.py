@@ -12,6 +12,7 @@ y up and z toward the viewer.
 array([[120,  90,  60,  30,   0]])
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
@@ -26,6 +27,7 @@ from retrolight.colour.shades import place_of, shades_of
 from retrolight.runtime.shading.frame import ShadingSettings
 from retrolight.shaders.constants import (
     BRIGHTEST,
+    DEEPEST,
     FALLOFF_POWER,
     FLAT_GAIN,
     FULL,
@@ -173,12 +175,13 @@ def side_amounts(light: Incident, face_count: int) -> Values:
     height = z + GRAZING * np.maximum(lean - z, 0)
     mean = np.rint(UNIT / FLAT_GAIN * light.color.max() * light.strength * height)
     mean = np.minimum(mean, BRIGHTEST)
-    swing = np.minimum(mean * np.minimum(RELIEF * lean / height, 1), FULL - mean)
+    most = np.minimum(DEEPEST * mean, FULL - mean)[..., None]
     # Only the sector that the light lies in counts, as in the classic atan2 lookup.
     sector = 2 * np.pi / face_count
     angle = np.floor(np.arctan2(y, x) / sector + 0.5001) * sector  # ties go anticlockwise
     facing = np.stack([np.cos(angle), np.sin(angle)], axis=-1) @ _SIDES.T
-    return np.asarray(mean[..., None] + np.rint(0.999 * swing[..., None] * facing))  # halves to 0
+    swing = (RELIEF * mean * lean / height)[..., None] * facing
+    return np.asarray(mean[..., None] + np.rint(swing.clip(-most, most)))
 
 
 def side_weights(face_count: int) -> Values:
@@ -196,37 +199,51 @@ def side_weights(face_count: int) -> Values:
 
 def tint(color: Values) -> Values:
     """A light's colour without its strength: each channel in ninths of the strongest."""
-    return np.asarray(np.floor(TINT_STEPS * color / max(color.max(), 1e-9) + 0.499))
+    top = np.maximum(color.max(axis=-1, keepdims=True), 1e-9)
+    return np.asarray(np.floor(TINT_STEPS * color / top + 0.4995))
 
 
-def palette_light(
-    codes: Faces, lights: Sequence[Incident], settings: ShadingSettings
-) -> tuple[Values, Values]:
-    """The strength of the light on each pixel's face, and its colour, from 0 to 1."""
-    weights, overlap = side_weights(settings.faces)[codes], _OVERLAP[settings.overlap]
-    sides, strength, color = np.zeros(4), np.zeros(codes.shape), np.zeros((*codes.shape, 3))
-    for light in lights:
-        amounts = side_amounts(light, settings.faces)
-        taken = (amounts * weights).sum(axis=-1)
-        sides, strength = sides + amounts, np.maximum(strength, taken)
-        color = overlap(color, taken[..., None] * tint(light.color) / TINT_STEPS)
-    if settings.overlap == "add":
-        strength = (np.minimum(sides, FULL) * weights).sum(axis=-1)
-    whole = np.maximum(strength, color.max(axis=-1)).clip(1e-9)[..., None]
-    color = np.floor(TINT_STEPS * color / whole + 0.499) / TINT_STEPS
-    return strength / UNIT * np.where(codes == 0, FLAT_GAIN, 1), color
+def palette_bands(settings: ShadingSettings) -> int:
+    """The number of bands on the palette, where smooth light is only many bands."""
+    return min(settings.bands or MOST_BANDS, MOST_BANDS)
 
 
 def band_position(strength: Values, settings: ShadingSettings) -> Values:
-    """A strength of light as a number of bands, not yet rounded up."""
+    """A strength of light as a number of bands, not yet rounded."""
     share = np.minimum(strength / TOP_BAND, 1)
-    position = _palette_bands(settings) * (np.sqrt(share) if settings.even else share)
+    position = palette_bands(settings) * (np.sqrt(share) if settings.even else share)
     return np.asarray(np.maximum(position - 0.001, 0))  # light on a band's very edge is in it
+
+
+def band_strength(band: Values, settings: ShadingSettings) -> Values:
+    """The strength of the light in a band."""
+    return np.asarray(TOP_BAND * (band / palette_bands(settings)) ** (2 if settings.even else 1))
+
+
+def palette_light(
+    codes: Faces, lights: Sequence[Incident], settings: ShadingSettings, dither: Values = _NONE
+) -> Values:
+    """The red, green and blue of the light on each pixel's face, without the ambient.
+
+    Lights of one tint make one pool, with one set of bands. Pools of different tints overlap.
+    """
+    weights = side_weights(settings.faces)[codes]
+    weights = weights * np.where(codes == 0, FLAT_GAIN, 1)[..., None]
+    pools = defaultdict(list)
+    for light in lights:
+        pools[tuple(tint(light.color))].append(side_amounts(light, settings.faces))
+    total = np.zeros((*codes.shape, 3))
+    for ninths, amounts in pools.items():
+        for sides in [np.minimum(sum(amounts), FULL)] if settings.overlap == "add" else amounts:
+            position = band_position((sides * weights).sum(axis=-1) / UNIT, settings)
+            strength = band_strength(np.ceil(position - dither), settings)
+            total = _OVERLAP[settings.overlap](total, strength[..., None] * ninths / TINT_STEPS)
+    return total
 
 
 def band_lights(colors: Values, settings: ShadingSettings) -> Values:
     """The whole light, ambient and all, in each band (a new first axis) of these colours."""
-    strengths = TOP_BAND * np.linspace(0, 1, _palette_bands(settings) + 1) ** (1 + settings.even)
+    strengths = band_strength(np.arange(palette_bands(settings) + 1), settings)
     return with_ambient(np.multiply.outer(strengths, colors), settings)
 
 
@@ -239,16 +256,14 @@ def shade_palette(
     dither: Values = _NONE,
 ) -> Indices:
     """The lit picture as palette indices. colour/shades.py says how each shade is chosen."""
-    strength, color = palette_light(codes, lights, settings)
-    band = np.ceil(band_position(strength, settings) - (dither if settings.bands else 0))
-    colors, which = np.unique(color.reshape(-1, 3), axis=0, return_inverse=True)
+    dithered = settings.bands and dither.any()
+    light = palette_light(codes, lights, settings, dither if dithered else _NONE)
+    # Where pools overlap, their sum is rounded to a band and a tint again.
+    band = np.ceil(band_position(light.max(axis=-1), settings) - (dither if dithered else 0.5))
+    tints, which = np.unique(tint(light).reshape(-1, 3), axis=0, return_inverse=True)
     table = shades_of(palette)
-    shown = table.rising(table.at(place_of(band_lights(colors, settings))))
+    shown = table.rising(table.at(place_of(band_lights(tints / TINT_STEPS, settings))))
     return np.asarray(shown[band.astype(int), which.reshape(indices.shape), indices])
-
-
-def _palette_bands(settings: ShadingSettings) -> int:
-    return min(settings.bands or MOST_BANDS, MOST_BANDS)
 
 
 def _unit(vectors: Values) -> Values:

@@ -20,8 +20,8 @@ _ALL, _FLOOR, _UPRIGHT = range(3)  # the pixels that a draw lights, as in light.
 class Passes:
     """One canvas's programs and textures. It lives on the device's thread.
 
-    Each light is a rectangle blended into `sums` and, in the frames that need a second plane
-    (specular or tints), into `extras`.
+    Each light is a rectangle blended into `sums`. A second plane, `extras`, holds the RGB path's
+    specular light, or the palette path's pools.
     """
 
     def __init__(self, device: Device, path: str, sums: str) -> None:
@@ -35,6 +35,7 @@ class Passes:
         rows = [(self._rows, *batches.LAYOUT)]
         self._full, self._plain = (gl.vertex_array(each, rows, skip_errors=True) for each in lights)
         self._resolve = gl.vertex_array(device.program("screen.vert", f"{path}_resolve.frag"), [])
+        self._pool = gl.vertex_array(device.program("screen.vert", "palette_pool.frag"), [])
         self._size = (0, 0)
         self._uniforms: dict[str, Any] = {}
 
@@ -63,15 +64,13 @@ class Passes:
         modes = {"glowing": frame.glow is not None, "adding": settings.overlap == "add"}
         self._uniforms = shared | modes | uniforms
 
-    def light(
-        self, frame: FrameInputs, color_of: batches.LightColor, blend: tuple[int, int]
-    ) -> None:
-        """Blend every light into the sums, by one equation for colour and one for alpha."""
+    def light(self, frame: FrameInputs, color_of: batches.LightColor, blend: int) -> None:
+        """Blend every light into the sums, by one of OpenGL's blend equations."""
         gl = self._device.gl
         self._target.use()
         self._target.clear()
         gl.enable_only(moderngl.BLEND)
-        gl.blend_func, gl.blend_equation = (moderngl.ONE, moderngl.ONE), blend
+        gl.blend_func, gl.blend_equation = (moderngl.ONE, moderngl.ONE), (blend, blend)
         floor, upright = frame.lights, frame.upright_lights
         if frame.upright and floor is not upright:
             self._draw(frame, floor, color_of, _FLOOR)
@@ -94,6 +93,16 @@ class Passes:
             inputs.bind(light.program, self._uniforms | features | {"only": only})
             light.render(moderngl.TRIANGLE_STRIP, 4, instances=len(rows))
 
+    def clear_pools(self) -> None:
+        """Start the palette path's sum of pools."""
+        self._pools.clear()
+
+    def add_pool(self, tint: tuple[float, ...]) -> None:
+        """Band what `light` has just summed, and blend it into the pools in the same way."""
+        self._pools.use()
+        self.inputs.bind(self._pool.program, self._uniforms | {"tint": tint})
+        self._pool.render(moderngl.TRIANGLES, 3)
+
     def resolve(self, out: pygame.Surface) -> None:
         """Write the lit pixels to a plane."""
         self._device.gl.enable_only(moderngl.NOTHING)
@@ -109,5 +118,6 @@ class Passes:
         sums = self.inputs["sums"] = device.texture(size, 4, self._sums)
         extras = self.inputs["extras"] = device.texture(size, 4, "f4")
         self._targets = gl.framebuffer([sums]), gl.framebuffer([sums, extras])
+        self._pools = gl.framebuffer([extras])
         self._result = gl.framebuffer([device.texture(size, 1, "u4")])
         self._size = size

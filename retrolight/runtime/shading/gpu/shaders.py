@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from retrolight.runtime import planes
 from retrolight.runtime.frame_light import FrameLight
-from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
+from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.gpu.device import device
 from retrolight.runtime.shading.gpu.passes import Passes
-from retrolight.runtime.shading.palette import shade_table
+from retrolight.runtime.shading.palette import mixing
 from retrolight.runtime.shading.palette.encoding import PaletteEncoding
 from retrolight.runtime.shading.palette.shade_table import ShadeTable
 from retrolight.shaders.constants import TINT_STEPS
@@ -45,7 +45,7 @@ class GpuRgbShader:
             gain=settings.gain,
             ambient=tuple(channel / 255 for channel in settings.ambient),
         )
-        passes.light(frame, color_of, (_BLEND[settings.overlap],) * 2)
+        passes.light(frame, color_of, _BLEND[settings.overlap])
         passes.resolve(out)
 
 
@@ -63,34 +63,28 @@ class GpuPaletteShader:
         settings, passes = frame.settings, self._passes
         table = self._shade_table
         table.begin(frame)
-        tints = {shade_table.tint_of(light.color) for light in frame.lights} or {shade_table.WHITE}
-        mixed = len(tints) > 1 or frame.glow is not None
 
-        def color_of(light: FrameLight) -> tuple[float, float, float, float]:
-            red, green, blue = (digit / TINT_STEPS for digit in shade_table.ninths(light.color))
-            return red, green, blue, light.energy * max(light.color) / 255
+        def power_of(light: FrameLight) -> tuple[float, float, float, float]:
+            return 0, 0, 0, light.energy * max(light.color) / 255
 
-        passes.begin(
-            frame,
-            extras=mixed,
-            only_tint=-1 if mixed else min(tints),
-            sectors=settings.faces,
-            rows=table.rows,
-        )
-        passes.light(frame, color_of, (_BLEND[settings.overlap],) * 2)
-        self._send_table(settings, np.array([*tints]))
+        uniforms = {"sectors": settings.faces, "bands": settings.bands or 0, "even": settings.even}
+        passes.begin(frame, extras=False, rows=table.rows, **uniforms)
+        passes.clear_pools()
+        pools = mixing.by_tint(frame)
+        for tint, numbers in pools.items():
+            passes.light(mixing.with_only(frame, numbers), power_of, _BLEND[settings.overlap])
+            passes.add_pool(tuple(tint // digit % 10 / TINT_STEPS for digit in (100, 10, 1)))
+        self._send_table(np.array([*{0, *pools}]))
         passes.resolve(out)
         # Only the GPU knows which tints the lights mixed to. It names those that the table lacks.
         pixels = planes.words(out)
-        if mixed and pixels.min() < _OPAQUE:
-            named = pixels[pixels < _OPAQUE].view(np.int32)
-            self._send_table(settings, np.flatnonzero(np.bincount(named)))
+        if pixels.min() < _OPAQUE:
+            self._send_table(np.flatnonzero(np.bincount(pixels[pixels < _OPAQUE].view(np.int32))))
             passes.resolve(out)
 
-    def _send_table(self, settings: ShadingSettings, tints: NDArray[np.intp]) -> None:
+    def _send_table(self, tints: NDArray[np.intp]) -> None:
         table, inputs = self._shade_table, self._passes.inputs
         table.add(tints)
         if inputs.is_new("table", table.pixels):
             inputs.words("table", table.pixels)
             inputs.words("starts", table.starts)
-            inputs.words("positions", shade_table.band_positions(settings.bands, settings.banding))

@@ -9,17 +9,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from retrolight.arrays import Plane
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.planes import Words
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding
-from retrolight.shaders.constants import FLAT_GAIN, FULL, TINT_STEPS, UNIT
+from retrolight.shaders.constants import FLAT_GAIN, FULL, TINT_STEPS, TOP_BAND, UNIT
 
 WHITE = 999
-FRACTION_BITS = 13
-"""Of `band_positions`: enough for every threshold of the finest dither."""
 MISSING = 0xFFFFFFFF
 
 
@@ -65,18 +64,12 @@ class ShadeTable:
         assert self._settings
         if tint not in self._by_darkness:
             self.add(np.array([tint]))
-            bands = whole_bands(self._settings.bands, self._settings.banding)
-            part = self.pixels[self.starts[tint] :][: (bands.max() + 1) * self.rows]
+            band = bands(np.arange(1 << ROW_BITS, dtype=np.uint32), self._settings).astype(np.intp)
+            part = self.pixels[self.starts[tint] :][: (band.max() + 1) * self.rows]
             if len(self._by_darkness) >= 8:
                 self._by_darkness.clear()
-            self._by_darkness[tint] = part.reshape(-1, self.rows).T.take(bands, axis=1).ravel()
+            self._by_darkness[tint] = part.reshape(-1, self.rows).T.take(band, axis=1).ravel()
         return self._by_darkness[tint]
-
-
-@lru_cache(maxsize=1024)
-def ninths(color: Rgb) -> tuple[int, ...]:
-    """The digits of a light's tint."""
-    return tuple(int(digit) for digit in reference.tint(np.array(color)))
 
 
 @lru_cache(maxsize=1024)
@@ -86,22 +79,31 @@ def tint_of(color: Rgb) -> int:
     >>> tint_of((255, 204, 140)), tint_of((0, 0, 90))
     (975, 9)
     """
-    red, green, blue = ninths(color)
-    return 100 * red + 10 * green + blue
+    return int(reference.tint(np.array(color)) @ [100, 10, 1])
+
+
+def bands(darkness: Words, settings: ShadingSettings, dither: Plane | None = None) -> Plane:
+    """The band for each darkness, to which 256 has been added if the pixel is flat."""
+    position = planes.lookup(_by_darkness(settings.bands, settings.banding)[0], darkness)
+    if dither is not None:
+        position -= dither
+    return np.asarray(np.ceil(position, out=position))
+
+
+def band_shares(darkness: Words, settings: ShadingSettings, dither: Plane | None) -> Plane:
+    """The light of each of `bands`, as a share of the top band's."""
+    if dither is None:
+        return planes.lookup(_by_darkness(settings.bands, settings.banding)[1], darkness)
+    share = bands(darkness, settings, dither)
+    share *= np.float32(1 / reference.palette_bands(settings))
+    return np.square(share, out=share) if settings.even else share
 
 
 @lru_cache(maxsize=16)
-def band_positions(bands: int | None, banding: str) -> Words:
-    """The band for each darkness, in fixed point. Take off any dither, and then round down.
-
-    Darkness runs from 0 to `4 * FULL`, and 256 is added for a flat pixel.
-    """
+def _by_darkness(count: int | None, banding: str) -> Plane:
+    """Two tables: the place among the bands, and the share of the top band's light."""
     light = (4 * FULL - np.arange(256)).clip(0) / (4 * UNIT) * np.array([[1], [FLAT_GAIN]])
-    settings = ShadingSettings((0, 0, 0), bands=bands, banding=banding)
+    settings = ShadingSettings((0, 0, 0), bands=count, banding=banding)
     position = reference.band_position(light.ravel(), settings)
-    return np.asarray(np.ceil((position + 1) * (1 << FRACTION_BITS)) - 1, np.uint32)
-
-
-def whole_bands(bands: int | None, banding: str) -> NDArray[np.intp]:
-    """`band_positions` without dither."""
-    return (band_positions(bands, banding) >> FRACTION_BITS).astype(np.intp)
+    share = reference.band_strength(np.ceil(position), settings) / TOP_BAND
+    return np.array([position, share], np.float32)
