@@ -44,7 +44,7 @@ def missing_shades(colors: Colors, count: int) -> Colors:
             if len(members := np.flatnonzero(nearest == centre)):
                 mean = weights[members] @ lab[members] / weights[members].sum()
                 chosen[centre] = members[_squares(lab[members], mean[None]).argmin()]
-    return wanted.take(chosen[lab[chosen, 0].argsort(kind="stable")], axis=0)
+    return np.asarray(wanted[chosen[lab[chosen, 0].argsort(kind="stable")]])
 
 
 def _lit(colors: Colors) -> tuple[Colors, NDArray[np.float64]]:
