@@ -375,7 +375,7 @@ class Canvas(FixedAttributes):
         """
         try:
             x, y = floor(dest[0]), floor(dest[1])
-            if abs(x) > FAR or abs(y) > FAR:
+            if not (-FAR <= x <= FAR and -FAR <= y <= FAR):
                 raise ValueError
         except (TypeError, ValueError, OverflowError, IndexError):
             x, y = checks.corner("dest", dest)
@@ -430,12 +430,8 @@ class Canvas(FixedAttributes):
 
     def _queue_map(self, source: TileMap | Level, x: int, y: int) -> pygame.Rect:
         """Queue the tiles that are in view, and return the part of the world that it covers."""
-        margin = (
-            2
-            * (encoded.MARGIN * bool(self.height_shadows or self.glow_radius) + 2)
-            * self._pixel_size
-            - 4
-        )
+        beyond = encoded.MARGIN if self.height_shadows or self.glow_radius else 0
+        margin = 2 * (beyond * self._pixel_size + 2 * (self._pixel_size - 1))
         shown = self.get_rect().inflate(margin, margin).move(-x, -y)
         for layer in source.layers:
             with self.layer(layer.light_layer) if layer.light_layer else contextlib.nullcontext():

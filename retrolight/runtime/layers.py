@@ -40,6 +40,9 @@ class Layers:
         self, shader: Shader, frame: FrameInputs, gbuffer: GBuffer, out: pygame.Surface
     ) -> None:
         """Light each layer of a frame with its own lights."""
+        if gbuffer.layers == {0} and all(WORLD in light.layers for light in frame.lights):
+            shader.shade(frame, out)
+            return
         alike = defaultdict(list)
         for number in sorted(gbuffer.layers):
             name = self._names[number]

@@ -139,6 +139,9 @@ class GBuffer:
             xs, ys = [x - left for x in xs], [y - top for y in ys]
         batch = Batch(sprites, xs, ys)
         special = [sprite for sprite in sprites if sprite.special]
+        if not special:
+            self._copy(batch)
+            return
         if any(sprite.lift or sprite.glows for sprite in special):
             self.plane("attributes")
             self.lift = max(self.lift, *(sprite.lift for sprite in special))

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoded import PlaneLayout
 
+_HAS_FBLITS = hasattr(pygame.Surface, "fblits")  # in pygame-ce, and a quarter quicker
+
 
 class BufferPlane:
     """A Surface over a part of the world, so that SDL can blit to it. It moves with `view`."""
@@ -45,7 +47,10 @@ class BufferPlane:
         down: Any = map(self._margin.__add__, ys) if self._margin else ys
         if self._wide == 2:
             across = map(add, xs, xs)
-        # pygame reads a position three times as fast from four numbers as from two.
+        if _HAS_FBLITS:
+            self.surface.fblits(zip(sources, zip(across, down, strict=True), strict=True))
+            return
+        # `blits` reads a position three times as fast from four numbers as from two.
         places = zip(across, down, repeat(0), repeat(0))
         self.surface.blits(zip(sources, places, strict=True), False)
 

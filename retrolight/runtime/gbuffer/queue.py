@@ -149,7 +149,8 @@ class DrawQueue:
         grid, self._camera, self._steady = self.grid, camera, camera == self.view.topleft
         if self._steady:
             self._unread = []
-        self.look_at(pygame.Rect(camera, self.view.size))
+        if not self._steady or self._near is _EVERYWHERE:
+            self.look_at(pygame.Rect(camera, self.view.size))
         if self._background:
             grid.set_layer(self._background[1])
             grid.clear(self._background[0], camera)
