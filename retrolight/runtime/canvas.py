@@ -126,7 +126,9 @@ class Canvas(FixedAttributes):
         self._layers, self._culler = Layers(), LightCuller(self._pixel_size)
         self._scratch = Scratch()
         self._settings: ShadingSettings | None = None
-        self._set_up(checks.size("size", size), palette)
+        size = checks.size("size", size)
+        self._palette = None if palette is None else Palette.load(palette)
+        self._set_up(size, paths.choose(self._palette, gpu))
         self.lights, self.walls, self.fog = [], [], None
         self.ambient, self.bands, self.dither, self.overlap = ambient, bands, dither, overlap
         self.banding = banding
@@ -134,10 +136,9 @@ class Canvas(FixedAttributes):
         self.daylight, self.camera, self.time = 0, (0, 0), None
         self.auto_normals, self.glow_radius, self.fade, self.remap = auto_normals, 0, 0, None
 
-    def _set_up(self, size: tuple[int, int], palette: "PaletteLike | None") -> None:
+    def _set_up(self, size: tuple[int, int], path: paths.LightingPath) -> None:
         """Make all that depends on the size or the palette."""
-        self._palette = None if palette is None else Palette.load(palette)
-        self._size, self._path = size, paths.choose(self._palette, self._gpu)
+        self._size, self._path = size, path
         self._grid = grids.make(size, self._path.encoding, self._pixel_size)
         self._queue = DrawQueue(self._grid, size, self._pixel_size, self._normals)
         self._target, self._encoding_key = Target(size), self._path.encoding.key
@@ -145,10 +146,10 @@ class Canvas(FixedAttributes):
         self._drawable_for: pygame.Vector2 | None = None
         """`get_clip` is worked out again only when the camera differs from this."""
 
-    def _change(self, size: tuple[int, int], palette: "PaletteLike | None") -> None:
+    def _change(self, size: tuple[int, int], path: paths.LightingPath) -> None:
         self._flush()
         before = self._queue
-        self._set_up(size, palette)
+        self._set_up(size, path)
         self._queue.continue_from(before)
 
     # ---- Lighting
@@ -161,7 +162,8 @@ class Canvas(FixedAttributes):
     @palette.setter
     def palette(self, palette: "PaletteLike | None") -> None:
         if (loaded := None if palette is None else Palette.load(palette)) is not self._palette:
-            self._change(self._size, loaded)
+            self._change(self._size, paths.choose(loaded, self._gpu))
+            self._palette = loaded
 
     def render(self, surface: pygame.Surface) -> None:
         """Light what has been drawn, and write it to `surface`, which has the canvas's size.
@@ -187,9 +189,7 @@ class Canvas(FixedAttributes):
             floor_lights = with_height_shadows(lights, field)
         # 4. Spread the light of glowing pixels.
         radius = self.glow_radius / self._pixel_size
-        glow = (
-            GlowField(scene, radius, walls) if radius and (scene.glows or scene.overlay) else None
-        )
+        glow = GlowField(scene, radius, walls) if radius else None
         path.grading.set(self.fade, self.remap)
 
         def shade(gbuffer: GBuffer, lit: pygame.Surface) -> None:
@@ -294,7 +294,7 @@ class Canvas(FixedAttributes):
     def resize(self, size: Point) -> None:
         """Change the width and height to `size`, keeping the settings and what has been drawn."""
         if (checked := checks.size("size", size)) != self._size:
-            self._change(checked, self._palette)
+            self._change(checked, self._path)
 
     def get_size(self) -> tuple[int, int]:
         """As on a Surface."""
@@ -390,7 +390,8 @@ class Canvas(FixedAttributes):
         elif isinstance(source, TileMap | Level):
             if area is not None or special_flags or not lit:
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")
-            x, y, width, height = self._queue_map(source, x, y)
+            beyond = self.height_shadows or self.glow_radius > 0
+            x, y, width, height = self._layers.draw_map(queue, source, (x, y), beyond, self._now())
         else:
             style = special_flags, lit, self.auto_normals
             x, y, width, height = queue.picture(source, x, y, area, style)
@@ -428,17 +429,6 @@ class Canvas(FixedAttributes):
         self._queue.picture(surface, x, y, used, (0, lit, False))
         self._flush_if_full()
 
-    def _queue_map(self, source: TileMap | Level, x: int, y: int) -> pygame.Rect:
-        """Queue the tiles that are in view, and return the part of the world that it covers."""
-        beyond = encoded.MARGIN if self.height_shadows or self.glow_radius else 0
-        margin = 2 * (beyond * self._pixel_size + 2 * (self._pixel_size - 1))
-        shown = self.get_rect().inflate(margin, margin).move(-x, -y)
-        for layer in source.layers:
-            with self.layer(layer.light_layer) if layer.light_layer else contextlib.nullcontext():
-                for made, dx, dy in layer._encoded(self._path.encoding, shown, self._now()):
-                    self._queue.sprites += made, x + dx, y + dy
-        return shown.move(x, y)
-
     def _update_drawable(self) -> pygame.Rect:
         view, clip = self.get_rect(), self._queue.clip
         self._drawable = view if clip is None else clip.clip(view)
@@ -457,6 +447,7 @@ class Canvas(FixedAttributes):
             gbuffer.plane("attributes")
         gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
         self._queue.flush(self._origin())
+        self._drawable_for = None  # the queue has looked at the camera, which may yet move back
 
     def _origin(self) -> tuple[int, int]:
         return checks.pixel("camera", self.camera)

@@ -43,10 +43,11 @@ class GlowField:
         left, top = -(-reach.x // cell), -(-reach.y // cell)
         cells = pygame.Rect(left, top, reach.right // cell - left, reach.bottom // cell - top)
         self._area = pygame.Rect([side * cell for side in cells])
-        sources = _sources(scene, self._area, cells.size)
         self._step = min(max(round(radius * _LEAN / 4), 1), 4)
         self._light: Words | None = None
-        if sources.any():
+        if (scene.glows or scene.overlay) and (
+            sources := _sources(scene, self._area, cells.size)
+        ).any():
             solid = walls.solid_cells(cells, cell) & (sources == 0) if walls else None
             light = _spread(sources, solid, radius / cell)
             # Only the cells in and around the view are enlarged.

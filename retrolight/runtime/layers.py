@@ -17,7 +17,11 @@ from retrolight.runtime import planes
 from retrolight.runtime.frame_light import WORLD, FrameLight
 from retrolight.runtime.gbuffer import attributes
 from retrolight.runtime.gbuffer.buffer import GBuffer
+from retrolight.runtime.gbuffer.encoded import MARGIN
+from retrolight.runtime.gbuffer.queue import DrawQueue
 from retrolight.runtime.shading.frame import FrameInputs, Shader
+from retrolight.runtime.tiles.level import Level
+from retrolight.runtime.tiles.tilemap import TileMap
 
 
 class Layers:
@@ -35,6 +39,28 @@ class Layers:
                 raise RetrolightError(f"a canvas has at most {attributes.LAYERS} layers: {name!r}")
             self._names.append(name)
         return self._names.index(name)
+
+    def draw_map(
+        self,
+        queue: DrawQueue,
+        source: TileMap | Level,
+        pos: tuple[int, int],
+        beyond: bool,
+        time: float,
+    ) -> pygame.Rect:
+        """Queue a map's tiles in view, each in its own layer, and return the area that was drawn.
+
+        With `beyond`, tiles just out of view are drawn too, for their shadows and their glow.
+        """
+        (x, y), step, current = pos, queue.surfaces.pixel_size, queue.layer
+        margin = 2 * (MARGIN * beyond * step + 2 * (step - 1))
+        shown = queue.view.inflate(margin, margin).move(-x, -y)
+        for tiles in source.layers:
+            queue.set_layer(self.number(tiles.light_layer) if tiles.light_layer else current)
+            for made, dx, dy in tiles._encoded(queue.grid.gbuffer.encoding, shown, time):
+                queue.sprites += made, x + dx, y + dy
+        queue.set_layer(current)
+        return shown.move(x, y)
 
     def shade(
         self, shader: Shader, frame: FrameInputs, gbuffer: GBuffer, out: pygame.Surface

@@ -195,14 +195,16 @@ class DrawQueue:
 
         def blocks(camera: tuple[int, int]) -> list[Any]:
             shown = pygame.Rect(camera, view.size).move(-left, -top)
+            # A part that fills the view may as well go on, and then its squares are all whole.
+            read = surface.get_rect() if part.contains(shown) else part
             if style.normals:  # bumps just out of view cast shadows into it
                 shown.inflate_ip(2 * self._margin, 2 * self._margin)
-            found = self.surfaces.blocks(surface, part, shown, style)
+            found = self.surfaces.blocks(surface, read, shown, style)
             return [item for made, box in found for item in (made, left + box.x, top + box.y)]
 
         # Only the part in view is read now. If the camera moves before `render`, it is read again.
-        then, read = view.topleft, blocks(view.topleft)
-        self._add(lambda _: self._blit(read if self._camera == then else blocks(self._camera)))
+        then, now = view.topleft, blocks(view.topleft)
+        self._add(lambda _: self._blit(now if self._camera == then else blocks(self._camera)))
         self.room -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
 
     def _read_noted(self) -> None:
