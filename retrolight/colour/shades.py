@@ -27,6 +27,7 @@ LEVELS = 35
 PLACES = 3 * (HUE_STEPS + 1) ** 2 * LEVELS
 """The rows of the table: for each strongest channel, each hue, and each level."""
 
+_SHADOW = 0.4  # light of any colour that is weaker than this counts as shadow
 _GAMMA = 0.73  # a colour times a light has about `light ** _GAMMA` of its lightness
 
 
@@ -81,16 +82,16 @@ class Shades:
     def along(self, shadows: Indices, highlights: Indices, places: NDArray[np.intp]) -> Indices:
         """As `at`, for colours that must keep to some ramps, given as in `Palette.shadow_table`.
 
-        Each takes the step with the right lightness. A strongly coloured light then tints that.
+        Each takes the step with the right lightness. But a ramp says nothing about strongly
+        coloured light, so there it is chosen like any other colour.
         """
         lights = light_at(places).reshape(-1, 3)
         luma, ramps = lights @ LUMA, np.hstack([shadows, highlights])
         steps = self._lightness[ramps].astype(np.float32)
         aim = steps[:, 0] * (luma[:, None] ** _GAMMA).astype(np.float32)
         shown = ramps[np.arange(len(ramps)), np.abs(steps - aim[..., None]).argmin(axis=-1)]
-        if (coloured := ~_is_pale(lights)).any():
-            tints = self._choices(place_of(lights[coloured] / luma[coloured, None]))
-            shown[coloured] = np.take_along_axis(tints, shown[coloured].astype(np.intp), axis=1)
+        if (coloured := ~_suits_ramps(lights)).any():
+            shown[coloured] = self._choices(places.ravel()[coloured])[:, ramps[:, 0]]
         return np.asarray(shown.reshape(*places.shape, -1))
 
     def rising(self, shown: Indices) -> Indices:
@@ -167,10 +168,10 @@ def single_steps(palette: Palette) -> Indices:
     return np.vstack([own, steps])
 
 
-def _is_pale(lights: NDArray[np.float64]) -> Mask:
-    """White, a flame's warm light and the blue of night, which is what ramps are drawn for."""
+def _suits_ramps(lights: NDArray[np.float64]) -> Mask:
+    """The lights that ramps are drawn for: white, a flame's, the blue of night, and shadow."""
     top = lights.max(axis=-1)
     red, green, blue = (lights / np.maximum(top, 1e-9)[:, None]).T.round(3)
     warm = (red >= green) & (green >= np.maximum(blue, 0.75)) & (blue >= 0.5)
     cool = (np.minimum(red, green) >= 0.625) & (np.abs(red - green) <= 0.125)
-    return np.asarray(warm | (cool & (blue >= 0.75)) | (top == 0))
+    return np.asarray(warm | (cool & (blue >= 0.75)) | (top < _SHADOW))

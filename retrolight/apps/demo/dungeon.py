@@ -76,7 +76,7 @@ class Dungeon:
         self.hints = {"arrows": "walk", "space": "door", "n": "day/night"}
         self.labels: dict[str, tuple[int, int]] = {}
         self.hero, self.facing = places("@")[0][0], Vector2(0, 1)
-        self.torch = rl.Light(radius=84, energy=1, flicker=0.04)
+        self.torch = rl.Light(radius=84, energy=1.5, flicker=0.04)
         self.fog = rl.Fog(radius=170, memory=0.19)
         self.open_doors: set[tuple[int, int]] = set()
         self.day = False
@@ -101,12 +101,12 @@ class Dungeon:
         canvas.lights = [self.torch]
         for seed, (pos, _) in enumerate(self._sconces):
             canvas.lights.append(
-                rl.Light((pos.x, pos.y + 9), 52, 16, FIRE, energy=0.7, flicker=0.1, seed=seed)
+                rl.Light((pos.x, pos.y + 9), 56, 20, FIRE, energy=1.5, flicker=0.1, seed=seed)
             )
         for pos, _ in places("~"):
-            canvas.lights.append(rl.Light(pos, 44, 8, FIRE, energy=0.2))
+            canvas.lights.append(rl.Light(pos, 44, 14, FIRE, energy=0.6))
         for pos, _ in places("*"):
-            canvas.lights.append(rl.Light(pos, 60, 12, ICE, energy=0.55))
+            canvas.lights.append(rl.Light(pos, 60, 20, ICE, energy=1.3))
 
     def play(self, controls: Controls, seconds: float) -> None:
         """One frame of the game."""

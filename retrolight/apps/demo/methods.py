@@ -22,7 +22,7 @@ class Methods:
     def __init__(self) -> None:
         self.hints = {"mouse": "torch"}
         self.labels = {name: (x, 126) for name, x in _PLACES.items()}
-        self.torch = rl.Light(radius=400, energy=0.85, falloff=_even)
+        self.torch = rl.Light(radius=400, energy=1.3, falloff=_even)
         self._time = 0.0
 
     def enter(self, canvas: DemoCanvas, art: Sheets) -> None:

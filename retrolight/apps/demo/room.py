@@ -7,7 +7,7 @@ import numpy as np
 import retrolight as rl
 from retrolight.apps.demo.stage import SIZE, Controls, DemoCanvas, Sheets
 
-FIRE, ICE = (255, 124, 40), (40, 110, 255)
+FIRE, ICE = (255, 112, 10), (10, 80, 255)
 
 _FLAT = [
     ("gate", 160, 56), ("banner", 112, 38), ("banner", 208, 38),
@@ -35,7 +35,7 @@ class Room:
     def __init__(self) -> None:
         self.hints = {"mouse": "torch"}
         self.labels: dict[str, tuple[int, int]] = {}
-        self.torch = rl.Light(radius=136, energy=1.25)
+        self.torch = rl.Light(radius=152, energy=1.7)
         self._time = 0.0
 
     def enter(self, canvas: DemoCanvas, art: Sheets) -> None:
@@ -45,9 +45,9 @@ class Room:
         canvas.ambient = (52, 54, 78)
         canvas.lights += [
             self.torch,
-            rl.Light((292, 138), radius=42, height=30, color=ICE, energy=0.6),
+            rl.Light((292, 138), radius=42, height=30, color=ICE, energy=1.5),
             *(
-                rl.Light((x, y + 4), 58, 20, FIRE, energy=1.2, flicker=0.07, seed=x)
+                rl.Light((x, y + 4), 76, 26, FIRE, energy=1.6, flicker=0.07, seed=x)
                 for x, y in _SCONCES
             ),
         ]
