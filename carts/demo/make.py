@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from retrolight.apps.demo import art, masonry
-from retrolight.assets.sidecars import face_colors
+from retrolight.bake.strokes import face_colors
 from retrolight.export import pico8, tic80
 from retrolight.export.cart import lua
 from retrolight.formats.art.image import encode_indexed_png

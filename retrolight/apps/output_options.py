@@ -13,6 +13,8 @@ Command: TypeAlias = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
 """Any path. What is wrong with one is for the library to say, in its own words."""
 
+reset_option = click.option("--reset", is_flag=True, help="Forget the settings of earlier runs.")
+
 
 def output_options(
     what: str, *, required: bool = False, file: bool = True, folder: bool = True

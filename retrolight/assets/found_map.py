@@ -1,5 +1,6 @@
 """A map that was found beside some art: is it as we baked it, ours and painted on, or not ours?"""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from retrolight.assets import baseline, sidecars
 from retrolight.assets.baseline import Baseline
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.redraw import patch_hashes
-from retrolight.bake.strokes import read_faces
+from retrolight.bake.strokes import face_colors, read_faces
 from retrolight.errors import RetrolightError
 from retrolight.files import legacy, record
 from retrolight.files.content import digest
@@ -22,6 +23,10 @@ from retrolight.formats.maps.map_file import MapFile
 SURFACE = ("normals", "faces")
 """The two maps that say the same thing, and are kept in agreement."""
 
+QUANTISED = 16
+"""Levels by which reducing a normal map to 256 colours may move one."""
+
+_COLOR_TYPE, _INDEXED = 25, b"\3"  # a byte of a PNG's header
 _FLAT = int.from_bytes(bytes([128, 128, 255]), "little")
 _KEPT = 0.1  # of a map's detail that must be ours; other tools' maps score about 0
 # Of the faces that a map must share with its untouched partner. Another tool's normal map of a
@@ -56,7 +61,8 @@ class MapSet:
                 if kind == "faces":  # no other tool makes these
                     return KINDS[kind].resembles(found.pixels, None)
                 then = self.baseline.written[kind].pixels
-                return _carries_record(found) or share_kept(kind, found.pixels, then) >= _KEPT
+                kept = _carries_record(found) or share_kept(kind, found.pixels, then) >= _KEPT
+                return kept or self.is_quantised(kind)
             if kind not in SURFACE or (found.file.record and not found.from_bake):
                 return False
             return _carries_record(found) or (
@@ -64,6 +70,24 @@ class MapSet:
             )
         except RetrolightError:  # it cannot be decoded, which whoever uses it will report
             return False
+
+    def is_quantised(self, kind: str) -> bool:
+        """Whether our normal map was reduced to a palette, as by a lossy optimiser."""
+        found = self.maps[kind]
+        if kind != "normals" or found.file.data[_COLOR_TYPE : _COLOR_TYPE + 1] != _INDEXED:
+            return False
+        written = self.baseline.written.get(kind) if self.baseline and found.file.edited else None
+        with suppress(RetrolightError):
+            if written and written.pixels.shape == found.pixels.shape:
+                then = written.pixels
+                sloped = (then[..., 3] > 0) & (abs(then[..., :2] - np.int16(128)) > QUANTISED).any(
+                    -1
+                )
+                gap = abs(found.pixels[sloped, :3].astype(np.int16) - then[sloped, :3]).max(-1)
+                return bool(
+                    gap.size and (gap > 0).mean() > 0.25 and (gap <= QUANTISED).mean() > 0.85
+                )
+        return False
 
     @cached_property
     def agreement(self) -> float:
@@ -95,7 +119,7 @@ class MapSet:
 
 def faces_of(colors: Pixels, count: int) -> Faces:
     """`read_faces`, but quickly for a picture in which most pixels have a face's own colour."""
-    table = np.insert(sidecars.face_colors(count), 3, 255, axis=1)
+    table = np.insert(face_colors(count), 3, 255, axis=1)
     codes = face_codes.quantise_map(colors, count) * (colors[..., 3] > 0)
     words = colors.view(np.uint32)[..., 0]
     other = (table.view(np.uint32)[:, 0].take(codes) != words) & (colors[..., 3] > 0)

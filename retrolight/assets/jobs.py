@@ -14,10 +14,14 @@ from retrolight.assets.source import Source
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
+from retrolight.files import record
+from retrolight.files.ownership import is_ours
 from retrolight.formats.art.base import NotArt
 from retrolight.formats.art.readers import LEVELS, READERS, ending, reader
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.formats.tiled.level import read as read_level
+
+_FINISHED = ("export", "preview", "demo")  # commands whose pictures are not art to be lit
 
 
 class Job(NamedTuple):
@@ -129,10 +133,14 @@ def _joints(name: str) -> list[int]:
 
 
 def _is_output(job: Job) -> bool:
-    if not job.path.name.endswith(tuple(kind.ending for kind in KINDS.values())):
-        return False
+    """Whether a file is a baked map or, in a folder, a finished picture such as an export."""
     with suppress(RetrolightError):
-        return MapFile.read(job.path).from_bake
+        named_as_map = job.path.name.endswith(tuple(kind.ending for kind in KINDS.values()))
+        if named_as_map and MapFile.read(job.path).from_bake:
+            return True
+        if not job.named and reader(job.path) == "art.image":
+            made = record.stored(job.path)
+            return bool(made and made.command.startswith(_FINISHED) and is_ours(job.path))
     return False
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from retrolight import faces as face_codes
 from retrolight.arrays import Faces, Mask, Pixels, inside
-from retrolight.assets.sidecars import face_colors
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
-from retrolight.bake.strokes import read_faces
+from retrolight.bake.strokes import face_colors, read_faces
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import UNPAINTED, Art
 from retrolight.formats.guess import Guess
@@ -36,7 +35,7 @@ def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) 
     """A layer counts where it is painted. A file counts everywhere, and is flat where blank."""
     planes = {kind: plane for kind, plane in art.layers.items() if kind != "glow"}
     for kind, found in files.items():
-        if (kind, options.blue) != ("normals", "height") and is_drawing(kind, found, art.pixels):
+        if is_drawing(kind, found, art.pixels, options):
             raise not_a_map(kind, found)
         planes[kind] = fitted(found, name, art.pixels)
     guesses: tuple[Guess, ...] = ()
@@ -71,17 +70,23 @@ def glowing(colors: Pixels) -> Mask:
     return np.asarray(inside(colors) & colors[..., :3].any(axis=-1))
 
 
-def is_drawing(kind: str, found: MapFile, art: Pixels | None = None) -> bool:
+def is_drawing(kind: str, found: MapFile, art: Pixels, options: Options) -> bool:
     """Whether a file with a map's name, such as arrow_n.png or hero_faces.png, is no such map."""
     if kind not in KINDS or (found.provenance and not found.file.edited):
         return False
-    fits = art is not None and art.shape == found.pixels.shape
-    return not KINDS[kind].resembles(found.pixels, art if fits else None)
+    if kind == "normals" and (options.blue == "height" or options.encoding):
+        return False
+    # A user who names the height method vouches for the map, provided that it is grey.
+    compared = art.shape == found.pixels.shape and kind != options.method
+    return not KINDS[kind].resembles(found.pixels, art if compared else None)
 
 
 def not_a_map(kind: str, found: MapFile) -> RetrolightError:
     """The error for a drawing that has a map's name."""
-    other = ", or set blue to height if that is what its blue holds" * (kind == "normals")
+    other = {
+        "normals": ", or else set encoding, or set blue to height if that is what its blue holds",
+        "height": ", or set method to height if it is a grey map",
+    }.get(kind, "")
     return RetrolightError(
         f"{found.path} does not look like a {KINDS[kind].title}; rename it if it is art{other}"
     )
@@ -126,7 +131,9 @@ def _normals(
         green = told or found.provenance.get("green", "up")
         normals = normal_map.decode_painted(colors, green, options.blue)
     else:
-        normals, guesses = read_foreign(colors, inside(art.pixels), options.green, options.blue)
+        normals, guesses = read_foreign(
+            colors, inside(art.pixels), options.green, options.blue, options.encoding
+        )
     covered = (art.pixels[..., 3] > 0) & ((found is not None) | (colors[..., 3] > 0))
     clean = np.dstack([normal_map.encode(normals), covered * np.uint8(255)])
     return clean * covered[..., None], guesses

@@ -19,7 +19,6 @@ from retrolight.assets.freshness import Stored, faces_digest, strokes_digest
 from retrolight.assets.in_memory import as_image
 from retrolight.assets.migration import maps as migration
 from retrolight.assets.remembered import glow_map
-from retrolight.assets.sidecars import face_colors
 from retrolight.assets.source import Source
 from retrolight.bake.guess import report
 from retrolight.bake.guess.grid import find_cells, join_quarters
@@ -28,7 +27,7 @@ from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.bake.ranges import bake_ranges
 from retrolight.bake.settings import SurfaceOptions, check
-from retrolight.bake.strokes import Strokes, apply, with_faces
+from retrolight.bake.strokes import Strokes, apply, face_colors, with_faces
 from retrolight.colour.palette import Palette, of_console
 from retrolight.errors import RetrolightError
 from retrolight.files.content import digest

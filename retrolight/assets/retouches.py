@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from retrolight.arrays import Mask, Pixels
-from retrolight.assets.found_map import faces_of
+from retrolight.assets.found_map import QUANTISED, faces_of
 from retrolight.assets.paint import count_faces, wrong_size
-from retrolight.assets.sidecars import face_colors, strokes_place
+from retrolight.assets.sidecars import strokes_place
 from retrolight.assets.source import Retouched, Source
 from retrolight.bake.redraw import carry
-from retrolight.bake.strokes import SetAside, Strokes, height_colors
+from retrolight.bake.strokes import SetAside, Strokes, face_colors, height_colors
 from retrolight.formats.art.base import Frame
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import MapFile, Provenance
@@ -30,7 +30,7 @@ def gather(
     All of a map that has no baseline counts as painted, unless `reduce` picks out its strokes.
     """
     art, file = source.art.pixels, source.strokes_file
-    strokes = carry(file.strokes, art, shapes) if file else Strokes(art, shapes)
+    strokes = carry(file.strokes, art, shapes) if file else _shipped_glow(source, shapes)
     # Where both maps were painted at one pixel, the normal map has the last word. But if all of it
     # counts as painted, the faces have it wherever they differ.
     inferred = list(without_baseline(source))
@@ -77,6 +77,19 @@ def without_baseline(source: Source) -> Iterator[Retouched]:
             yield each
 
 
+def _shipped_glow(source: Source, shapes: tuple[Frame, ...]) -> Strokes:
+    """The glow strokes that the maps carry, for when there is no strokes file."""
+    art = source.art.pixels
+    for each in source.retouched:
+        if (glow := each.map.glow) is None:
+            continue
+        if each.map.provenance.get("pixels") == source.art_digest and glow.shape == art.shape:
+            return Strokes(art, shapes, {"glow": glow})
+        if (then := each.among.baseline) and then.art.shape == glow.shape:
+            return carry(Strokes(then.art, then.shapes, {"glow": glow}), art, shapes)
+    return Strokes(art, shapes)
+
+
 def _changes_in(each: Retouched, source: Source, shapes: tuple[Frame, ...]) -> Strokes:
     """Where a map differs from its baseline."""
     kind, baseline, art = each.kind, each.among.baseline, source.art.pixels
@@ -90,6 +103,10 @@ def _changes_in(each: Retouched, source: Source, shapes: tuple[Frame, ...]) -> S
     automatic = baseline.automatic[kind]
     then = then.painted("automatic", shown, _colors(kind, automatic, automatic.provenance))
     colors = _colors(kind, each.map, made)
+    if each.among.is_quantised(kind):
+        exact = _colors(kind, baseline.written[kind], made)
+        near = abs(colors.astype(np.int16) - exact).max(axis=-1, keepdims=True) <= QUANTISED
+        colors = np.where(near, exact, colors)
 
     # The artist painted on the map as it was, or has already moved its frames to match new art.
     bases = [then] if colors.shape[:2] == shown.shape else []

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from retrolight import faces as face_codes
-from retrolight.arrays import Colors, Faces, Normals, Pixels, Plane
+from retrolight.arrays import Faces, Normals, Pixels, Plane
 from retrolight.bake.kinds import KINDS
+from retrolight.bake.strokes import face_colors
 from retrolight.errors import RetrolightError
 from retrolight.files.content import pixels_digest
 from retrolight.files.outputs import Output
@@ -20,8 +20,10 @@ from retrolight.formats.art.readers import READERS, ending, reader
 from retrolight.formats.maps import map_file, normal_map
 from retrolight.formats.maps.map_file import MapFile
 
-OTHER_NORMAL_ENDINGS = tuple(
-    f"{joint}{word}.png" for word in ("normal", "normals", "Normal", "Normals") for joint in "_-"
+_NORMAL_WORDS = "normal", "normals", "Normal", "Normals"
+OTHER_NORMAL_ENDINGS = (
+    *(f"{joint}{word}.png" for word in _NORMAL_WORDS for joint in "_-"),
+    *("_NORMAL.png", "_normalmap.png", "_NormalMap.png", "_normal_map.png", "_nrm.png"),
 )
 """What other tools call a normal map. retrolight reads these, and never writes them."""
 
@@ -133,26 +135,27 @@ def profiles(picture: Path) -> dict[str, Path]:
     return {side: path for path, side in paths.items() if exists(path)}
 
 
-def face_colors(count: int) -> Colors:
-    """The palette of a normal sprite: each face's colour in a green-up normal map."""
-    return normal_map.encode(face_codes.directions(count))
-
-
 def normals_output(
-    normals: Pixels, green: str = "up", height: Plane | None = None, unshaded: Pixels | None = None
+    normals: Pixels,
+    green: str = "up",
+    height: Plane | None = None,
+    unshaded: Pixels | None = None,
+    glow: Pixels | None = None,
 ) -> Output:
     """The file of a green-up normal map, with green turned the way that is asked for."""
     colors = normal_map.flip_green(normals) if green == "down" else normals
-    data = map_file.encode(colors, height=height, unshaded=unshaded)
+    data = map_file.encode(colors, height=height, unshaded=unshaded, glow=glow)
     return Output(data, content=pixels_digest(colors), details={"green": green})
 
 
-def faces_output(faces: Faces, count: int, unshaded: Pixels | None = None) -> Output:
+def faces_output(
+    faces: Faces, count: int, unshaded: Pixels | None = None, glow: Pixels | None = None
+) -> Output:
     """The file of a normal sprite."""
     colors = face_colors(count)
     table = np.column_stack([colors, np.minimum(np.arange(count + 1), 1) * 255]).astype(np.uint8)
     content = pixels_digest(table.view(np.uint32).take(faces)[..., None].view(np.uint8))
-    data = map_file.encode(faces, colors, unshaded=unshaded)
+    data = map_file.encode(faces, colors, unshaded=unshaded, glow=glow)
     return Output(data, content=content, details={"faces": count})
 
 

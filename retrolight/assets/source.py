@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from retrolight.assets import remembered, sidecars
 from retrolight.assets.found_map import SURFACE, MapSet
+from retrolight.assets.paint import is_drawing
 from retrolight.assets.strokes_file import StrokesFile
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
@@ -251,8 +252,7 @@ class Source:
             with suppress(RetrolightError):
                 found = MapFile.read(path)
                 fits = found.pixels.shape == art.shape
-                told = self.options.blue == "height"
-                if fits and (told or KINDS["normals"].resembles(found.pixels, art)):
+                if fits and not is_drawing("normals", found, art, self.options):
                     return found
         return None
 

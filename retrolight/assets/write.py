@@ -16,7 +16,7 @@ from retrolight.assets import (
     sidecars,
     strokes_file,
 )
-from retrolight.assets.found_map import MapSet
+from retrolight.assets.found_map import SURFACE, MapSet
 from retrolight.assets.migration import maps as migration
 from retrolight.assets.picture import Picture
 from retrolight.assets.source import Source
@@ -99,7 +99,7 @@ def _bake(source: Source, force: bool, inputs: Collection[Path]) -> Baked:
         if kind.always or name in source.options.maps or _is_ours(source, name)
     ]
     for kind in kinds:
-        _check_not_art(source, kind, inputs)
+        _check_not_art(source, kind, inputs, force)
     dropped = source.strokes_file if force and _force_drops_strokes(source) else None
     source = _with_earlier_palette(source)
     source = _stripped(source, kinds) if force else source
@@ -151,15 +151,17 @@ def _kept(source: Source, kinds: Collection[str]) -> list[Path]:
     return [each.path for each in found if each and each in source.whole.values()]
 
 
-def _check_not_art(source: Source, kind: str, inputs: Collection[Path]) -> None:
+def _check_not_art(source: Source, kind: str, inputs: Collection[Path], force: bool) -> None:
     """Refuse a file that has an output's name, and is art in its own right."""
     found = source.sets[0].maps.get(kind)
     if found is None or found is not source.whole.get(kind):
         return
     drawn = False
     with suppress(RetrolightError):  # a broken file is nobody's art
-        told = (kind, source.options.blue) == ("normals", "height")
-        drawn = not told and paint.is_drawing(kind, found, source.art.pixels)
+        art = source.art.pixels
+        drawn = paint.is_drawing(kind, found, art, source.options)
+        if force and kind not in SURFACE and not found.file.record:
+            drawn |= found.pixels.shape != art.shape  # greys alone do not make it a map
     if drawn:
         raise paint.not_a_map(kind, found)
     if real(found.path) in inputs:
@@ -244,15 +246,16 @@ def _outputs(picture: Picture, kinds: Collection[str], made: Provenance) -> dict
 
 
 def _encoded(picture: Picture, kind: str, maps: Maps) -> Output:
+    glow = picture.strokes.planes.get("glow")  # it has no map of its own to be shipped in
     match kind:
         case "normals":
             green = picture.options.green or "up"
-            return sidecars.normals_output(maps.normals, green, maps.height, maps.unshaded)
+            return sidecars.normals_output(maps.normals, green, maps.height, maps.unshaded, glow)
         case "faces":
             # Relighting that had to be asked for goes here, as the normal map may be the artist's.
             asked = picture.options.relight and maps.unshaded is None
             unshaded = picture.unshaded_overlay if asked else None
-            return sidecars.faces_output(maps.faces, picture.face_count, unshaded)
+            return sidecars.faces_output(maps.faces, picture.face_count, unshaded, glow)
         case "height":
             return sidecars.height_output(maps.height, picture.art.pixels[..., 3])
     pixels = picture.map(kind)
@@ -267,4 +270,5 @@ def _replacing(here: MapSet, kind: str, output: Output) -> Output:
         return replace(output, shared=True)
     # Without a baseline its strokes were only inferred, so the file itself is kept too.
     inferred = not old.file.replaceable and not (here.baseline and kind in here.baseline.written)
+    inferred |= here.is_quantised(kind)
     return replace(output, shared=True, based_on=old.file.data, keep_copy=inferred)

@@ -11,9 +11,8 @@ from retrolight.bake.batch import Batch, each_batch
 from retrolight.bake.options import Options
 from retrolight.formats.art.base import Art, Frame
 from retrolight.formats.maps.foreign import is_normal_map
+from retrolight.formats.maps.grey import is_grey_map
 from retrolight.normals import material
-
-_GREY = 24  # levels by which the channels of a grey map may differ, as after lossy saving
 
 
 class Baking(Protocol):
@@ -49,11 +48,6 @@ class MapKind(NamedTuple):
     """Whether `load` looks for it."""
 
 
-def _is_grey(pixels: Pixels, _art: Pixels | None) -> bool:
-    colors = pixels[pixels[..., 3] > 0, :3]
-    return bool((np.ptp(colors, axis=1) > _GREY).sum() <= 0.05 * len(colors))
-
-
 def _grey(picture: Baking, work: Callable[[Batch], Plane]) -> Pixels:
     """A map made frame by frame from the art and its height."""
     art, grey = picture.art, np.zeros(picture.height.shape, np.uint8)
@@ -85,9 +79,9 @@ def _specular(picture: Baking) -> Pixels:
 KINDS = {
     "normals": MapKind("_n.png", "normal map", is_normal_map, always=True, loaded=True),
     "faces": MapKind("_faces.png", "normal map", is_normal_map, always=True, loaded=True),
-    "height": MapKind("_height.png", "height map", _is_grey, loaded=True),
-    "ao": MapKind("_ao.png", "map of occlusion", _is_grey, _occlusion),
-    "specular": MapKind("_specular.png", "specular map", _is_grey, _specular),
+    "height": MapKind("_height.png", "height map", is_grey_map, loaded=True),
+    "ao": MapKind("_ao.png", "map of occlusion", is_grey_map, _occlusion),
+    "specular": MapKind("_specular.png", "specular map", is_grey_map, _specular),
     # Nothing tells someone's colour maps from a sprite, so each is always taken for one.
     "color": MapKind("_color.png", "baked map", lambda *_: False, lambda picture: picture.pixels),
     "flat": MapKind(

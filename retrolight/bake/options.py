@@ -32,6 +32,7 @@ class Options(Layout):
     relight: float | None = None
     green: str | None = None
     blue: str = "z"
+    encoding: str | None = None
     palette: "PaletteLike | None" = None
     glow: str | None = None
     maps: tuple[str, ...] = ()

@@ -86,6 +86,8 @@ class LoadOptions(SurfaceOptions, total=False):
     """Where green points in another tool's normal map. By default it is guessed."""
     blue: Literal["z", "height"] | None
     """What blue holds in another tool's normal map."""
+    encoding: Literal["plain", "srgb"] | None
+    """Whether another tool's normal map went through the sRGB curve. By default it is guessed."""
     palette: "PaletteLike | None"
     """A palette to snap the colours to."""
     glow: str | os.PathLike[str] | None
@@ -229,6 +231,10 @@ SETTINGS: dict[str, tuple[Kind, str]] = {
     ),
     "green": (_one_of(["up", "down"]), "Where green points in NAME_n.png; DirectX wants down."),
     "blue": (_one_of(["z", "height"]), "What blue holds in your own NAME_n.png. [default: z]"),
+    "encoding": (
+        _one_of(["plain", "srgb"]),
+        "Whether your own NAME_n.png went through the sRGB curve. [default: judged from it]",
+    ),
     "palette": (Kind(lambda _, value: value, "NAME|FILE"), "Snap the colours to this palette."),
     "glow": (
         _parsed(_path, 'a file, a pattern such as "*_glow.png", or "none"', "FILE"),

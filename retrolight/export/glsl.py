@@ -33,12 +33,17 @@ SHADERS = (
 
 
 def export(
-    source: Path, output: Path, settings: dict[str, Any], force: bool = False, **values: Any
+    source: Path,
+    output: Path,
+    settings: dict[str, Any],
+    force: bool = False,
+    reset: bool = False,
+    **values: Any,
 ) -> list[str]:
     """A folder with the sheet's textures, its uniforms, gl330/, webgl/ and a page to try them."""
     name, owner = source.stem, Owner("export --to glsl", pair(source)[0])
     main = output / f"{name}_uniforms.json"
-    settings, values, details = with_lighting(source, main, owner, settings, values)
+    settings, values, details = with_lighting(source, main, owner, settings, values, reset)
     lit, picture = lighting(**values), open_picture(source, **settings)
     sheet = textures(source, picture)
     names = {sampler: f"{name}{SUFFIXES[sampler]}.png" for sampler in sheet.files}

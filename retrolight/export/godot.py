@@ -31,7 +31,12 @@ _POOL, _POOL_TEXTURE = 64, 160  # a radius, and room around it for the pixels on
 
 
 def export(
-    source: Path, output: Path, settings: dict[str, Any], force: bool = False, **values: Any
+    source: Path,
+    output: Path,
+    settings: dict[str, Any],
+    force: bool = False,
+    reset: bool = False,
+    **values: Any,
 ) -> list[str]:
     """Write or refresh a sheet's folder. Scenes and materials that were edited since are kept."""
     # Godot cannot import a file with one of these in its name, and skips a folder with a dot first.
@@ -39,7 +44,7 @@ def export(
     output = reachable(output)
     shared, own = output / FOLDER, output / FOLDER / name
     owner, main = Owner("export --to godot", pair(source)[0]), own / "texture.tres"
-    settings, values, details = with_lighting(source, main, owner, settings, values)
+    settings, values, details = with_lighting(source, main, owner, settings, values, reset)
     lit, picture = lighting(**values), open_picture(source, **settings)
     sheet = textures(source, picture)
     animations = picture.animations or {"default": tuple(range(len(sheet.frames)))}

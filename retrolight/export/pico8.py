@@ -40,6 +40,7 @@ def export(
     general: bool | None = None,
     faces_on_sheet: bool | None = None,
     include: bool | None = None,
+    reset: bool = False,
 ) -> list[str]:
     """Add lighting to a PICO-8 cart, or make a lit cart from a picture.
 
@@ -57,6 +58,7 @@ def export(
             one even if the cart seems to use that memory.
         faces_on_sheet: Put faces below their sprites, where they can be repainted.
         include: Write only our code. By default this follows from the output's ending.
+        reset: Forget the settings of the last export.
 
     Returns:
         The lines of a report: what the cart uses, what was left out, and how to call the code.
@@ -78,6 +80,7 @@ def export(
         settings or {},
         force,
         include=Path(output).suffix.lower() == ".lua" if include is None else include,
+        reset=reset,
         addons=addons,
         tier=tier,
         general=general,

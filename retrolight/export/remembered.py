@@ -10,17 +10,9 @@ from retrolight.assets import sidecars
 from retrolight.assets.remembered import saved_settings
 from retrolight.bake.settings import check
 from retrolight.files.atomic import real
-from retrolight.files.ownership import Existing, Owner
+from retrolight.files.ownership import Owner, details_of
 
 _FILES = ("palette", "glow")  # the settings that may name a file
-
-
-def details_of(output: Path, owner: Owner) -> dict[str, Any]:
-    """What the same command noted when it last wrote this output from the same source."""
-    old = Existing.read(output)
-    if old and old.record and old.record.command == owner.command and owner.made(old):
-        return old.record.details
-    return {}
 
 
 @dataclass(frozen=True)
@@ -70,11 +62,16 @@ class Remembered:
 
 
 def with_lighting(
-    source: Path, output: Path, owner: Owner, settings: Mapping[str, Any], values: Mapping[str, Any]
+    source: Path,
+    output: Path,
+    owner: Owner,
+    settings: Mapping[str, Any],
+    values: Mapping[str, Any],
+    reset: bool,
 ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
     """For an engine export: its bake settings and its lighting, each over those it had last time,
     and the `details` that remember both."""
-    details = details_of(output, owner)
+    details = {} if reset else details_of(output, owner)
     remembered = Remembered.read(source, output, details).updated(settings)
     earlier = details.get("lighting")
     lighting = {**(earlier if isinstance(earlier, dict) else {}), **values}

@@ -11,21 +11,24 @@ from retrolight.arrays import inside
 from retrolight.assets.picture import Picture, open_picture
 from retrolight.assets.sidecars import faces_output, pair
 from retrolight.errors import RetrolightError
-from retrolight.export.remembered import Remembered, details_of
+from retrolight.export.remembered import Remembered
 from retrolight.files.outputs import Output, write_outputs
-from retrolight.files.ownership import Owner, is_same_file
+from retrolight.files.ownership import Owner, details_of, is_same_file
 from retrolight.formats.art.base import Layout, grid
 from retrolight.formats.art.image import encode_indexed_png
 
 VERSION = 1
 
 
-def export(source: Path, output: Path, settings: dict[str, Any], force: bool = False) -> list[str]:
+def export(
+    source: Path, output: Path, settings: dict[str, Any], force: bool = False, reset: bool = False
+) -> list[str]:
     """NAME.png, NAME_faces.png, and the ramps as NAME.ramps and in NAME_tables.json."""
     if output.suffix.lower() != ".png":
         raise RetrolightError(f"{output} is no name for a sheet; end -o in .png")
     owner = Owner("export --to sheet", pair(source)[0])
-    remembered = Remembered.read(source, output, details_of(output, owner)).updated(settings)
+    details = {} if reset else details_of(output, owner)
+    remembered = Remembered.read(source, output, details).updated(settings)
     picture = open_picture(source, **remembered.settings)
     palette, shown = picture.palette, inside(picture.pixels)
     colors, transparent = palette.colors, None

@@ -2,9 +2,8 @@
 
 import logging
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -150,12 +149,18 @@ def _drafting(paths: Iterable[Path]) -> Iterator[None]:
         # In one order for every job, so that no two can wait for each other.
         for folder, path in sorted({real(path).parent: path for path in paths}.items()):
             with writing(path):
-                (folder / record.FOLDER).mkdir(parents=True, exist_ok=True)
+                _drafts(folder).mkdir(parents=True, exist_ok=True)
                 stack.enter_context(locked(folder / record.FOLDER / "lock"))
-                shutil.rmtree(_drafts(folder), ignore_errors=True)
-                _drafts(folder).mkdir()
-                stack.callback(shutil.rmtree, _drafts(folder), ignore_errors=True)
+                _clear(_drafts(folder))
+                stack.callback(_clear, _drafts(folder))
         yield
+
+
+def _clear(drafts: Path) -> None:
+    """The folder itself stays: removing it for each sprite takes a tenth of a folder's bake."""
+    with suppress(OSError):
+        for draft in drafts.iterdir():
+            draft.unlink()
 
 
 def _drafts(folder: Path) -> Path:
@@ -174,7 +179,8 @@ def _carry_out(steps: list[_Step], owner: Owner, private: Mapping[Path, bytes]) 
         data, known = _recorded(step, owner)
         replaced = old is None or old.data != data
         if replaced:
-            during.draft(step.path, target.parent, target, data, flush=True)
+            flush = step.old is not None or step.output.based_on is not None
+            during.draft(step.path, target.parent, target, data, flush)
         if old and replaced and old.content != known.content:
             both = replace(known, previous=old.content).encode()
             before.draft(step.path, target.parent, record.place(target), both)
@@ -199,7 +205,8 @@ class _Moves:
     def draft(
         self, typed: Path, folder: Path, target: Path, data: bytes, flush: bool = False
     ) -> None:
-        """Only the outputs themselves are worth a flush. If a power cut takes a record, its file
+        """A flush is slow, so it is only for a draft that replaces a file or holds someone's work.
+        If a power cut takes a new output, --force makes it again. If it takes a record, the file
         merely counts as someone else's."""
         draft = _drafts(folder) / f"{self.stage}-{len(self.ready)}"
         with writing(typed):

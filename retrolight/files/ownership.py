@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from retrolight.files import legacy, record
 from retrolight.files.atomic import reachable, read_bytes, real
@@ -121,6 +122,14 @@ class Owner:
             or (self.source_digest != "" and self.source_digest == file.record.source_digest)
             or not file.record.content  # 0.1 kept no digest of the source
         )
+
+
+def details_of(output: Path, owner: Owner) -> dict[str, Any]:
+    """What the same command noted when it last wrote this output from the same source."""
+    old = Existing.read(output)
+    if old and old.record and old.record.command == owner.command and owner.made(old):
+        return old.record.details
+    return {}
 
 
 def is_same_file(one: Path, other: Path) -> bool:

@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from retrolight.arrays import Faces, Normals, Pixels, Plane
 from retrolight.assets.sidecars import encode_maps
@@ -54,19 +55,26 @@ class Rendering:
         x, y = map(int, self.camera.origin)
         return Sheet(sprites, animations, (x, y))
 
-    def save(self, path: str | os.PathLike[str], force: bool = False) -> list[Path]:
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        force: bool = False,
+        details: dict[str, Any] | None = None,
+    ) -> list[Path]:
         """Write NAME.png, its three maps and NAME.json, and return their paths.
 
         Args:
             path: The sheet's name, ending in .png.
             force: Whether to replace files that were edited, or that something else wrote.
+            details: JSON values to keep in the sheet's record, as the command keeps its options.
         """
         path = arguments.path("path", path)
         if path.suffix.lower() != ".png":
             raise RetrolightError(f"{path} is not a name for a sheet; end it in .png")
+        known = {"read_as": {"upscale": 1}}  # so that a bake need not guess
         planes = self.pixels, self.normals, self.faces, self.height
         files: dict[Path, bytes | Output] = {
-            path: Output(encode_png(self.pixels), details={"read_as": {"upscale": 1}}),
+            path: Output(encode_png(self.pixels), details={**(details or {}), **known}),
             **encode_maps(path.with_suffix(""), *planes, self.face_count),
             path.with_suffix(".json"): json.dumps(self._atlas(path), indent=1).encode(),
         }

@@ -16,7 +16,7 @@ from retrolight.files.outputs import write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.formats.maps import normal_map
 from tests.assets.artist import files, optimise, paint
-from tests.bake.drawings import assert_same, creature, rgba, save
+from tests.bake.drawings import assert_same, creature, grey, paving, rgba, save
 from tests.bake.test_guesses import outlined
 
 WRITERS = {
@@ -238,3 +238,30 @@ def test_a_rendered_map_has_its_green_until_the_user_says_otherwise(bake):
     np.testing.assert_allclose(rl.load("pot.png").normals, bowl.normals, atol=0.03)
     flipped = rl.load("pot.png", green="down").normals * (1, -1, 1)
     np.testing.assert_allclose(flipped, bowl.normals, atol=0.03)
+
+
+@pytest.mark.parametrize("kind", ["height", "ao", "specular"])
+@pytest.mark.parametrize("drawing", ["another shape", "another tile", "another size"])
+def test_a_drawing_in_greys_is_not_taken_for_a_map(bake, kind, drawing):
+    greys = np.uint8([[40] * 3, [120] * 3, [220] * 3])
+    pixels = np.roll(creature(colors=greys), 6, axis=1)
+    if drawing == "another tile":
+        save(Path("pot.png"), paving())
+        pixels = grey(np.random.default_rng(1).choice(greys[:, 0], (24, 24)))
+    elif drawing == "another size":
+        pixels = creature(size=16, colors=greys)
+    save(Path(f"pot_{kind}.png"), pixels)
+    assert "rename it" in bake(f"pot.png --force --maps {kind}", fails=True)
+    assert (rgba(f"pot_{kind}.png") == pixels).all()
+    if kind == "height":
+        with pytest.raises(rl.RetrolightError, match=r"pot_height\.png"):
+            rl.load("pot.png")
+
+
+def test_the_guess_of_an_encoding_can_be_overridden(bake):
+    save(Path("pot_n.png"), np.full((24, 24, 4), (188, 188, 255, 255), np.uint8))
+    assert "--encoding plain overrides that" in bake("pot.png")
+    assert not rl.load("pot.png").faces.any()
+    assert rl.load("pot.png", encoding="plain").faces[12, 12] == 2
+    save(Path("pot_n.png"), np.full((24, 24, 4), (238, 188, 238, 255), np.uint8))
+    assert rl.load("pot.png", encoding="srgb").faces[12, 12] == 1

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import retrolight as rl
 from retrolight.assets.picture import open_picture
@@ -356,3 +357,30 @@ def test_a_gentle_slope_in_common_does_not_make_a_map_ours(hero):
     y, x = np.argwhere(sloped)[0]
     save(Path("hero_n.png"), np.tile(ours[y, x : x + 2], (24, 36, 1)))
     assert "kept hero_n.png" in hero("hero.png")
+
+
+def test_glow_strokes_are_shipped_inside_the_maps(hero):
+    picture, where = open_picture("hero.png"), np.zeros((24, 72), bool)
+    where[STROKE] = True
+    save_strokes(picture.with_strokes(picture.strokes.painted("glow", where, (255, 255, 255))))
+    hero("hero.png")
+    Path("game").mkdir()
+    for name in "hero.png", *MAPS:
+        shutil.copy(name, "game")
+    assert without_scipy("assert rl.load('game/hero.png').glow.sum() == 12").stderr == b""
+    Path("hero.png.strokes").unlink()
+    draw(1, 2)
+    hero("hero.png")
+    assert rl.load_sheet("hero.png")[0].glow.sum() == 12
+
+
+def test_a_map_that_was_reduced_to_a_palette_is_still_ours(hero):
+    paint("hero_n.png", at=STROKE)
+    pixels = rgba("hero_n.png")
+    reduced = Image.fromarray(pixels[..., :3]).quantize(200, Image.Quantize.MAXCOVERAGE)
+    reduced.save("hero_n.png")
+    work, stroke = Path("hero_n.png").read_bytes(), rgba("hero_n.png")[STROKE]
+    draw(1, 0, 2, 3)
+    assert "kept 12 painted" in hero("hero.png")
+    assert (rgba("hero_n.png")[10:13, 11:15] == stroke).all()
+    assert [copy.read_bytes() for copy in Path(".retrolight").glob("replaced/*/*")] == [work]

@@ -223,19 +223,20 @@ def test_a_job_that_is_interrupted_at_any_point_can_be_run_again(step, monkeypat
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(place, step, interrupt)
             write_outputs(dict.fromkeys(paths, b"cut short %d" % point), HERO)
-        assert not list(Path().rglob("drafts"))
+        assert not list(Path().rglob("drafts/*"))
         write_outputs(dict.fromkeys(paths, b"again %d" % point), HERO)
         assert {path.read_bytes() for path in paths} == {b"again %d" % point}
 
 
 def test_the_drafts_and_the_lock_of_a_killed_job_are_cleared():
     code = """import os, pathlib, retrolight.files.outputs as o
-os.fsync = lambda _: os._exit(9)
+pathlib.Path.replace = lambda *_: os._exit(9)
 o.write_outputs({pathlib.Path("out.txt"): b"1"}, o.Owner("export"))"""
     environment = {**os.environ, "PYTHONPATH": str(Path(retrolight.__file__).parents[1])}
     assert subprocess.run([sys.executable, "-c", code], env=environment).returncode == 9
     write_outputs({OUT: b"2"}, HERO)
-    assert sorted(path.name for path in Path(record.FOLDER).iterdir()) == ["lock", "out.txt.json"]
+    left = [path.name for path in Path(record.FOLDER).rglob("*") if path.is_file()]
+    assert sorted(left) == ["lock", "out.txt.json"]
 
 
 def test_jobs_that_run_side_by_side_lose_nothing():

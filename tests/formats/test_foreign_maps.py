@@ -71,3 +71,22 @@ def test_real_maps_are_known_and_read_as_they_are(corpus):
 def test_no_real_drawing_is_a_map(corpus):
     paths = [*corpus.glob("art/**/*.png"), *corpus.glob("drawn/*.png")]
     assert paths and not [path.name for path in paths if is_normal_map(rgba(path))]
+
+
+def test_a_rough_map_of_three_colours_is_read_through_the_curve():
+    sides = np.uint8([[[140, 245, 255, 255], [20, 130, 255, 255], [240, 165, 255, 255]]])
+    curved, inside = sides.copy(), np.ones((1, 3), bool)
+    curved[..., :3] = np.rint(srgb(sides[..., :3] / 255) * 255)
+    expected, guesses = read_foreign(sides, inside, "up")
+    assert not guesses
+    np.testing.assert_allclose(read_foreign(curved, inside, "up")[0], expected, atol=0.02)
+
+
+def test_real_maps_are_read_through_the_curve(corpus):
+    for path in (corpus / "pairs").glob("*/*_n.png"):
+        pixels, art = rgba(path), rgba(path.with_name(path.name.replace("_n.", ".")))
+        inside, curved = art[..., 3] > 127, pixels.copy()
+        curved[..., :3] = np.rint(srgb(pixels[..., :3] / 255) * 255)
+        assert is_normal_map(curved, art), path
+        plain, decoded = (read_foreign(each, inside, "up")[0][inside] for each in (pixels, curved))
+        assert np.degrees(np.arccos((plain * decoded).sum(-1).clip(-1, 1))).mean() < 1, path

@@ -110,8 +110,17 @@ def test_missing_texture_or_library_is_named(folder, name):
         Model.load(folder / "box.obj")
 
 
+@pytest.mark.parametrize("library", ["", "newmtl Wood\nKd 1 1 1\n"])
+def test_a_material_that_the_library_lacks_is_named(folder, library):
+    (folder / "my box.mtl").write_text(library)
+    with pytest.raises(RetrolightError, match=r"material '\w+', which is not in my box\.mtl"):
+        Model.load(folder / "box.obj")
+    (folder / "box.obj").write_text(OBJ.replace("Wood", "None").replace("Paint", "(null)"))
+    assert picture(folder / "box.obj")[..., 3].any()
+
+
 def test_a_url_is_never_fetched(folder, server):
-    (folder / "my box.mtl").write_text(f"newmtl Wood\nmap_Kd {server.url}/a.png")
+    (folder / "my box.mtl").write_text(f"newmtl Paint\nnewmtl Wood\nmap_Kd {server.url}/a.png")
     (folder / "far.obj").write_text(OBJ.replace("my box", f"{server.url}/a"))
     ply(folder / "far.ply", f"comment TextureFile {server.url}/a.png", *[""] * 7)
     for name in ("box.obj", "far.obj", "far.ply"):

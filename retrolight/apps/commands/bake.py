@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from retrolight.apps.bake_options import bake_options
-from retrolight.apps.output_options import PATH, output_options
+from retrolight.apps.output_options import PATH, output_options, reset_option
 
 
 @click.command("bake")
 @click.argument("inputs", nargs=-1, required=True, type=PATH)
 @output_options("Folder for the maps. [default: beside the art]", file=False)
 @click.option("--watch", is_flag=True, help="Keep running, and bake each file when it is saved.")
-@click.option("--reset", is_flag=True, help="Forget the settings that earlier bakes were given.")
+@reset_option
 @bake_options(without=())
 def command(
     inputs: tuple[Path, ...],

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from retrolight.apps.bake_options import bake_options
-from retrolight.apps.output_options import PATH, output_options
+from retrolight.apps.output_options import PATH, output_options, reset_option
 
 _LIGHTING = (
     *("ambient", "bands", "banding", "dither", "specular"),
@@ -33,6 +33,7 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.argument("source", metavar="INPUT", type=PATH)
 @click.option("--to", "target", required=True, type=click.Choice(list(TARGETS)))
 @output_options("What to write.", required=True)
+@reset_option
 @click.option(
     "--with",
     "addons",
@@ -69,7 +70,13 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.option("--light-energy", type=float, help="Godot and GLSL. [default: 1.6]")
 @bake_options
 def command(
-    source: Path, target: str, output: Path, force: bool, settings: dict[str, Any], **extras: Any
+    source: Path,
+    target: str,
+    output: Path,
+    force: bool,
+    reset: bool,
+    settings: dict[str, Any],
+    **extras: Any,
 ) -> None:
     """Write lit art for a fantasy console or an engine.
 
@@ -80,5 +87,5 @@ def command(
         if option.name in given and option.name not in TARGETS[target]:
             raise click.UsageError(f"{option.opts[0]} does not apply to --to {target}")
     export = import_module(f"retrolight.export.{target}").export
-    for line in export(source, output, settings, force, **given):
+    for line in export(source, output, settings, force, reset=reset, **given):
         click.echo(line)

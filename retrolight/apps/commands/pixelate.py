@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
+from retrolight.apps.last_options import with_last_options
 from retrolight.apps.look_options import look_options, typed
-from retrolight.apps.output_options import PATH, output_options
+from retrolight.apps.output_options import PATH, output_options, reset_option
 from retrolight.errors import RetrolightError
+from retrolight.files.ownership import Owner
 
 _USUAL = 128  # pixels along the longer side, at most, when no size is given
 
@@ -15,6 +17,7 @@ _USUAL = 128  # pixels along the longer side, at most, when no size is given
 @click.command("pixelate")
 @click.argument("path", metavar="IMAGE", type=PATH)
 @output_options("A .png, or a .gif to animate.", required=True)
+@reset_option
 @click.option("--size", type=click.IntRange(1), help="Pixels along the result's longer side.")
 @click.option(
     "--block",
@@ -28,9 +31,16 @@ _USUAL = 128  # pixels along the longer side, at most, when no size is given
 @click.option("--green", type=click.Choice(["up", "down"]), help="Which way, in --normals.")
 @click.option("--objects", is_flag=True, help="Give no look to the background that they show.")
 @look_options
-def command(
+def command(path: Path, output: Path, force: bool, reset: bool, **options: Any) -> None:
+    """Turn any picture into pixel art. Only the stages that you name are applied."""
+    options, details = with_last_options(options, output, Owner("pixelate", path), reset)
+    _pixelate(path, output, details, force=force, **options)
+
+
+def _pixelate(
     path: Path,
     output: Path,
+    details: dict[str, Any],
     size: int | None,
     block: int | None,
     zoom: int,
@@ -42,9 +52,7 @@ def command(
     force: bool,
     **options: Any,
 ) -> None:
-    """Turn any picture into pixel art. Only the stages that you name are applied."""
     from retrolight.files.outputs import Output, write_outputs
-    from retrolight.files.ownership import Owner
     from retrolight.formats.art import image
     from retrolight.formats.art.base import Layout, check_size
     from retrolight.formats.maps import normal_map
@@ -84,5 +92,7 @@ def command(
         data = image.encode_png(frames[0])
     inputs = [*filter(None, (path, depth, normals)), *look.files]
     known = {"read_as": {"upscale": zoom, "key": "none"}}  # so that a bake need not guess
-    write_outputs({output: Output(data, details=known)}, Owner("pixelate", path), inputs, force)
+    write_outputs(
+        {output: Output(data, details=details | known)}, Owner("pixelate", path), inputs, force
+    )
     click.echo(f"{width}x{height} -> {click.format_filename(output)}")

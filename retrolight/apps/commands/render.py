@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
+from retrolight.apps.last_options import with_last_options
 from retrolight.apps.look_options import look_options, typed
-from retrolight.apps.output_options import PATH, output_options
+from retrolight.apps.output_options import PATH, output_options, reset_option
 from retrolight.apps.progress import with_bar
+from retrolight.files.ownership import Owner
 
 
 def _size(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
@@ -21,6 +23,7 @@ def _size(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.command("render")
 @click.argument("path", metavar="MODEL", type=PATH)
 @output_options("A folder, or the sheet's own name.png. [default: beside the model]")
+@reset_option
 @click.option("--size", metavar="N|WxH", default="48", callback=_size, help="[default: 48]")
 @click.option("--angles", type=int, help="Sides to show, evenly spaced. [default: 1]")
 @click.option(
@@ -43,7 +46,9 @@ def _size(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.option("--faces", type=int, metavar="8|12|16", help="Faces in the normal sprite.")
 @look_options
 @click.option("--list", "listing", is_flag=True, help="Print the animations and parts, and stop.")
-def command(path: Path, output: Path | None, listing: bool, force: bool, **options: Any) -> None:
+def command(
+    path: Path, output: Path | None, listing: bool, force: bool, reset: bool, **options: Any
+) -> None:
     """Turn a 3D model into a sprite sheet with true normals.
 
     MODEL is glTF, GLB, OBJ, PLY or STL. It gives NAME.png, NAME_n.png, NAME_faces.png,
@@ -62,12 +67,13 @@ def command(path: Path, output: Path | None, listing: bool, force: bool, **optio
         for name in model.part_names:
             click.echo(f"part       {name}")
         return
+    options, details = with_last_options(options, target, Owner("render", path), reset)
     sheet = render(model, with_bar, **typed(options))
     for name in options["animation"]:
         if "*" not in name and name != "all":
             own = model.short_names[model.animation(name)]
             if own.lower() not in name.lower():
                 click.echo(f"{name} is the model's {own}")
-    written = ", ".join(click.format_filename(each) for each in sheet.save(target, force))
+    written = ", ".join(map(click.format_filename, sheet.save(target, force, details)))
     frames = f"{len(sheet.frames)} frame{'s' * (len(sheet.frames) > 1)}"
     click.echo(f"{frames} at --scale {sheet.camera.scale:.5g} -> {written}")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Mask, inside
 from retrolight.assets.picture import Picture
-from retrolight.assets.sidecars import face_colors
+from retrolight.bake.strokes import face_colors
 from retrolight.colour.palette import Palette
 from retrolight.colour.quantise import quantise
 from retrolight.errors import RetrolightError

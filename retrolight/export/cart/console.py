@@ -69,6 +69,7 @@ class Console(ABC):
         settings: Mapping[str, Any],
         force: bool = False,
         *,
+        reset: bool = False,
         include: bool = False,
         **asked: Any,
     ) -> list[str]:
@@ -85,7 +86,7 @@ class Console(ABC):
         if cart:
             self.check(str(source), cart)
         command = f"export --to {self.target}{' --include' * include}"
-        request = Request.complete(command, source, output, cart, settings, asked, force)
+        request = Request.complete(command, source, output, cart, settings, asked, force, reset)
         picture, plan, made = self._plan(source, cart, request, keep_places=bool(found) or include)
         own_files = blank.files(source) if request.onto_itself else []
         inputs = [path for path in picture.inputs if path not in own_files]

@@ -9,8 +9,8 @@ from retrolight.assets import sidecars
 from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.export.cart.choices import Choices
-from retrolight.export.remembered import Remembered, details_of
-from retrolight.files.ownership import Existing, Owner, is_same_file
+from retrolight.export.remembered import Remembered
+from retrolight.files.ownership import Existing, Owner, details_of, is_same_file
 from retrolight.formats import cart as carts
 from retrolight.formats.art.base import Layout
 from retrolight.formats.cart import record
@@ -46,16 +46,23 @@ class Request:
         settings: Mapping[str, Any],
         choices: Mapping[str, Any],
         force: bool,
+        reset: bool = False,
     ) -> "Request":
-        """`cart` is the source, if that is a cart of the console that is exported to."""
+        """`cart` is the source, if that is a cart of the console that is exported to.
+
+        With `reset`, earlier settings are forgotten. Only what a source cart's own block says about
+        its sprites stays, since its faces and its code depend on that.
+        """
         made = record.find(str(source), cart) if cart else None
         # Only a cart that has our block may be exported onto itself. It then goes on belonging to
         # the source that it first came from.
         itself = bool(made and not command.endswith("--include") and is_same_file(source, output))
         file = Existing.read(output)
         owner = Owner(command, (itself and file and file.source) or sidecars.pair(source)[0])
-        details = details_of(output, owner)
-        earlier = made or (_record_in(output) if file and not (file.record or force) else None)
+        details = {} if reset else details_of(output, owner)
+        earlier = made or (
+            _record_in(output) if file and not (file.record or force or reset) else None
+        )
 
         remembered, given = Remembered.read(source, output, details), check(settings)
         recorded: dict[str, Any] = {"faces": len(earlier.inks)} if earlier else {}
@@ -73,7 +80,7 @@ class Request:
             onto_itself=itself,
             settings=replace(remembered, settings=recorded).updated(given).settings,
             renewed={*given, *remembered.saved},
-            choices=Choices.combine(earlier.choices if earlier else {}, chosen),
+            choices=Choices.combine(earlier.choices if earlier and not reset else {}, chosen),
             details=kept.details(output) | {"choices": chosen},
         )
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Colors
 from retrolight.assets.picture import Picture
-from retrolight.assets.sidecars import face_colors
+from retrolight.bake.strokes import face_colors
 from retrolight.colour import dither
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import PLACES, shades_of

@@ -10,7 +10,10 @@ from retrolight.formats.maps.normal_map import decode_painted, holds_normal
 _Weights = NDArray[np.float64]
 
 _SAMPLE = 1 << 16  # pixels
-_BLANKS = np.array([(0, 0, 0), (128, 128, 0), (255, 0, 255), (128, 128, 128)], np.int16)
+_BLANKS = np.array(  # the last two are olive and grey after the sRGB curve
+    [(0, 0, 0), (128, 128, 0), (255, 0, 255), (128, 128, 128), (187, 187, 0), (187, 187, 187)],
+    np.int16,
+)
 _BYTES = np.arange(256)
 _SRGB = "was saved through the sRGB curve"
 _ENCODINGS = {  # for red, green and blue, a table from the stored value to the ordinary one
@@ -59,11 +62,16 @@ def could_be_normals(pixels: Pixels) -> bool:
 
 
 def read_foreign(
-    pixels: Pixels, inside: Mask, green: str | None = None, blue: str = "z"
+    pixels: Pixels,
+    inside: Mask,
+    green: str | None = None,
+    blue: str = "z",
+    encoding: str | None = None,
 ) -> tuple[Normals, tuple[Guess, ...]]:
     """A map's unit normals with y up, and the guesses that changed them.
 
-    `inside` is the sprite's shape. With no `green`, its direction is judged from the map.
+    `inside` is the sprite's shape. `green` and `encoding`, which is "plain" or "srgb", are judged
+    from the map unless they are given.
 
     >>> flat_in_srgb = np.uint8([[[188, 188, 255, 255]]])
     >>> normals, (guess,) = read_foreign(flat_in_srgb, np.ones((1, 1), bool))
@@ -71,9 +79,11 @@ def read_foreign(
     ([[[0.0, 0.0, 1.0]]], 'its normal map was saved through the sRGB curve')
     """
     guesses = []
-    if blue == "z" and (encoding := _encoding(*_census(pixels[inside]))):
-        pixels = _recoded(pixels, encoding)
-        guesses.append(Guess(f"its normal map {encoding}", ""))
+    if encoding == "srgb":
+        pixels = _recoded(pixels, _SRGB)
+    elif encoding is None and blue == "z" and (found := _encoding(*_census(pixels[inside]))):
+        pixels = _recoded(pixels, found)
+        guesses.append(Guess(f"its normal map {found}", "--encoding plain"))
     normals = decode_painted(pixels, green or "up", blue)
     if green is None and guess_green(normals, inside & holds_normal(pixels)) == "down":
         normals[..., 1] *= -1
@@ -154,7 +164,8 @@ def _recoded(pixels: Pixels, encoding: str) -> Pixels:
     plain = pixels.copy()
     for channel, table in enumerate(_ENCODINGS[encoding]):
         plain[..., channel] = table[pixels[..., channel]]
-    return np.where(_is_blank(pixels)[..., None], pixels, plain)
+    plain[_is_blank(pixels), :3] = 0
+    return plain
 
 
 def _is_blank(pixels: Pixels) -> Mask:
@@ -187,9 +198,21 @@ def _encoding(colors: Pixels, weights: _Weights) -> str | None:
         ):
             return encoding
     # A roughly painted map is never exact, but the curve still drags it far from the centre.
-    if not rough and _is_roughly_normals(_recoded(colors, _SRGB), weights):
+    plain = _recoded(colors, _SRGB)
+    if _is_roughly_normals(plain, weights) and (not rough or _is_lifted(colors, plain, weights)):
         return _SRGB
     return None
+
+
+def _is_lifted(colors: Pixels, plain: Pixels, weights: _Weights) -> bool:
+    """Whether colours lean up and to the right, and to both sides alike once they are decoded.
+
+    A sprite shows about as much of its left as of its right. In real maps the mean x is within
+    0.13 of zero, and the sRGB curve lifts it above 0.3.
+    """
+    x = _vectors(plain)[:, 0]
+    balanced = abs(weights @ x) < 0.15 and min(weights @ (x < -0.2), weights @ (x > 0.2)) > 0.1
+    return bool(balanced and (weights @ _vectors(colors)[:, :2] > 0.25).all())
 
 
 def _is_roughly_normals(colors: Pixels, weights: _Weights) -> bool:

@@ -25,7 +25,8 @@ VERSION = 1
 HEIGHT_STEPS = 8
 """The height that travels inside a normal map is kept to this many steps a pixel."""
 
-_HEIGHT, _UNSHADED = b"rlHT", b"rlUN"  # private chunks, marked as ones that an editor must drop
+# Private chunks, marked as ones that an editor must drop.
+_HEIGHT, _UNSHADED, _GLOW = b"rlHT", b"rlUN", b"rlGL"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,16 @@ class MapFile:
         words = self._chunk(_UNSHADED, "<u4")
         return None if words is None else words[..., None].view(np.uint8)
 
+    @cached_property
+    def glow(self) -> Pixels | None:
+        """The glow strokes inside a baked map, opaque where they are painted."""
+        words = self._chunk(_GLOW, "<u4")
+        return None if words is None else words[..., None].view(np.uint8)
+
     def _chunk(self, name: bytes, dtype: str) -> NDArray[Any] | None:
         """A plane of the map's size from a private chunk. A damaged one counts as missing."""
+        if name not in self.file.data:
+            return None
         rows, columns = self.pixels.shape[:2]
         header = Image.open(io.BytesIO(self.file.data))
         chunks = dict(chunk[:2] for chunk in getattr(header, "private_chunks", ()))
@@ -87,13 +96,15 @@ def encode(
     colors: Colors | None = None,
     height: Plane | None = None,
     unshaded: Pixels | None = None,
+    glow: Pixels | None = None,
 ) -> bytes:
     """A map as a PNG file. With `colors` it is indexed, and index 0 is transparent."""
     info = PngInfo()
     if height is not None:
         info.add(_HEIGHT, zlib.compress((height * HEIGHT_STEPS).astype("<u2").tobytes(), 1))
-    if unshaded is not None:
-        info.add(_UNSHADED, zlib.compress(unshaded.tobytes(), 1))
+    for name, plane in (_UNSHADED, unshaded), (_GLOW, glow):
+        if plane is not None:
+            info.add(name, zlib.compress(plane.tobytes(), 1))
     # Run lengths alone pack a smooth map nearly as well as a full search, in a third of the time.
     options = {"pnginfo": info, "compress_type": zlib.Z_RLE}
     if colors is None:

@@ -22,6 +22,7 @@ from retrolight.formats.model.scene import (
 GREY = linear([200, 200, 200, 255])
 """The colour of a surface that has none."""
 
+_NO_MATERIAL = ("", "none", "(null)", "default", "off")  # what exporters write for a bare face
 _OPTION = re.compile(r"-(\w+)((?: +(?:on|off|[rgbmlz]|[-+.\d]+)(?= ))*) +")
 
 
@@ -40,6 +41,7 @@ class Library:
         self.material = cache(self._material)
         # One line can name several files, and one file's name can have spaces in it.
         names = [name for line in lines for name in re.split(r"(?i)(?<=\.mtl) +", line)]
+        self._files = " or ".join(dict.fromkeys(names))
         for name in dict.fromkeys(names):
             entry: dict[str, str] = {}
             text = read_beside(model, name.strip('"'), files).decode("utf-8-sig", "replace")
@@ -54,6 +56,11 @@ class Library:
 
     def _material(self, name: str) -> tuple[Material, Floats, tuple[list[float], list[float]]]:
         """A material, its colour, and the scale and offset of its texture."""
+        if self._files and name not in self._entries and name.lower() not in _NO_MATERIAL:
+            raise RetrolightError(
+                f"{self._model} uses the material {name!r}, which is not in {self._files}; export "
+                "the model again, or delete its mtllib line to render it in grey"
+            )
         entry = self._entries.get(name, {})
         picture, options = _map(entry.get("map_kd", ""))
         color, pixels = GREY, None
