@@ -14,7 +14,7 @@ from retrolight.errors import RetrolightError
 # which triples the time that `retrolight --help` takes.
 _SUMMARIES = {
     "bake": "Write a normal map and a normal sprite for each file of art.",
-    "demo": "Carry a torch through a room, or play a small dungeon.",
+    "demo": "Carry a torch through a room, a village at night, or a small dungeon.",
     "export": "Write lit art for a fantasy console or an engine.",
     "pixelate": "Turn any picture into pixel art.",
     "preview": "See art, or a 3D model, under a light that follows the mouse.",
