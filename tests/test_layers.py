@@ -13,7 +13,7 @@ import retrolight
 
 PACKAGE = Path(retrolight.__file__).parent
 LAYERS = """errors limits cache arrays files formats colour faces normals sprite bake brushes
-assets shaders runtime render3d export pyxel apps"""
+assets shaders runtime editing render3d export pyxel apps"""
 RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 
 

@@ -10,7 +10,6 @@ from PIL import Image
 import retrolight as rl
 from retrolight.apps.demo import art, masonry
 from retrolight.apps.preview.views import BACKDROP, INK, draw, torch
-from retrolight.apps.preview.window import Preview
 from retrolight.assets.write import bake_file
 
 IMAGES = Path(__file__).parents[1] / "images"
@@ -76,14 +75,6 @@ def methods():
     return sheet
 
 
-def window():
-    screen = pygame.Surface((960, 480))
-    with tempfile.TemporaryDirectory() as folder:
-        Image.fromarray(drawn("knight")).save(path := Path(folder, "knight.png"))
-        Preview(path, {}, "rgb").draw(screen, (300, 80))
-    return screen
-
-
 def strokes():
     """Art over its normal map: painted on, and then with its frames changed."""
 
@@ -113,7 +104,6 @@ def strokes():
 def main():
     pygame.font.init()
     pygame.image.save(methods(), IMAGES / "bake-methods.png")
-    pygame.image.save(window(), IMAGES / "bake-preview.png")
     strokes().save(IMAGES / "bake-strokes.png", optimize=True)
 
 

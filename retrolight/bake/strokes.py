@@ -16,7 +16,8 @@ from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import HEIGHT_STEPS
 
 _LEAN_OF_A_FACE = 0.2  # a painted face colour that leans at all is meant as a face
-_RIVALS = {"normals": "faces", "faces": "normals"}  # a pixel has a stroke of only one of these
+RIVALS = {"normals": "faces", "faces": "normals"}
+"""A pixel has a stroke of only one of these kinds."""
 
 
 class SetAside(NamedTuple):
@@ -69,7 +70,7 @@ class Strokes:
         plane = self.planes[kind].copy() if kind in self.planes else np.zeros_like(self.art)
         plane[where, :3] = np.broadcast_to(colors, (*where.shape, 3))[where]
         plane[where, 3] = 255
-        others = self.erased(where, _RIVALS[kind]) if kind in _RIVALS else self
+        others = self.erased(where, RIVALS[kind]) if kind in RIVALS else self
         return replace(self, planes={**others.planes, kind: plane})
 
     def erased(self, where: Mask, *kinds: str) -> "Strokes":

@@ -100,14 +100,20 @@ def _files_under(path: Path) -> Iterator[str]:
 
 
 def save(art: Path, values: Mapping[str, Any]) -> Path:
-    """Put these in the file's own table, keeping the rest of the settings file as it was typed."""
+    """Put these in the file's own table, keeping the rest of the settings file as it was typed.
+
+    A value of None takes its setting out of that table.
+    """
     import tomlkit
 
     path = find(art) or art.with_name(NAME)
     text = _text(path) if path.exists() else f"version = {VERSION}\n"
     _tables(str(path), text)
     document = tomlkit.parse(text)
-    document.setdefault(_key(path, art), tomlkit.table()).update(values)
+    table = document.setdefault(_key(path, art), tomlkit.table())
+    table.update({name: value for name, value in values.items() if value is not None})
+    for name in [name for name, value in values.items() if value is None]:
+        table.pop(name, None)
     write_bytes(path, tomlkit.dumps(document).encode())
     return path
 

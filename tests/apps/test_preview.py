@@ -1,80 +1,17 @@
 import numpy as np
-import pygame
 import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageSequence
 
 import retrolight as rl
 from retrolight.apps.commands.preview import command
-from retrolight.apps.preview import window
-from retrolight.apps.preview.views import BACKDROP, VIEWS
-from tests.bake.drawings import assert_same, creature, paving, save
-
-SAVED = pygame.event.Event(window.SAVED)
+from retrolight.apps.preview.views import BACKDROP
+from tests.bake.drawings import assert_same, creature, save
 
 
 @pytest.fixture
 def pot(tmp_path):
     return save(tmp_path / "pot.png", creature())
-
-
-def seen(preview, mouse=(0, 0)):
-    screen = pygame.Surface((200, 284))
-    preview.draw(screen, mouse)
-    return pygame.surfarray.array3d(screen)[20:, 20:200]
-
-
-def press(preview, *keys):
-    for key in keys:
-        preview.handle(pygame.event.Event(pygame.KEYDOWN, key=key, mod=0))
-
-
-@pytest.mark.parametrize("view", ["lit", "rgb"])
-def test_the_mouse_is_the_light_and_the_wheel_its_height(pot, view):
-    preview = window.Preview(pot, {}, view)
-    left, right = seen(preview, (0, 100)), seen(preview, (199, 100))
-    assert left[:80].mean() > right[:80].mean()
-    preview.handle(pygame.event.Event(pygame.MOUSEWHEEL, y=9))
-    assert (seen(preview, (0, 100)) != left).any()
-
-
-def test_each_view_is_different(pot):
-    preview, pictures = window.Preview(pot, {}), set()
-    for number in range(len(VIEWS)):
-        press(preview, pygame.K_1 + number)
-        pictures.add(seen(preview).tobytes())
-    assert len(pictures) == len(VIEWS)
-
-
-def test_frames_play_and_tiles_repeat(tmp_path):
-    walk = save(tmp_path / "walk.png", np.hstack([creature(0), creature(1)]))
-    preview = window.Preview(walk, {"frame": (24, 24)})
-    first, preview.time = seen(preview), 0.15
-    assert (seen(preview) != first).any()
-    floor = window.Preview(save(tmp_path / "floor.png", paving()), {})
-    np.testing.assert_array_equal(floor.subjects[0].at(0).pixels, np.tile(paving(), (3, 3, 1)))
-
-
-def test_what_is_tuned_and_saved_is_what_load_gives(pot):
-    preview = window.Preview(pot, {"blur": 1.0})
-    press(preview, pygame.K_m, pygame.K_m, pygame.K_UP, pygame.K_s)
-    assert preview.picture.options.method != "auto"
-    assert preview.picture.options.strength == 1.1
-    assert_same(rl.load(pot), preview.picture.sprite())
-
-
-def test_it_reloads_and_survives_a_half_written_file(pot):
-    preview = window.Preview(pot, {})
-    before = seen(preview)
-    pot.write_bytes(pot.read_bytes()[:80])
-    preview.handle(SAVED)
-    assert "pot.png" in preview.message
-    np.testing.assert_array_equal(seen(preview), before)
-    save(pot, creature(1))
-    save(pot.with_name("pot_faces.png"), np.full((24, 24, 3), (37, 128, 218), np.uint8))
-    preview.handle(SAVED)
-    assert not preview.message
-    assert set(np.unique(preview.subjects[0].at(0).faces)) == {0, 5}
 
 
 @pytest.mark.parametrize("art", [creature(), creature()[:1, :1], creature()[12:13, 12:13]])

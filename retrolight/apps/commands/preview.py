@@ -27,18 +27,19 @@ from retrolight.formats.art.readers import MODELS
 def command(
     path: Path, output: Path | None, view: str, force: bool, settings: dict[str, Any]
 ) -> None:
-    """See art, or a 3D model, under a light that follows the mouse.
+    """Paint normals under a live light, or see a 3D model turn.
 
-    The window reloads when the art or its maps are saved, and lists its keys.
+    INPUT is a file of art, a folder of them, or a model. The window reloads when the art is saved.
+    Its panels need: pip install 'retrolight[editor]'
     """
     if output and output.suffix.lower() not in (".png", ".gif"):
         raise RetrolightError(f"cannot write {output}; end its name in .png or .gif")
     if path.suffix.lower() in MODELS:
         import_module("retrolight.apps.turntable").run(path, output, force, settings.get("palette"))
     elif output is None:
-        from retrolight.apps.preview import window
+        from retrolight.apps.preview import app
 
-        window.run(path, settings, view)
+        app.run(path, settings, view)
     else:
         from retrolight.apps.preview import stills
         from retrolight.assets.picture import open_picture

@@ -1,1 +1,1 @@
-"""`retrolight preview`: see art lit, in a window or as a picture."""
+"""`retrolight preview`: the editor's window, and pictures of lit art without one."""

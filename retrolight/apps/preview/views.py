@@ -1,6 +1,5 @@
 """What there is to look at in a picture, and the ways to look at it."""
 
-import colorsys
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 import numpy as np
 import pygame
 
-from retrolight.arrays import Colors
+from retrolight.arrays import Colors, Pixels
 from retrolight.assets.picture import PLANES, Picture
+from retrolight.bake.strokes import face_colors
 from retrolight.colour.palette import Palette
+from retrolight.editing.board import LARGEST_TILE
 from retrolight.formats.art.base import Frame
 from retrolight.formats.maps import normal_map
 from retrolight.runtime.canvas import Canvas
@@ -21,9 +22,6 @@ from retrolight.sprite.sprite import Sprite
 BACKDROP = (56, 58, 74)
 INK = (200, 204, 220)
 VIEWS = ("lit", "rgb", "normals", "faces", "height", "art")
-
-_LARGEST_TILE = 256  # an opaque picture beyond this is a backdrop, and is shown once
-_NO_FACE = (112, 112, 128)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ def subjects(picture: Picture) -> list[Selection]:
 def shown(picture: Picture, frame: Frame) -> Sprite:
     """A frame, or three by three of it if it is a tile."""
     sprite = picture.sprite(frame)
-    if max(sprite.size) > _LARGEST_TILE or not sprite.pixels[..., 3].all():
+    if max(sprite.size) > LARGEST_TILE or not sprite.pixels[..., 3].all():
         return sprite
     planes: dict[str, Any] = {name: getattr(sprite, name) for name in PLANES}
     planes = {
@@ -99,23 +97,29 @@ def draw(sprite: Sprite, view: str, light: Light, area: pygame.Rect) -> pygame.S
         lit = pygame.Surface(part.size, depth=32)
         canvas.render(lit)
         pixels[..., :3] = pygame.surfarray.pixels3d(lit).swapaxes(0, 1)
-    elif view == "normals":
-        pixels[..., :3] = normal_map.encode(sprite.normals[window])
-    elif view == "faces":
-        pixels[..., :3] = wheel(sprite.face_count)[sprite.faces[window]]
-    elif view == "height":
-        pixels[..., :3] = sprite.height[window][..., None] * (255 / max(sprite.height.max(), 1))
+    else:
+        pixels[..., :3] = map_colors(sprite, view)[window]
     surface = pygame.Surface(area.size, depth=32)
     surface.fill(BACKDROP)
-    image = pygame.image.frombytes(pixels.tobytes(), part.size, "RGBA")
-    surface.blit(image, part.move(-area.x, -area.y))
+    surface.blit(surface_of(pixels), part.move(-area.x, -area.y))
     return surface
 
 
-def wheel(count: int) -> Colors:
-    """A hue for each face: easier to tell apart than the pastels of a normal map."""
-    hues = [colorsys.hsv_to_rgb(face / count, 0.65, 245) for face in range(count)]
-    return np.array([_NO_FACE, *hues], np.uint8)
+def map_colors(sprite: Sprite, view: str) -> Colors:
+    """A sprite in one of the views that are not lit. A map has the colours of its file."""
+    if view == "normals":
+        return normal_map.encode(sprite.normals)
+    if view == "faces":
+        return face_colors(sprite.face_count)[sprite.faces]
+    if view == "height":
+        grey = np.rint(sprite.height * (255 / max(sprite.height.max(), 1))).astype(np.uint8)
+        return np.dstack([grey] * 3)
+    return sprite.pixels[..., :3]
+
+
+def surface_of(pixels: Pixels) -> pygame.Surface:
+    """RGBA pixels as a Surface, in the screen's order of bytes, which is the quickest to blit."""
+    return pygame.image.frombytes(pixels[..., [2, 1, 0, 3]].tobytes(), pixels.shape[1::-1], "BGRA")
 
 
 @lru_cache(maxsize=4)

@@ -1,0 +1,1 @@
+"""The editor without its window: an open file of art, its history, and the light it is seen in."""
