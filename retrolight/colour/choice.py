@@ -16,21 +16,27 @@ from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.ramps import turns_green
 
-_OFF_RAMP = 0.015  # for a candidate that is not on the colour's own ramps
-_UNSHADED, _DIM = 0.02, 0.85  # for staying as drawn in a light that is weaker than this
-_UNLIT, _BRIGHT = 0.02, 1.2  # for staying as drawn in a light that is stronger than this
-_GREYING = 0.7  # for each unit of chroma that a candidate lacks, in the art's hue or the aim's...
-_LEAST_CHROMA, _LEAST_SHARE = 0.05, 0.4  # ...of this much, or of this share of a duller colour's
-_STRONG = 0.08  # an aim with less chroma than this has only part of a say in the hue
+_BLACK_LIFT = 0.3  # shadows aim this far from black toward the palette's darkest colour
+
+# What a candidate pays by itself
+_OFF_RAMP = 0.017  # for not being on the colour's own ramps
+_UNCHANGED = 0.03  # for leaving the colour as drawn in a light that is...
+_DIM, _BRIGHT = 0.8, 1.2  # ...weaker or stronger than these
 _SICKLY = 0.05  # for shading yellow with green
 _STRAY = 1.5  # for each unit of chroma that neither the art nor the light explains...
-_STRAY_ALLOWANCE = 0.025  # ...beyond this much, which is an ordinary hue shift
+_STRAY_ALLOWANCE = 0.016  # ...beyond this much, which is an ordinary hue shift
+_GREYING = 0.66  # for each unit of chroma that it lacks, in the art's hue or the aim's...
+_LEAST_CHROMA = 0.055  # ...of this much...
+_OWN_SHARE, _AIM_SHARE = 0.2, 1.2  # ...or, if that is less, of these shares of their chroma
+_STRONG = 0.09  # an aim with less chroma than this, and than the art, has less say in the hue
 _INK = 0.36  # colours darker than this are outlines and eyes...
 _INK_RISE = 0.1  # ...and no light adds more than this to their lightness
-_BLACK_LIFT = 0.25  # shadows aim this far from black toward the palette's darkest colour
-_MERGING = 0.1  # for a candidate that all the other colours have chosen too
-_TOUCHING, _STRANGERS = 1.2, 0.3  # in a picture's own colours, those that touch matter most
+
+# What it pays for the choices of the other colours
 _DISTINCT = 0.08  # colours that are farther apart than this should stay apart
+_MERGING = 0.1  # if all the others have chosen it too
+_SWAPPED = 0.5  # this share of that, if it makes the lighter of two colours the darker
+_TOUCHING = 0.8  # in a picture's own colours, the weight of the neighbours that really touch
 _FADING = 0.2  # in less light than this, colours are allowed to merge into the dark
 _ROOMY = 64  # a palette with more colours than this has enough shades for all
 _ROUNDS = 3
@@ -51,8 +57,14 @@ class Chooser:
         self._in_own_hue, self._stray_from_own = self._in_hue_of(lab)
         neighbours = np.full_like(fixed, 1 / len(palette))
         if palette._contacts is not None:
-            neighbours = _STRANGERS * neighbours + _TOUCHING * palette._contacts
-        self._distinct = (self._distances(lab) > _DISTINCT) * neighbours
+            neighbours = _TOUCHING * np.sqrt(palette._contacts)
+        rise = lightness[:, None] - lightness  # from each column's colour to each row's
+        kinds = self._distances(lab) > _DISTINCT, rise > _DISTINCT, rise < -_DISTINCT
+        self._neighbours = np.hstack([kind * neighbours for kind in kinds])
+        # For each kind of neighbour and the shade that it shows: the candidates that clash with it.
+        self._clashes = np.array(
+            [np.eye(len(lab)), _SWAPPED * (rise > 0), _SWAPPED * (rise < 0)], np.float32
+        )
 
     def choose(self, lights: NDArray[np.float64]) -> Indices:
         """The index that each colour (columns) shows under each light (rows).
@@ -79,7 +91,7 @@ class Chooser:
         costs = self._distances(aim)
         costs += self._fixed
         costs += self._hue_costs(aim)
-        costs[:, own, own] += _UNSHADED * (strength < _DIM) + _UNLIT * (strength > _BRIGHT)
+        costs[:, own, own] += _UNCHANGED * ((strength < _DIM) | (strength > _BRIGHT))
         if len(own) > _ROOMY:
             return np.asarray(costs.argmin(axis=-1))
         return self._kept_apart(costs, _MERGING * np.minimum(strength / _FADING, 1)[..., None])
@@ -90,9 +102,9 @@ class Chooser:
         The crowding is averaged over the rounds, or a crowd would only move from place to place.
         """
         best, crowding = costs.argmin(axis=-1), np.zeros_like(costs)
-        chosen = np.eye(len(self._lab), dtype=np.float32)
         for rounds in range(1, _ROUNDS + 1):
-            crowding += (self._distinct @ chosen[best] - crowding) / rounds
+            clashes = np.concatenate(self._clashes[:, best], axis=1)
+            crowding += (self._neighbours @ clashes - crowding) / rounds
             best = (costs + price * crowding).argmin(axis=-1)
         return np.asarray(best)
 
@@ -107,9 +119,11 @@ class Chooser:
         """A shade should have the hue of the art or of the aim. A third hue, or grey, is a ring."""
         in_hue, stray = self._in_hue_of(aim)
         np.minimum(stray, self._stray_from_own, out=stray)
-        in_hue *= np.minimum(_chroma(aim) / _STRONG, 1)
+        own, aimed = _chroma(self._lab), _chroma(aim)
+        in_hue *= np.minimum(aimed / own.clip(0.01, _STRONG), 1)
         np.maximum(in_hue, self._in_own_hue, out=in_hue)
-        wanted = np.minimum(_LEAST_SHARE * _chroma(self._lab), _LEAST_CHROMA)
+        wanted = np.minimum(np.maximum(_OWN_SHARE * own, _AIM_SHARE * aimed), _LEAST_CHROMA)
+        wanted *= self._lab[:, :1] > _INK  # an outline may go black
         greying = np.subtract(wanted, in_hue, out=in_hue).clip(0, 1, out=in_hue)
         return np.asarray(_STRAY * (stray - _STRAY_ALLOWANCE).clip(0, 1) + _GREYING * greying)
 
