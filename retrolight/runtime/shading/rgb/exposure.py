@@ -3,7 +3,8 @@
     out = min(ceil(colour * floor(light * 256) / 256), 255)
 
 SDL can multiply by a fraction. So the light is written as two pictures, its fraction and its whole
-part, and only the whole part is left to NumPy.
+part. Under a shoulder the whole part is 0 or 1, which SDL can multiply by too. Otherwise it is left
+to NumPy.
 """
 
 from typing import Any
@@ -33,6 +34,7 @@ class Exposure:
     def begin(self, out: pygame.Surface, settings: ShadingSettings, lit: pygame.Rect) -> None:
         """Start a frame that has only ambient light outside `lit`."""
         ambient, self._shoulder = settings.ambient, settings.even
+        self._one = np.uint32(255 if self._shoulder else 1)
         self._ambient, self._lit = np.array(ambient, np.float32) / np.float32(255), lit
         if lit.size != self.size:
             out.fill(ambient)
@@ -49,7 +51,9 @@ class Exposure:
             self._tabled = key
             wrapped = -(-np.arange(256) % 256)  # the count that each byte stands for
             light = self._fixed(color[:, None] * wrapped.astype(np.float32))
-            for table, part in zip(self._tables, (light & 255, light >> 8), strict=True):
+            for table, part in zip(
+                self._tables, (light & 255, (light >> 8) * self._one), strict=True
+            ):
                 table.set_palette(part.T.tolist())
         self._counts[window] = counts
         for table, plane in zip(self._tables, (out, self._whole), strict=True):
@@ -64,14 +68,17 @@ class Exposure:
         if light.ndim == 2:
             fraction, whole = fraction.reshape(-1), whole.reshape(-1)
         fraction[where] = outer & 0xFF00FF | (green & 0xFF) << 8
-        whole[where] = outer >> 8 & 0xFF00FF | green & 0xFF00
+        whole[where] = (outer >> 8 & 0xFF00FF | green & 0xFF00) * self._one
 
     def finish(self, out: pygame.Surface, color: pygame.Surface) -> None:
         """Turn the light in `out` into the lit picture."""
         out.blit(color, (0, 0), None, pygame.BLEND_RGB_MULT)
         if lit := self._lit:
             window = planes.cut(lit, out.get_rect())
-            self._multiply(planes.words(self._whole)[window], planes.words(color)[window])
+            if self._shoulder:
+                self._whole.blit(color, lit, lit, pygame.BLEND_RGB_MIN)
+            else:
+                self._multiply(planes.words(self._whole)[window], planes.words(color)[window])
             out.blit(self._whole, lit, lit, pygame.BLEND_RGB_ADD)
 
     def _multiply(self, whole: planes.Words, colors: planes.Words) -> None:
@@ -89,6 +96,8 @@ class Exposure:
         for channel, ambient in zip(light, self._ambient, strict=True):
             channel += ambient
             if self._shoulder:  # reference.with_ambient
-                np.minimum(channel, 2 - 1 / channel.clip(1, 256), out=channel)
+                limit = channel.clip(1, 256)
+                np.subtract(2, np.divide(1, limit, out=limit), out=limit)
+                np.minimum(channel, limit, out=channel)
         light *= np.float32(256)
         return light.clip(0, 65535, out=light).astype(np.int32).view(np.uint32)

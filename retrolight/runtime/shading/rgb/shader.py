@@ -1,11 +1,12 @@
 """Banded N.L lighting in full colour: `reference.shade_rgb`, in integers.
 
 A light's table holds falloff * L * bands, packed like the normals, so a light costs one multiply
-and a shift, and for even bands a square root. Lights of one colour share a count of steps, which is
+and a shift, and for even bands a lookup. Lights of one colour share a count of steps, which is
 multiplied out once.
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -85,8 +86,9 @@ class RgbShader:
         exposure.finish(out, frame.color)
         if glints is not None:
             glints *= np.float32(255 * settings.specular * self._steps / self._bands)
-            shine = planes.pack(np.moveaxis(glints.clip(0, 255).astype(np.uint8), 0, -1))
-            out.blit(planes.lanes(np.ascontiguousarray(shine)), (0, 0), None, pygame.BLEND_RGB_ADD)
+            red, green, blue = glints.clip(0, 255, out=glints).astype(np.int32).view(np.uint32)
+            shine = red << 16 | green << 8 | blue
+            out.blit(planes.lanes(shine), (0, 0), None, pygame.BLEND_RGB_ADD)
 
     def _adopt(self, settings: ShadingSettings) -> ShadingSettings:
         self._settings, self._bands = settings, settings.bands or _SMOOTH
@@ -94,6 +96,11 @@ class RgbShader:
         self._even = settings.even and settings.bands is not None
         # Even band k of n is k * k steps of n * n.
         self._steps = min(self._bands**2, _SMOOTH) if self._even else self._bands
+        self._whole = _TOP if self._even else self._bands << self._shift
+        """The top 16 bits of a product, under full light."""
+        self._by_byte = None
+        if self._even and not settings.dither and self._steps <= _TOP >> 8:
+            self._whole, self._by_byte = _byte_table(self._bands)
         self._kinds = 2 if settings.specular else 1
         return settings
 
@@ -163,28 +170,35 @@ class RgbShader:
         self, normals: Vectors, table: Vectors, mask: NDArray[Any] | None, offsets: Counts | None
     ) -> Counts:
         """Minus the number of steps of one light that each pixel takes."""
-        count, share = self._dot(normals, table[0]), np.ones((), np.float32)
+        share = np.ones((), np.float32)
         if mask is not None and mask.dtype == np.uint8:  # a coverage, which comes before the bands
             share, mask = mask * np.float32(1 / 255), None
-            count = np.floor(count * share).astype(np.int16)
-        if self._even:
-            count = self._even_steps(count, offsets)
+            count = self._banded(
+                np.floor(self._dot(normals, table[0]) * share).astype(np.int16), offsets
+            )
+        elif self._by_byte:
+            tops = bytearray(self._product(normals, table[0], 56).astype(np.uint8).data)
+            count = np.ndarray(normals.shape, np.int8, tops.translate(self._by_byte)).astype(
+                np.int16
+            )
         else:
-            if offsets is not None:
-                count += offsets
-            elif self._bands == _SMOOTH:
-                count += 1 << self._shift - 1  # round to the nearest instead
-            count >>= self._shift
-            self._unlit_at_most(count)
+            count = self._banded(self._dot(normals, table[0]), offsets)
         if mask is not None:
             count &= mask
         if self._kinds == 1:
             return count[None]
-        facing = (self._dot(normals, table[1]) * np.float32(1 / _TOP)).clip(0.1, 1)
+        facing = self._dot(normals, table[1]).astype(np.float32)
+        facing *= np.float32(1 / _TOP)
+        facing.clip(0.1, 1, out=facing)
         for _ in range(SHININESS.bit_length() - 1):
             facing *= facing
-        shine = np.rint(facing * table[2].view(np.float64) * share).astype(np.int16)
-        return np.stack([count, -shine * (count < 0)])
+        facing *= table[2].astype(np.uint32).view(np.float32)
+        if share.ndim:
+            facing *= share
+        both = np.empty((2, *count.shape), np.int16)
+        both[0], both[1] = count, np.rint(facing, out=facing)
+        both[1] &= count >> 15  # only where it is lit
+        return both
 
     def _glow(self, glow: planes.Words, offsets: Counts | None) -> Floats:
         """The three channels of the light from glowing pixels, banded as any other light is."""
@@ -202,9 +216,19 @@ class RgbShader:
             np.multiply(level, lit, out=channel)
         return channels
 
+    def _banded(self, dot: Counts, offsets: Counts | None) -> Counts:
+        if self._even:
+            return self._even_steps(dot, offsets)
+        if offsets is not None:
+            dot += offsets
+        elif self._bands == _SMOOTH:
+            dot += 1 << self._shift - 1  # round to the nearest instead
+        dot >>= self._shift
+        return self._unlit_at_most(dot)
+
     def _even_steps(self, dot: Counts, offsets: Counts | None) -> Counts:
         band = self._unlit_at_most(dot).astype(np.float32)
-        band *= np.float32(-(self._bands**2) / _TOP)
+        band *= np.float32(-(self._bands**2) / self._whole)
         np.sqrt(band, out=band)
         if offsets is not None:
             band -= offsets * np.float32(1 / (1 << self._shift))
@@ -219,11 +243,14 @@ class RgbShader:
         return np.minimum(count, self._scratch("zeros", count.shape, np.int16), out=count)
 
     def _dot(self, normals: Vectors, table: Vectors) -> Counts:
+        return self._product(normals, table, 48).astype(np.int16)
+
+    def _product(self, normals: Vectors, table: Vectors, shift: int) -> Vectors:
         product = self._scratch("product", normals.shape, np.uint64)
         product[...] = normals
         product *= table
-        product >>= 48
-        return product.astype(np.int16)
+        product >>= shift
+        return product
 
     def _merge(self, total: NDArray[Any], sums: NDArray[Any], stronger: np.ufunc) -> None:
         (np.add if self._settings.overlap == "add" else stronger)(total, sums, out=total)
@@ -248,15 +275,26 @@ class RgbShader:
             # Any light up to one band is one band, so faint rays can keep their direction's digits.
             first = np.float32(0.99 / self._bands ** (1 + self._even))
             np.maximum(strength, (strength > 0) * first, out=strength)
-        whole = _TOP if self._even else self._bands << self._shift
-        scale = strength * np.float32(-_PER_UNIT * whole) / length
+        scale = strength * np.float32(-_PER_UNIT * self._whole) / length
         table = [digits(scale * height, scale * rays.y, scale * rays.x)]
         if settings.specular:
             scale = _PER_UNIT * _TOP / np.sqrt(2 * length * (length + height))
             halfway = digits(scale * (height + length), scale * rays.y, scale * rays.x)
-            shine = (rays.strength * self._bands).astype(np.float64).view(np.int64)
+            shine = (rays.strength * np.float32(-self._bands)).view(np.uint32).astype(np.int64)
             return np.stack(np.broadcast_arrays(*table, halfway, shine)).view(np.uint64)
         return table[0][None].view(np.uint64)
+
+
+@cache
+def _byte_table(bands: int) -> tuple[int, bytes]:
+    """For a few even bands, the top byte of a product is exact enough, and a table bands it.
+
+    This gives the top 16 bits under full light, and minus the steps for each top byte.
+    """
+    per_step = (_TOP >> 8) // bands**2
+    lit = -np.arange(256).astype(np.int8).astype(int)
+    band = np.ceil(np.sqrt(lit.clip(0, per_step * bands**2) / per_step))
+    return per_step * bands**2 << 8, (-(band**2)).astype(np.int8).tobytes()
 
 
 def _by_color(lights: list[FrameLight]) -> list[list[FrameLight]]:
