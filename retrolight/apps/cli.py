@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from importlib import import_module
 
 import click
@@ -46,12 +47,17 @@ def cli() -> None:
     """Light pixel art without leaving its palette."""
 
 
+def _as_one_line(message: Warning | str, *_: object, **__: object) -> str:
+    return f"retrolight: {message}\n"
+
+
 def main() -> None:
     """Run the command line and exit."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a pipe an encoding such as cp1252, which cannot spell every file name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.formatwarning = _as_one_line
     try:
         sys.exit(cli.main(sys.argv[1:] or ["--help"], "retrolight", standalone_mode=False))
     except click.ClickException as error:

@@ -58,12 +58,22 @@ class Stored(NamedTuple):
         for maps in self._places():
             found = maps.get(kind)
             if found and is_fresh(
-                found.provenance, self.source, self._free(found, ignored), **also
+                found.provenance, self.source, self._irrelevant(found, ignored), **also
             ):
                 if kind != "normals" or found.height is not None:
                     return found
                 stripped = stripped or found
         return stripped
+
+    def with_strokes(self, kind: str) -> MapFile | None:
+        """A fresh map that already has all the artist's strokes in it."""
+        source = self.source
+        if any(each.map.file.edited for each in source.retouched):
+            return None
+        wanted = {"painted": faces_digest(source)}
+        if source.strokes_file:  # a game may ship the maps without it
+            wanted["strokes"] = strokes_digest(source)
+        return self.find(kind, **wanted)
 
     def _places(self) -> Iterator[Mapping[str, MapFile]]:
         yield self.source.untouched
@@ -71,7 +81,8 @@ class Stored(NamedTuple):
             if group.baseline:
                 yield from (group.baseline.written, group.baseline.automatic)
 
-    def _free(self, found: MapFile, ignored: tuple[str, ...]) -> tuple[str, ...]:
+    def _irrelevant(self, found: MapFile, ignored: tuple[str, ...]) -> tuple[str, ...]:
+        """The settings that may differ from those that a map was baked with."""
         # A map says itself which way its green points, and how many faces it has. It holds
         # the unshaded colours in full, however much of them is used.
         ignored = ("green", "faces", "relight", *ignored)

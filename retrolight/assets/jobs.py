@@ -76,7 +76,7 @@ def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) 
     jobs = {key: job._replace(**cuts.get(key, {})) for key, job in jobs.items()}
     guides = set(_guides(jobs, asked))
     art = {key: job for key, job in jobs.items() if key not in guides and not _is_output(job)}
-    return _apart(art, output is not None) + list(levels.values())
+    return _with_unique_names(art, output is not None) + list(levels.values())
 
 
 def _identity(file: Path) -> Path:
@@ -108,7 +108,9 @@ def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path
     """The files that go with the art, and so are not art themselves."""
     kinds = KINDS.keys() - {"color", "flat"}  # hero_color.png may well be a sprite
     # Files whose name is another's with something added, by the name that they add it to.
-    extended = {path.with_name(path.name[:cut]) for path in jobs for cut in _joints(path.name)}
+    extended = {
+        path.with_name(path.name[:cut]) for path in jobs for cut in _suffix_starts(path.name)
+    }
     known = {str(path): path for path in jobs}
     for picture, job in jobs.items():
         short = picture.parent / sidecars.bare(picture)
@@ -125,8 +127,8 @@ def _guides(jobs: Mapping[Path, Job], asked: Mapping[str, Any]) -> Iterator[Path
                 yield _identity(glow)
 
 
-def _joints(name: str) -> list[int]:
-    """Where the last word of a file's name is joined on, unless it marks one of our maps."""
+def _suffix_starts(name: str) -> list[int]:
+    """The places of the last _ and the last - in a name, unless it is that of one of our maps."""
     if name.endswith(tuple(kind.ending for kind in KINDS.values())):
         return []
     return [place for place in (name.rfind("_"), name.rfind("-")) if place > 0]
@@ -144,7 +146,7 @@ def _is_output(job: Job) -> bool:
     return False
 
 
-def _apart(jobs: Mapping[Path, Job], elsewhere: bool) -> list[Job]:
+def _with_unique_names(jobs: Mapping[Path, Job], elsewhere: bool) -> list[Job]:
     """Settle the names. Of files that differ only in their ending, the first kind in READERS gets
     the short name, unless it already belongs to the other."""
     rank = {known: place for place, known in enumerate(READERS)}

@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Pixels
 from retrolight.assets import sidecars
-from retrolight.assets.load import opened
 from retrolight.assets.picture import Picture, open_picture
 from retrolight.assets.write import Baked, bake_file
 from retrolight.bake.settings import check
@@ -222,7 +221,7 @@ class LevelArt:
             try:
                 file = source.source
                 art = file if isinstance(file, Path) else image.decode("the embedded picture", file)
-                picture = opened(art, {**source.settings, **self._options})
+                picture = open_picture(art, **{**source.settings, **self._options})
                 if terrains := terrains_of(self.saved, source):
                     picture = replace(picture, art=replace(picture.art, terrains=terrains))
                 self._pictures[source] = picture

@@ -1,11 +1,8 @@
 """From a file or a picture in memory to sprites."""
 
-import warnings
-from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Unpack
 
-from retrolight.assets import retouches
-from retrolight.assets.picture import Loadable, Picture, open_picture
+from retrolight.assets.picture import Loadable, open_picture
 from retrolight.bake.settings import LoadOptions
 from retrolight.sprite.sheet import Sheet
 from retrolight.sprite.sprite import Sprite
@@ -28,10 +25,12 @@ def load(source: Loadable, **options: Unpack[LoadOptions]) -> Sprite:
            [5, 0, 1],
            [6, 7, 8]], dtype=uint8)
     """
-    picture = opened(source, options)
-    # A sheet that only an earlier bake cut into frames loads whole, as it did before that bake.
-    told = options.get("frame") is not None or (picture.source and "frame" in picture.source.saved)
-    return picture.sprite(picture.frames[0] if told or not picture.options.frame else None)
+    picture = open_picture(source, **options)
+    # A frame size that is only remembered from a bake does not change what `load` returns.
+    asked = options.get("frame") is not None or (picture.source and "frame" in picture.source.saved)
+    if picture.options.frame and not asked:
+        return picture.sprite()
+    return picture.sprite(picture.frames[0])
 
 
 def load_sheet(source: Loadable, **options: Unpack[LoadOptions]) -> Sheet:
@@ -47,12 +46,4 @@ def load_sheet(source: Loadable, **options: Unpack[LoadOptions]) -> Sheet:
     >>> len(load_sheet(np.full((8, 32, 4), 255, np.uint8), frame=(8, 8)))
     4
     """
-    return opened(source, options).sheet()
-
-
-def opened(source: Loadable, options: Mapping[str, Any]) -> Picture:
-    """`open_picture`, with a warning if any of the artist's strokes have lost their art."""
-    picture = open_picture(source, **options)
-    if picture.source and (lost := retouches.newly_set_aside(picture.source, picture.strokes)):
-        warnings.warn(retouches.describe_set_aside(picture.source.picture, lost), stacklevel=3)
-    return picture
+    return open_picture(source, **options).sheet()

@@ -8,9 +8,9 @@ import numpy as np
 
 from retrolight.arrays import Mask, Pixels
 from retrolight.assets.found_map import QUANTISED, faces_of
-from retrolight.assets.paint import count_faces, wrong_size
 from retrolight.assets.sidecars import strokes_place
 from retrolight.assets.source import Retouched, Source
+from retrolight.assets.supplied import count_faces, wrong_size
 from retrolight.bake.redraw import carry
 from retrolight.bake.strokes import SetAside, Strokes, face_colors, height_colors
 from retrolight.formats.art.base import Frame

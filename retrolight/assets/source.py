@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from retrolight.assets import remembered, sidecars
 from retrolight.assets.found_map import SURFACE, MapSet
-from retrolight.assets.paint import is_drawing
 from retrolight.assets.strokes_file import StrokesFile
+from retrolight.assets.supplied import is_drawing
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
 from retrolight.errors import RetrolightError
@@ -39,7 +39,10 @@ class Retouched(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Opening one decodes nothing, so an unchanged file costs a folder bake almost no time."""
+    """A file of art and the files that go with it.
+
+    Opening one decodes nothing, so an unchanged file costs a folder bake almost no time.
+    """
 
     picture: Path
     atlas: Path | None
@@ -109,7 +112,7 @@ class Source:
 
     @cached_property
     def art(self) -> Art:
-        with self.blaming_memory("frame", "margin", "spacing", "sprites"):
+        with self.naming_remembered("frame", "margin", "spacing", "sprites"):
             art = read_art(self.atlas or self.picture, self.options)
         return replace(art, terrains=self.terrains) if self.terrains else art
 
@@ -154,7 +157,7 @@ class Source:
             for kind, found in group.maps.items()
             if not self._is_whole(kind, group)
             and (found.file.edited or (self.strokes_file is None and "strokes" in found.provenance))
-            and absorbed.get(self.way_to(found.path)) != found.file.content
+            and absorbed.get(self.relative_name(found.path)) != found.file.content
         ]
 
     @cached_property
@@ -173,7 +176,7 @@ class Source:
         if self.options.method == "profiles":
             profiles = sidecars.profiles(self.picture)
             if len(profiles) < 2:
-                with self.blaming_memory("method"):
+                with self.naming_remembered("method"):
                     raise RetrolightError(
                         f"{self.picture} has {len(profiles)} lit profiles; draw at least two of "
                         f"{self.picture.stem}_left.png, _right, _up, _down and _front"
@@ -190,7 +193,7 @@ class Source:
     def glow(self) -> MapFile | None:
         """The glow map that the settings name."""
         path = remembered.glow_map(self.picture, self.options.glow)
-        with self.blaming_memory("glow"):
+        with self.naming_remembered("glow"):
             return MapFile.read(path) if path else None
 
     @property
@@ -216,13 +219,13 @@ class Source:
             *filter(sidecars.exists, palette),
         ]
 
-    def way_to(self, path: Path) -> str:
+    def relative_name(self, path: Path) -> str:
         """How the strokes file names a map."""
         return Owner("bake", path).way_from(real(self.picture.parent))
 
     @contextmanager
-    def blaming_memory(self, *names: str) -> Iterator[None]:
-        """Add to an error those of these settings that the user did not give this time."""
+    def naming_remembered(self, *names: str) -> Iterator[None]:
+        """If there is an error, add to it which of these settings came from an earlier bake."""
         try:
             yield
         except RetrolightError as error:

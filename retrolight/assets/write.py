@@ -11,10 +11,10 @@ import numpy as np
 from retrolight.assets import (
     baseline,
     freshness,
-    paint,
     retouches,
     sidecars,
     strokes_file,
+    supplied,
 )
 from retrolight.assets.found_map import SURFACE, MapSet
 from retrolight.assets.migration import maps as migration
@@ -102,7 +102,7 @@ def _bake(source: Source, force: bool, inputs: Collection[Path]) -> Baked:
         _check_not_art(source, kind, inputs, force)
     dropped = source.strokes_file if force and _force_drops_strokes(source) else None
     source = _with_earlier_palette(source)
-    source = _stripped(source, kinds) if force else source
+    source = _without_replaced(source, kinds) if force else source
     picture = None
     if source.options.palette is not None or {"color", "flat"} & {*kinds}:
         picture = Picture(source.art, source.options, source, reuse=False)
@@ -159,21 +159,21 @@ def _check_not_art(source: Source, kind: str, inputs: Collection[Path], force: b
     drawn = False
     with suppress(RetrolightError):  # a broken file is nobody's art
         art = source.art.pixels
-        drawn = paint.is_drawing(kind, found, art, source.options)
+        drawn = supplied.is_drawing(kind, found, art, source.options)
         if force and kind not in SURFACE and not found.file.record:
             drawn |= found.pixels.shape != art.shape  # greys alone do not make it a map
     if drawn:
-        raise paint.not_a_map(kind, found)
+        raise supplied.not_a_map(kind, found)
     if real(found.path) in inputs:
         raise RetrolightError(f"{found.path} is an input; rename it")
 
 
 def _force_drops_strokes(source: Source) -> bool:
-    """Not if it is writing somewhere else, and the maps beside the art have them."""
+    """`force` spares the strokes if it writes elsewhere while the art has maps beside it."""
     return not any(group.maps for group in source.sets[1:])
 
 
-def _stripped(source: Source, kinds: Collection[str]) -> Source:
+def _without_replaced(source: Source, kinds: Collection[str]) -> Source:
     """The source without what `force` replaces. A height map that is the method's input stays."""
     here, *others = source.sets
     spared = {
@@ -213,13 +213,15 @@ def _is_up_to_date(source: Source, kinds: Collection[str], picture: Picture | No
     return not migration.may_be_ours(source) and all(
         kind in here.maps
         and here.is_untouched(kind)
-        and freshness.is_fresh(here.maps[kind].provenance, source, **wanted, **_own(kind, picture))
+        and freshness.is_fresh(
+            here.maps[kind].provenance, source, **wanted, **_palette_provenance(kind, picture)
+        )
         for kind in due
     )
 
 
-def _own(kind: str, picture: Picture | None) -> Provenance:
-    """What one kind of map depends on besides the art, the paint and the settings."""
+def _palette_provenance(kind: str, picture: Picture | None) -> Provenance:
+    """The colour maps also depend on the palette."""
     if kind not in ("color", "flat") or picture is None:
         return {}
     colors = picture.palette.colors.tobytes().hex()
@@ -227,12 +229,15 @@ def _own(kind: str, picture: Picture | None) -> Provenance:
 
 
 def _strokes_output(source: Source, strokes: Strokes, rewritten: Collection[Path] = ()) -> Output:
-    """The strokes file. It names the painted maps that stay as they are, not to read them twice."""
+    """The strokes file. It lists the painted maps that it has absorbed but that are not rewritten,
+    so that their strokes are not read a second time."""
     old = source.strokes_file
     absorbed = dict(old.absorbed if old else {})
-    absorbed |= {source.way_to(each.map.path): each.map.file.content for each in source.retouched}
+    absorbed |= {
+        source.relative_name(each.map.path): each.map.file.content for each in source.retouched
+    }
     for path in rewritten:
-        absorbed.pop(source.way_to(path), None)
+        absorbed.pop(source.relative_name(path), None)
     data = strokes_file.encode(strokes, absorbed)
     return Output(data, shared=True, based_on=old.file.data if old else b"")
 
@@ -240,7 +245,7 @@ def _strokes_output(source: Source, strokes: Strokes, rewritten: Collection[Path
 def _outputs(picture: Picture, kinds: Collection[str], made: Provenance) -> dict[str, Output]:
     outputs = {kind: _encoded(picture, kind, picture.maps) for kind in kinds}
     return {
-        kind: replace(output, details=made | output.details | _own(kind, picture))
+        kind: replace(output, details=made | output.details | _palette_provenance(kind, picture))
         for kind, output in outputs.items()
     }
 
@@ -264,7 +269,10 @@ def _encoded(picture: Picture, kind: str, maps: Maps) -> Output:
 
 
 def _replacing(here: MapSet, kind: str, output: Output) -> Output:
-    """Whose name this is was settled before the bake, so the writer need not ask again."""
+    """An output that may replace the map which the bake read, and nothing else.
+
+    It is marked as shared because `jobs.plan` has already settled which art this name is for.
+    """
     old = here.maps.get(kind)
     if old is None:
         return replace(output, shared=True)

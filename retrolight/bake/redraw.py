@@ -58,8 +58,8 @@ def carry(strokes: Strokes, art: Pixels, shapes: tuple[Frame, ...], exact: bool 
     framed = len(strokes.shapes) > 1 and len(shapes) > 1
     old = _pieces(move.old, strokes.shapes if framed else ())
     new = _pieces(move.new, shapes if framed else ())
-    unchanged, changed, arrivals = _pair(old, new, _exactly)
-    recoloured, changed, _ = _pair(changed, arrivals, _but_for_colour)
+    unchanged, changed, arrivals = _pair(old, new, _pixels_key)
+    recoloured, changed, _ = _pair(changed, arrivals, _pattern_key)
     for piece, place in unchanged + recoloured:
         move.place(piece, place.y, place.x, piece.words != 0)
         move.taken[place.window] |= place.words != 0
@@ -103,7 +103,7 @@ class _Move:
         found = [
             (self._likeness(piece, y, x), (y, x) == piece[:2], number, y, x)
             for number, piece in enumerate(pieces)
-            for y, x in {piece[:2], *_elected(piece, *index)}
+            for y, x in {piece[:2], *_voted_corners(piece, *index)}
         ]
         settled = set()
         for _, in_place, number, y, x in sorted(found, reverse=True):
@@ -115,9 +115,9 @@ class _Move:
                 settled.add(number)
                 same = _cut(self.new, y, x, piece) == piece.words
                 free = ~_cut(self.taken, y, x, piece)
-                fitting = same & free & (piece.words != 0) & (_around(same) >= _SAME_AROUND)
+                fitting = same & free & (piece.words != 0) & (_count_around(same) >= _SAME_AROUND)
                 self.place(piece, y, x, fitting)
-                rows, columns = np.nonzero(fitting & (_around(same) == 9))
+                rows, columns = np.nonzero(fitting & (_count_around(same) == 9))
                 self.taken[rows + y, columns + x] = True
 
     def surroundings(self, pieces: Sequence[_Piece]) -> Iterator[_Piece]:
@@ -133,13 +133,17 @@ class _Move:
 
     def bring_back(self, waiting: Sequence[SetAside], arrivals: Sequence[_Piece]) -> list[SetAside]:
         """Restore the strokes whose piece is among the new ones, and return the others."""
-        places = {_exactly(piece): piece for piece in arrivals} if waiting else {}
+        places = defaultdict(list)
+        for piece in arrivals if waiting else ():
+            places[_pixels_key(piece)].append(piece)
         still = []
         for aside in reversed(waiting):
-            place = places.get(_exactly(_Piece(0, 0, _words(aside.art))))
-            if place is None:
+            alike = places.get(_pixels_key(_Piece(0, 0, _words(aside.art))))
+            if not alike:
                 still.append(aside)
                 continue
+            # A walk cycle repeats frames, so take the copy nearest to where the strokes were.
+            place = min(alike, key=lambda piece: abs(piece.x - aside.x) + abs(piece.y - aside.y))
             for kind, plane in aside.planes.items():
                 part = self.planes[kind][place.window]
                 np.copyto(part, plane, where=part[..., 3:] == 0)
@@ -188,11 +192,11 @@ def _pieces(words: _Words, shapes: Sequence[Frame]) -> list[_Piece]:
     ]
 
 
-def _exactly(piece: _Piece) -> object:
+def _pixels_key(piece: _Piece) -> object:
     return piece.words.shape, piece.words.tobytes()
 
 
-def _but_for_colour(piece: _Piece) -> object:
+def _pattern_key(piece: _Piece) -> object:
     """Equal for two pieces if each colour of one stands for one colour of the other."""
     _, first, which = np.unique(piece.words.ravel(), return_index=True, return_inverse=True)
     return piece.words.shape, (piece.words == 0).tobytes(), first[which].tobytes()
@@ -231,7 +235,7 @@ def patch_hashes(words: _Words) -> _Words:
     return np.asarray(hashes * (varied & (words != 0)))
 
 
-def _elected(
+def _voted_corners(
     piece: _Piece, patches: _Words, rows: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> list[tuple[int, int]]:
     """The corners at which most of a piece's patches are found. `patches` is sorted."""
@@ -259,7 +263,7 @@ def _cut(plane: NDArray[Any], y: int, x: int, piece: _Piece) -> NDArray[Any]:
     return part
 
 
-def _around(same: Mask) -> NDArray[np.uint8]:
+def _count_around(same: Mask) -> NDArray[np.uint8]:
     """How many of the 9 pixels at and around each are true. Those beyond the edge count."""
     padded = np.pad(same, 1, constant_values=True).view(np.uint8)
     rows = padded[:-2] + padded[1:-1] + padded[2:]

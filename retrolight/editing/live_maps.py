@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Ints
-from retrolight.assets.paint import glowing
 from retrolight.assets.picture import Picture
+from retrolight.assets.supplied import glowing
 from retrolight.bake.maps import Maps
 from retrolight.bake.strokes import Strokes, apply
 from retrolight.formats.maps import normal_map

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from retrolight.arrays import Floats
-from retrolight.formats.model.scene import Node, Track
+from retrolight.formats.model.scene import SceneNode, Track
 from retrolight.render3d.mesh import unit
 
 
@@ -40,7 +40,7 @@ def sample(track: Track, time: float) -> Floats:
     return before + t * (after - before)
 
 
-def posed(nodes: Sequence[Node], tracks: Sequence[Track], time: float) -> list[Node]:
+def posed(nodes: Sequence[SceneNode], tracks: Sequence[Track], time: float) -> list[SceneNode]:
     """The nodes with an animation's values at a given time."""
     moved = list(nodes)
     for track in tracks:
@@ -48,10 +48,10 @@ def posed(nodes: Sequence[Node], tracks: Sequence[Track], time: float) -> list[N
     return moved
 
 
-def world_matrices(nodes: Sequence[Node]) -> Floats:
+def world_matrices(nodes: Sequence[SceneNode]) -> Floats:
     """(nodes, 4, 4): what takes each node's points to the model's.
 
-    >>> arm = [Node(rotation=(0, 0, 1, 0)), Node(parent=0, translation=(2, 0, 0))]
+    >>> arm = [SceneNode(rotation=(0, 0, 1, 0)), SceneNode(parent=0, translation=(2, 0, 0))]
     >>> world_matrices(arm)[1, :3, 3]
     array([-2.,  0.,  0.], dtype=float32)
     """

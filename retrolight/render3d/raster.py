@@ -7,7 +7,7 @@ import numpy as np
 
 from retrolight import limits
 from retrolight.arrays import Floats, Ints, Mask, Normals, Pixels, Plane, inside, srgb_bytes
-from retrolight.formats.model.scene import Mesh, Texture, linear
+from retrolight.formats.model.scene import MaterialTexture, Mesh, linear
 from retrolight.render3d import arguments
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import cross, unit
@@ -135,7 +135,7 @@ class _Surface:
     def _blend(self, values: Floats) -> Floats:
         return (self.weights[:, None] @ values.take(self.corners, axis=0))[:, 0]
 
-    def _texels(self, where: Ints, texture: Texture | None, columns: slice) -> Floats:
+    def _texels(self, where: Ints, texture: MaterialTexture | None, columns: slice) -> Floats:
         """The nearest texel, from a copy of the texture with two to four texels to a pixel."""
         if texture is None:
             return np.ones(4, np.float32)

@@ -3,9 +3,10 @@ their pictures are not taken for art."""
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.assets.artist import files
+from tests.assets.artist import files, paint
 from tests.bake.drawings import creature, rgba, save
 
 PYRAMID = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 4 3\nf 1 2 4\nf 2 3 4\n"
@@ -66,3 +67,12 @@ def test_a_folder_bake_leaves_exports_and_previews_alone(command):
     assert files("out") == before
     save(Path("out/sheet.png"), creature(1, 16))
     assert "1 baked, 2 unchanged" in command("bake .")
+
+
+@pytest.mark.parametrize("line", ["export pot.png --to glsl -o out", "preview pot.png -o lit.png"])
+def test_strokes_that_lost_their_art_are_reported(command, line):
+    command("bake pot.png")
+    paint("pot_n.png", at=(8, 8))
+    save(Path("pot.png"), creature(5, 16, np.uint8([[9, 99, 9], [9, 199, 9], [99, 99, 9]])))
+    with pytest.warns(UserWarning, match="set aside 1 painted pixel"):
+        command(line)

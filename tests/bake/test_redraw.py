@@ -115,3 +115,11 @@ def test_a_stroke_follows_a_part_that_moves_within_its_frame():
     new[10:20, 20:30], new[25:35, 18:28] = (1, 2, 3, 255), old[10:20, 20:30]
     moved = carry(marked(old, np.s_[15, 25], framed=False), new, ())
     assert np.argwhere(moved.mask()).tolist() == [[30, 23]]
+
+
+def test_strokes_on_frames_that_look_alike_return_each_to_its_own():
+    art = np.hstack([creature(0), creature(1), creature(0)])
+    strokes = marked(art, np.s_[10:12, 10:13], np.s_[11:13, 58:61])
+    gone = carried(strokes, np.zeros_like(art))
+    assert aside(gone) == 12
+    np.testing.assert_array_equal(carried(gone, art).mask(), strokes.mask())

@@ -12,7 +12,7 @@ from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.formats.art import image
 from retrolight.formats.art.aseprite_blend import composite
-from retrolight.formats.art.aseprite_chunks import Cel, Document, parse
+from retrolight.formats.art.aseprite_chunks import AsepriteFile, Cel, parse
 from retrolight.formats.art.base import MAX_PIXELS, Art, Layout, NotArt, lay_out, paged
 from retrolight.formats.maps import foreign
 from retrolight.formats.palette.adobe import SWATCH_MAGIC
@@ -77,7 +77,7 @@ class _Page(NamedTuple):
 
 
 class _Painter:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: AsepriteFile) -> None:
         self.document, self.room = document, MAX_DRAWN
         self.lineage: list[list[int]] = []
         """For each layer, its groups from the outermost in, and then itself."""

@@ -47,7 +47,7 @@ class Cel(NamedTuple):
 
 
 @dataclass
-class Document:
+class AsepriteFile:
     size: tuple[int, int]
     depth: int
     """Bytes a pixel: 4 for RGBA, 2 for grey and alpha, 1 for an index."""
@@ -71,7 +71,7 @@ class Document:
         return bool(self.flags & 2)
 
 
-def parse(name: str, data: bytes) -> Document:
+def parse(name: str, data: bytes) -> AsepriteFile:
     """Raises ValueError, with the cause, if the file is damaged."""
     return _Parser(name, _Bytes(memoryview(data))).document
 
@@ -102,7 +102,7 @@ class _Parser:
             raise ValueError(f"it has {bits} bits a pixel")
         file = _Bytes(file.take(size - 128))
         check_size(name, width, height, self.count)
-        self.document = document = Document((width, height), bits // 8, key, flags)
+        self.document = document = AsepriteFile((width, height), bits // 8, key, flags)
         self.palette, self.new_palette = np.zeros((256, 4), np.uint8), False
         self.groups: list[int] = []  # those that are open, outermost first
         self.room, chunks = MAX_CEL_BYTES, 0

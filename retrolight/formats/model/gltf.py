@@ -13,11 +13,11 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.model.gltf_buffers import Buffers
 from retrolight.formats.model.scene import (
     Material,
-    Node,
+    MaterialTexture,
     Part,
     Scene,
+    SceneNode,
     Skin,
-    Texture,
     Track,
     blended_cutoff,
     check_size,
@@ -58,7 +58,7 @@ def read(path: Path) -> Scene:
 class _Reader(Buffers):
     def scene(self) -> Scene:
         self._check_extensions()
-        self.textures: dict[tuple[int, bool], Texture] = {}
+        self.textures: dict[tuple[int, bool], MaterialTexture] = {}
         self.materials: dict[int | None, tuple[Material, Floats, Json, Json]] = {}
         self.triangles = 0
         parents = self._parents()
@@ -112,7 +112,7 @@ class _Reader(Buffers):
             order += [(child, index) for child in nodes[index].get("children", ())]
         return dict(order)
 
-    def _node(self, index: int, parent: int) -> Node:
+    def _node(self, index: int, parent: int) -> SceneNode:
         node = self.json["nodes"][index]
         fields = {key: _vector(node[key], width) for key, width in _FIELDS.items() if key in node}
         if "matrix" in node:
@@ -122,7 +122,7 @@ class _Reader(Buffers):
             count = max((len(each.get("targets", ())) for each in mesh["primitives"]), default=0)
             weights = node.get("weights") or mesh.get("weights") or [0] * count
             fields["weights"] = _vector(weights[:count], count)
-        return Node(str(node.get("name", "")), self.places.get(parent, -1), **fields)
+        return SceneNode(str(node.get("name", "")), self.places.get(parent, -1), **fields)
 
     def _parts(self, index: int) -> Iterator[Part]:
         node, place = self.json["nodes"][index], self.places[index]
@@ -191,7 +191,7 @@ class _Reader(Buffers):
             self.materials[index] = material, color, texture or {}, glow or {}
         return self.materials[index]
 
-    def _texture(self, entry: Json | None, opaque: bool) -> Texture | None:
+    def _texture(self, entry: Json | None, opaque: bool) -> MaterialTexture | None:
         if entry is None:
             return None
         if (key := (entry["index"], opaque)) not in self.textures:
@@ -199,7 +199,7 @@ class _Reader(Buffers):
             image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
             sampler = self.json["samplers"][texture["sampler"]] if "sampler" in texture else {}
             across, down = (_WRAPS[sampler.get(axis, 10497)] for axis in ("wrapS", "wrapT"))
-            self.textures[key] = Texture(self.image(image, opaque), (across, down))
+            self.textures[key] = MaterialTexture(self.image(image, opaque), (across, down))
         return self.textures[key]
 
     def _uv(self, arrays: Json, mapping: Json) -> Floats | float:

@@ -21,9 +21,9 @@ from retrolight.formats.model.polygons import folded, triangulate
 from retrolight.formats.model.scene import (
     MAX_BYTES,
     Material,
+    MaterialTexture,
     Part,
     Scene,
-    Texture,
     blended_cutoff,
     check_size,
     decode_texture,
@@ -122,7 +122,7 @@ def _ply(parser: Any, data: bytes, path: Path, files: list[Path]) -> Iterator[Pa
     material = None
     if picture := re.search(named, header):
         name = picture[1].decode(errors="replace")
-        texture = Texture(decode_texture(path, name, read_beside(path, name, files)))
+        texture = MaterialTexture(decode_texture(path, name, read_beside(path, name, files)))
         material = Material(texture, blended_cutoff(texture))
     found = parser.load_ply(io.BytesIO(re.sub(named, b"", header) + end + body))
     if found.get("faces") is None:

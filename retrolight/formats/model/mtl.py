@@ -12,7 +12,7 @@ from retrolight.arrays import Floats, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.formats.model.scene import (
     Material,
-    Texture,
+    MaterialTexture,
     blended_cutoff,
     decode_texture,
     linear,
@@ -78,7 +78,7 @@ class Library:
         if mask and mask != picture:  # the texture named again means its alpha, never its red
             pixels = _cut(pixels, self._image(mask, self._folders[name]))
         wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
-        texture = None if pixels is None else Texture(pixels, (wrap, wrap))
+        texture = None if pixels is None else MaterialTexture(pixels, (wrap, wrap))
         material = Material(texture, blended_cutoff(texture) if texture else 0)
         scale = [float(value) for value in [*options.get("s", []), "1", "1"][:2]]
         offset = [float(value) for value in [*options.get("o", []), "0", "0"][:2]]

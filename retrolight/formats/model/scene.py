@@ -25,7 +25,7 @@ _TEXTURE_SIZE = 2048  # no sprite can show more
 
 
 @dataclass(frozen=True, eq=False)
-class Texture:
+class MaterialTexture:
     """An sRGB picture. (u, v) runs from its top-left corner (0, 0) to its bottom-right (1, 1)."""
 
     pixels: Pixels
@@ -45,12 +45,12 @@ class Texture:
 class Material:
     """What a surface adds to its vertices' colours."""
 
-    texture: Texture | None = None
+    texture: MaterialTexture | None = None
     cutoff: float = 0
     """Where alpha is below this there is a hole."""
     two_sided: bool = True
     emission: tuple[float, ...] = (0, 0, 0)
-    emission_texture: Texture | None = None
+    emission_texture: MaterialTexture | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +82,7 @@ class Mesh:
         return f"<Mesh of {len(self.triangles)} triangles>"
 
 
-class Node(NamedTuple):
+class SceneNode(NamedTuple):
     """A place in the model's hierarchy. A parent comes before its children."""
 
     name: str = ""
@@ -137,7 +137,7 @@ class Scene:
     """Parts, the nodes that carry them and the animations that move the nodes."""
 
     parts: tuple[Part, ...]
-    nodes: tuple[Node, ...] = (Node(),)
+    nodes: tuple[SceneNode, ...] = (SceneNode(),)
     animations: dict[str, tuple[Track, ...]] = field(default_factory=dict)
     name: str = "the model"
     files: tuple[Path, ...] = ()
@@ -216,7 +216,7 @@ def _in_any_case(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def blended_cutoff(texture: Texture | None, alpha: float = 1) -> float:
+def blended_cutoff(texture: MaterialTexture | None, alpha: float = 1) -> float:
     """The cutoff for a surface that blends with what is behind it. A sprite has no glass, so what
     is evenly see-through stays, unless it is all but clear.
 

@@ -19,8 +19,8 @@ from retrolight.formats.maps.map_file import MapFile
 
 
 @dataclass(frozen=True, eq=False)
-class Paint:
-    """The artist's part of a picture, strokes aside. A file comes before a layer of its kind."""
+class Supplied:
+    """The whole maps and the layers of a picture. A file comes before a layer of its kind."""
 
     guides: dict[str, Pixels]
     """For `maps.bake`."""
@@ -31,7 +31,7 @@ class Paint:
     guesses: tuple[Guess, ...]
 
 
-def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) -> Paint:
+def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) -> Supplied:
     """A layer counts where it is painted. A file counts everywhere, and is flat where blank."""
     planes = {kind: plane for kind, plane in art.layers.items() if kind != "glow"}
     for kind, found in files.items():
@@ -62,7 +62,7 @@ def gather(name: str, art: Art, files: Mapping[str, MapFile], options: Options) 
         recode = np.full(256, UNPAINTED, np.uint8)
         recode[:9] = face_codes.quantise(face_codes.directions(), options.faces or 8)
         faces = recode[art.faces]
-    return Paint(planes, faces, options, guesses)
+    return Supplied(planes, faces, options, guesses)
 
 
 def glowing(colors: Pixels) -> Mask:
