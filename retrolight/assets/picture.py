@@ -312,6 +312,13 @@ class Picture:
             None if painted is not None and painted[frame.window if frame else ...].any() else bake
         )
 
+    @property
+    def surface_settings(self) -> tuple[tuple[str, Any], ...]:
+        """The names and values of the settings that shape its normals, if not at their defaults."""
+        shaping = SurfaceOptions.__annotations__.keys() - {"relight"}
+        recipe = self._base.supplied.options.recipe()
+        return tuple(item for item in recipe.items() if item[0] in shaping)
+
     @cached_property
     def is_stored(self) -> bool:
         """Whether its maps are read from a fresh bake."""
@@ -331,9 +338,8 @@ class Picture:
             return None, None
         if self.strokes.planes:
             masks.append(self.strokes.mask("normals", "faces", "height"))
-        shaping = SurfaceOptions.__annotations__.keys() - {"relight"}
-        settings = tuple(item for item in given.options.recipe().items() if item[0] in shaping)
-        return AutomaticBake(settings, self.is_stored), np.any(masks, axis=0) if masks else None
+        painted = np.any(masks, axis=0) if masks else None
+        return AutomaticBake(self.surface_settings, self.is_stored), painted
 
     @cached_property
     def _colors(self) -> ArtColors:
