@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 from PIL import Image, ImageDraw
 
-from docs.pictures.hand import Hand
+from benchmarks.hand import Hand
 
 IMAGES = Path(__file__).parents[1] / "images"
 TOP = [(1, 9), (9, 1), (32, 1), (24, 9)]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import retrolight as rl
-from docs.pictures.hand import Hand
+from benchmarks.hand import Hand
 from retrolight.apps.preview import window
 from retrolight.apps.preview.views import BACKDROP
 from retrolight.assets.write import bake_file

@@ -65,7 +65,7 @@ class Editor:
         self.color, self.step_wanted = 0, ""
         """The palette index whose ramp is shown, and which of its steps the next pick sets."""
         self._message, self._said_at = "", 0.0
-        self._art: object = None
+        self._layout: object = None
         self._boards: dict[int | None, Board] = {}
         self._extents: dict[int, pygame.Rect] = {}
         self.update(0)
@@ -139,8 +139,10 @@ class Editor:
         while self.document.messages:
             self.say(self.document.messages.pop())
         picture = self.document.picture
-        if picture.art is not self._art:
-            self._art, self._boards = picture.art, {}
+        assert picture.source
+        known, self._layout = self._layout, (picture.source.digest, picture.frames, picture.shapes)
+        if known != self._layout:
+            self._boards = {}
             self.subjects, self._extents = subjects(picture), {}
             self.place = min(self.place, len(self.subjects) - 1)
         if self.selection is not None and self.selection.shape != self.board.places.shape:
@@ -212,7 +214,7 @@ class Editor:
             if each is document or each.busy or each.history.can_undo or each.history.can_redo
         }
         self.document, self.place, self.time = document, 0, 0
-        self.selection, self.camera.fitting, self._art = None, True, None
+        self.selection, self.camera.fitting, self._layout = None, True, None
         self.update(0)
 
     # ---- Painting
@@ -367,6 +369,10 @@ class Editor:
         locks = palette.locked.copy()
         locks[self.color] = locked
         self.document.edit_ramps(replace(palette, locked=locks))
+
+    def add_shades(self, count: int) -> None:
+        self.document.edit_ramps(self.document.palette.with_shades(count))
+        self.on_palette = True
 
     def save_ramps(self) -> None:
         self.say(f"saved the ramps to {self.document.save_ramps().name}")

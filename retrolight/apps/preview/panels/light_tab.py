@@ -75,6 +75,12 @@ def _canvas(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
     )
     dithers = {"none": None, **{name: name for name in PATTERNS}}
     ui.menu("Dither", dithers, partial(read, "dither"), partial(write, "dither"))
+    ui.choice(
+        ui.row(name="Banding"),
+        {"Even": "even", "Linear": "linear"},
+        partial(read, "banding"),
+        partial(write, "banding"),
+    )
     rect = ui.row(name="Ambient")
     ui.button(
         rect,

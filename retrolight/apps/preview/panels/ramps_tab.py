@@ -12,6 +12,7 @@ from retrolight.apps.preview.panels.light_tab import palette_menu
 from retrolight.colour.palette import Palette
 from retrolight.colour.steps import walk
 
+_SIZES = (16, 32, 64, 128, 256)
 _STEPS = {"darker": "In shadow", "lighter": "In light"}
 
 
@@ -63,6 +64,11 @@ def build(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
     grid = ui.row(side * -(-count // across))
     ui.picture(grid, "swatches", shown, partial(_draw_grid, across, side), press_grid, drags=False)
     ui.top += 8
+    if grown := next((size for size in _SIZES if size >= min(1.25 * count, 256) > count), None):
+        tip = "Grow the palette with the shadows and highlights that it lacks."
+        ui.button(
+            ui.row(), f"Add shades, to {grown} colours", partial(editor.add_shades, grown), tip
+        )
     ui.button(
         ui.row(), "Save the ramp file", editor.save_ramps, "Give it to a canvas as its palette."
     )

@@ -1,4 +1,4 @@
-"""A scripted user of the editor, for its pictures and its tests. It needs no screen."""
+"""A scripted user of the editor, for its benchmark, its pictures and its tests."""
 
 from unittest.mock import patch
 
