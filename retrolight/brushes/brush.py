@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Colors, Mask, Normals
+from retrolight.arrays import Colors, Floats, Mask, Normals
 from retrolight.brushes import forms
 from retrolight.formats.maps import normal_map
 from retrolight.normals.outline import distance
@@ -18,6 +18,7 @@ from retrolight.normals.relief import gaussian, leaning, pad
 
 _STEEPEST = 0.1  # the least z of a normal whose slope is added to
 _BLUR = 1.2  # pixels, at a strength of 1
+_COARSE = 2.5  # what a blur of this many pixels takes away is detail
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,29 @@ class Brush:
     """How much it smooths or raises, or how deep its solid is."""
     normal: tuple[float, float, float] = (0, 0, 1)
     """What "paint" lays down."""
+    detail: float = 0
+    """How much of the fine relief under it shows through "paint" or a solid, from 0 to 1."""
 
     @property
     def reach(self) -> int:
-        """How far a change to the covered pixels can be felt, other than by a solid."""
-        blur = round(4 * _BLUR * self.strength)
-        return {"smooth": blur, "raise": self.size // 2 + 2, "dent": self.size // 2 + 2}.get(
-            self.name, 0
-        )
+        """How far around a pixel it looks at the normals. With 0, it ignores them."""
+        if self.name in ("raise", "dent"):
+            return self.size // 2 + 2
+        blur = _BLUR * self.strength if self.name == "smooth" else _COARSE * bool(self.detail)
+        return round(4 * blur)
+
+
+class Ground(NamedTuple):
+    """What a brush works on. All are planes of one size."""
+
+    normals: Normals
+    """As they were before the stroke."""
+    inside: Mask
+    """The sprite."""
+    covered: Mask
+    """Where the brush has been."""
+    mirrored: Floats | float = 1
+    """What the brush's normal is multiplied by: (-1, 1, 1) in the mirror image of a stroke."""
 
 
 class Dab(NamedTuple):
@@ -51,17 +67,17 @@ class Dab(NamedTuple):
     colors: Colors
 
 
-def dab(brush: Brush, normals: Normals, inside: Mask, covered: Mask) -> Dab:
-    """The strokes that a brush makes by covering some pixels. They stay `inside` the sprite.
+def dab(brush: Brush, ground: Ground) -> Dab:
+    """The strokes that a brush makes by covering some pixels. They stay inside the sprite.
 
     >>> flat, inside = np.float32([[[0, 0, 1]] * 3]), np.array([[True, True, False]])
-    >>> made = dab(Brush("paint", normal=(-1, 0, 0)), flat, inside, np.array([[False, True, True]]))
+    >>> made = dab(Brush(normal=(-1, 0, 0)), Ground(flat, inside, np.array([[False, True, True]])))
     >>> made.kind, made.where.tolist(), made.colors[0, 1].tolist()
     ('normals', [[False, True, False]], [0, 128, 128])
     """
-    made = BRUSHES[brush.name](brush, normals, inside, covered)
-    colors = np.broadcast_to(made.colors, normals.shape)
-    return Dab(made.kind, made.where & inside, colors)
+    made = BRUSHES[brush.name](brush, ground)
+    colors = np.broadcast_to(made.colors, ground.normals.shape)
+    return Dab(made.kind, made.where & ground.inside, colors)
 
 
 def smoothed(normals: Normals, inside: Mask, blur: float) -> Normals:
@@ -92,41 +108,60 @@ def raised(normals: Normals, covered: Mask, width: float, slope: float) -> Norma
     return leaning(right, up)
 
 
-_Effect = Callable[[Brush, Normals, Mask, Mask], Dab]
+def with_detail(form: Normals, normals: Normals, inside: Mask, share: float) -> Normals:
+    """A form with the fine relief of other normals on it, such as the planks of a crate's top.
+
+    >>> even, flat = np.float32([[[0.6, 0, 0.8]] * 2]), np.float32([0, 0, 1])
+    >>> with_detail(flat, even, np.ones((1, 2), bool), 1)[0, :, 2].round(2)
+    array([1., 1.], dtype=float32)
+    """
+    made: Normals = form + np.float32(share) * (normals - smoothed(normals, inside, _COARSE))
+    z = np.maximum(made[..., 2], 1e-3)
+    return leaning(made[..., 0] / z, made[..., 1] / z)
 
 
-def _paint(brush: Brush, _normals: Normals, _inside: Mask, covered: Mask) -> Dab:
-    return Dab("normals", covered, normal_map.encode(np.array(brush.normal, np.float32)))
+_Effect = Callable[[Brush, Ground], Dab]
 
 
-def _smooth(brush: Brush, normals: Normals, inside: Mask, covered: Mask) -> Dab:
-    blurred = smoothed(normals, inside, _BLUR * brush.strength)
-    return Dab("normals", covered, normal_map.encode(blurred))
+def _laying(form: Callable[[Brush, Ground], Normals]) -> _Effect:
+    """A brush that replaces the surface."""
 
-
-def _ridge(sign: int) -> _Effect:
-    def effect(brush: Brush, normals: Normals, _inside: Mask, covered: Mask) -> Dab:
-        made = raised(normals, covered, max(brush.size / 2, 1), 1.5 * sign * brush.strength)
-        near = pad(covered, 1)  # the foot of the slope is one pixel outside the stroke
-        where = covered | near[1:-1, :-2] | near[1:-1, 2:] | near[:-2, 1:-1] | near[2:, 1:-1]
-        return Dab("normals", where, normal_map.encode(made))
+    def effect(brush: Brush, ground: Ground) -> Dab:
+        made = form(brush, ground)
+        if brush.detail:
+            made = with_detail(made, ground.normals, ground.inside, brush.detail)
+        return Dab("normals", ground.covered, normal_map.encode(made))
 
     return effect
 
 
 def _solid(form: Callable[[Mask, Brush], Normals]) -> _Effect:
-    return lambda brush, _, inside, covered: Dab(
-        "normals", covered, normal_map.encode(form(covered & inside, brush))
-    )
+    return _laying(lambda brush, ground: form(ground.covered & ground.inside, brush))
+
+
+def _smooth(brush: Brush, ground: Ground) -> Dab:
+    blurred = smoothed(ground.normals, ground.inside, _BLUR * brush.strength)
+    return Dab("normals", ground.covered, normal_map.encode(blurred))
+
+
+def _ridge(sign: int) -> _Effect:
+    def effect(brush: Brush, ground: Ground) -> Dab:
+        width, slope = max(brush.size / 2, 1), 1.5 * sign * brush.strength
+        made = raised(ground.normals, ground.covered, width, slope)
+        near = pad(ground.covered, 1)  # the foot of the slope is one pixel outside the stroke
+        foot = near[1:-1, :-2] | near[1:-1, 2:] | near[:-2, 1:-1] | near[2:, 1:-1]
+        return Dab("normals", ground.covered | foot, normal_map.encode(made))
+
+    return effect
 
 
 BRUSHES: dict[str, _Effect] = {
-    "paint": _paint,
+    "paint": _laying(lambda brush, ground: np.array(brush.normal, np.float32) * ground.mirrored),
     "smooth": _smooth,
     "raise": _ridge(1),
     "dent": _ridge(-1),
-    "glow": lambda *given: Dab("glow", given[-1], np.full(3, 255, np.uint8)),
-    "erase": lambda *given: Dab(None, given[-1], np.zeros(3, np.uint8)),
+    "glow": lambda _, ground: Dab("glow", ground.covered, np.full(3, 255, np.uint8)),
+    "erase": lambda _, ground: Dab(None, ground.covered, np.zeros(3, np.uint8)),
     "dome": _solid(lambda region, brush: forms.dome(region, brush.strength)),
     "column": _solid(lambda region, brush: forms.cylinder(region, brush.strength)),
     "log": _solid(lambda region, brush: forms.cylinder(region, brush.strength, upright=False)),

@@ -7,7 +7,7 @@ import pygame
 
 from retrolight.arrays import Ints, Mask
 from retrolight.brushes import regions
-from retrolight.brushes.brush import Brush, dab
+from retrolight.brushes.brush import Brush, Ground, dab
 from retrolight.brushes.regions import Spot
 from retrolight.brushes.repeat import counterparts, mirror_sum
 from retrolight.editing.board import Board, places_of, window
@@ -16,8 +16,8 @@ from retrolight.editing.layer import words
 from retrolight.editing.live_maps import gather
 from retrolight.formats.maps import normal_map
 
-# How a covered pixel is mirrored, as the signs of x and y. Where strokes meet, the later row wins.
-_SIGNS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32)
+# How a covered pixel is mirrored, as the signs of x, y and z. Where two meet, the later row wins.
+_SIGNS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, 1), (-1, 1, 1), (1, 1, 1)], np.float32)
 _COPIES = {"": (4,), "x": (4, 3), "y": (4, 2), "xy": (4, 3, 2, 1)}
 
 
@@ -91,7 +91,7 @@ class Stroke:
             x, y = (
                 along if sign > 0 else total - along
                 for along, sign, total in zip(
-                    (columns + area.x, rows + area.y), _SIGNS[copy], self._sums, strict=True
+                    (columns + area.x, rows + area.y), _SIGNS[copy, :2], self._sums, strict=True
                 )
             )
             if (
@@ -110,18 +110,14 @@ class Stroke:
         area = redone.inflate(2 * reach, 2 * reach).clip(board.rect)
         places, copies = board.places[window(area)], self._covered[window(area)]
         inside = gather(self._document.maps.pixels, places)[..., 3] > 0
-        made = dab(self._brush, normal_map.decode(gather(self._before, places)), inside, copies > 0)
+        before = normal_map.decode(gather(self._before, places))
+        made = dab(self._brush, Ground(before, inside, copies > 0, _SIGNS.take(copies, axis=0)))
         where, inner = np.zeros_like(inside), window(redone.move(-area.x, -area.y))
         where[inner] = made.where[inner]
         if self._selection is not None:
             where &= self._selection[window(area)] | (copies > 0)
-        colors = made.colors[where]
-        if self._brush.name == "paint":
-            normals = np.tile(np.array(self._brush.normal, np.float32), (len(_SIGNS), 1))
-            normals[:, :2] *= _SIGNS
-            colors = normal_map.encode(normals)[copies[where]]
         self._touched.append(places[where])
-        self._document.paint(made.kind, places[where], colors)
+        self._document.paint(made.kind, places[where], made.colors[where])
 
 
 def carry_to_frames(document: Document, places: Ints) -> int:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from retrolight import faces
 from retrolight.brushes import forms, regions
 from retrolight.brushes.ball import ball
-from retrolight.brushes.brush import BRUSHES, Brush, dab
+from retrolight.brushes.brush import BRUSHES, Brush, Ground, dab
 from retrolight.brushes.repeat import counterparts, mirror_sum
 from retrolight.formats.maps import normal_map
 from tests.bake.drawings import creature
@@ -21,7 +21,7 @@ def degrees(one, other):
 
 
 def painted(brush, normals, covered, inside=ALL):
-    made = dab(brush, normals, inside, covered)
+    made = dab(brush, Ground(normals, inside, covered))
     return np.where(made.where[..., None], normal_map.decode(made.colors), normals)
 
 
@@ -31,7 +31,7 @@ def test_every_brush_stays_inside_the_sprite_and_changes_no_input(name, start, e
     covered = regions.line((24, 24), start, end, size)
     for array in normals, inside, covered:
         array.flags.writeable = False
-    made = dab(Brush(name, size, strength), normals, inside, covered)
+    made = dab(Brush(name, size, strength, detail=size % 2), Ground(normals, inside, covered))
     assert not (made.where & ~inside).any()
     assert made.where[covered & inside].all()
     if made.kind == "normals":
@@ -96,6 +96,13 @@ def test_smoothing_evens_out_noise_and_ignores_what_is_outside():
     disc = regions.tip(24)
     leaning = np.where(disc[..., None], np.float32([0.6, 0, 0.8]), FLAT)
     assert degrees(painted(Brush("smooth"), leaning, ALL, disc), leaning).max() < 1
+
+
+def test_a_plane_can_keep_a_groove_while_it_loses_the_slope_around_it():
+    tilted = np.tile(np.float32([0, -0.6, 0.8]), (24, 24, 1))
+    grooved = painted(Brush("dent", 1), tilted, regions.line((24, 24), (12, -1), (12, 24)))
+    plane = painted(Brush("paint", detail=1), grooved, ALL)
+    assert faces.quantise(plane)[12, 9:16].tolist() == [0, 0, 1, 0, 5, 0, 0]
 
 
 def test_a_shape_ends_at_a_diagonal_outline_and_tolerance_takes_in_its_shading():

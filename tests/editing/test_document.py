@@ -80,8 +80,8 @@ def test_any_strokes_load_as_shown_and_undo_and_redo_exactly(pot, seed):
 def test_a_stroke_is_the_same_however_finely_the_mouse_reports_it(tmp_path, name):
     art = creature().repeat(3, axis=0).repeat(3, axis=1)
     fast, slow = (Document(save(tmp_path / f"{n}.png", art), {"upscale": 1}) for n in "ab")
-    stroke(fast, Brush(name, 7), (10, 36), (60, 36))
-    stroke(slow, Brush(name, 7), *[(x, 36) for x in range(10, 61)])
+    stroke(fast, Brush(name, 7, detail=1), (10, 36), (60, 36))
+    stroke(slow, Brush(name, 7, detail=1), *[(x, 36) for x in range(10, 61)])
     assert state(fast) == state(slow)
 
 

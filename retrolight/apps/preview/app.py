@@ -73,8 +73,8 @@ class App:
     def draw(self, screen: pygame.Surface, seconds: float = 0) -> None:
         """Let some time pass, and draw everything."""
         self.editor.update(seconds)
-        self.panes.arrange(self.surround.room(screen.get_size()))
-        screen.fill(DARK, (self.panes.lit.topright, (8, self.panes.lit.h)))
+        self.panes.arrange(room := self.surround.room(screen.get_size()))
+        screen.fill(DARK, room)
         self.panes.draw(screen)
         self.surround.draw(screen, seconds)
 

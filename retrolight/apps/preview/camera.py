@@ -7,7 +7,13 @@ import pygame
 from retrolight.brushes.regions import Spot
 
 _ZOOMS = (*(0.5**n for n in range(5, 0, -1)), *range(1, 9), 10, 12, 14, 16, 20, 24, 32, 40, 48, 64)
-_MARGIN = 36  # screen pixels that fitting leaves on each side, for the handle of a light
+_MARGIN = 24  # screen pixels that fitting leaves on each side, for the handle of a light
+
+
+def fitting_zoom(art: pygame.Rect, pane: pygame.Rect) -> float:
+    """The closest zoom that shows all of the art."""
+    most = min((pane.w - 2 * _MARGIN) / art.w, (pane.h - 2 * _MARGIN) / art.h)
+    return max((zoom for zoom in _ZOOMS if zoom <= most), default=_ZOOMS[0])
 
 
 class Camera:
@@ -23,8 +29,7 @@ class Camera:
         """Take note of the board, the part of it to fit, and the size of the pane."""
         self._board, self._pane = board, pygame.Rect((0, 0), pane.size)
         if self.fitting:
-            most = min((pane.w - 2 * _MARGIN) / art.w, (pane.h - 2 * _MARGIN) / art.h)
-            self.zoom = max((zoom for zoom in _ZOOMS if zoom <= most), default=_ZOOMS[0])
+            self.zoom = fitting_zoom(art, pane)
             self._centre = pygame.Vector2(art.topleft) + pygame.Vector2(art.size) / 2
         x, y = self._centre
         self._centre = pygame.Vector2(min(max(x, 0), board.w), min(max(y, 0), board.h))

@@ -3,6 +3,7 @@
 import pygame
 
 from retrolight.apps.preview import marks
+from retrolight.apps.preview.camera import fitting_zoom
 from retrolight.apps.preview.editor import Editor
 from retrolight.apps.preview.marks import ACCENT, DARK
 from retrolight.apps.preview.renderer import Renderer
@@ -36,9 +37,14 @@ class Panes:
         self._axes: tuple[object, Spot] | None = None
 
     def arrange(self, area: pygame.Rect) -> None:
-        """Share out a part of the screen."""
-        self.lit = pygame.Rect(area.topleft, (max((area.w - _GAP) // 2, 1), max(area.h, 1)))
-        self.map = self.lit.move(self.lit.w + _GAP, 0)
+        """Share out a part of the screen: side by side, unless wide art is far larger stacked."""
+        beside = pygame.Rect(area.topleft, (max((area.w - _GAP) // 2, 1), max(area.h, 1)))
+        above = pygame.Rect(area.topleft, (max(area.w, 1), max((area.h - _GAP) // 2, 1)))
+        art = self._editor.extent
+        if art.w > art.h and fitting_zoom(art, above) > 1.4 * fitting_zoom(art, beside):
+            self.lit, self.map = above, above.move(0, above.h + _GAP)
+        else:
+            self.lit, self.map = beside, beside.move(beside.w + _GAP, 0)
         self._legend = pygame.Rect(0, 0, _LEGEND, _LEGEND)
         self._legend.bottomright = self.map.right - 12, self.map.bottom - 12
         self._editor.camera.frame(self._editor.board.rect, self._editor.extent, self.lit)

@@ -18,10 +18,10 @@ def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
     ui.heading("Automatic surface")
     # Menus come first, where their lists have room to open.
     for name in sorted(surface, key=lambda name: (not _is_menu(name), not SETTINGS[name][0].span)):
-        _control(ui, editor, name)
+        setting_control(ui, editor, name, name.title())
     ui.heading("Sheet")
     for name in _OF_THE_FILE:
-        _control(ui, editor, name)
+        setting_control(ui, editor, name, name.title())
     ui.top += 8
     revert, bake = ui.split(ui.row(), 2)
     ui.button(revert, "Revert", lambda: editor.document.revert(), "Go back to what was last saved.")
@@ -32,8 +32,9 @@ def _is_menu(name: str) -> bool:
     return len(SETTINGS[name][0].choices) > _MOST_BUTTONS
 
 
-def _control(ui: Controls, editor: Editor, name: str) -> None:
-    (kind, tip), title = SETTINGS[name], name.title()
+def setting_control(ui: Controls, editor: Editor, name: str, title: str) -> None:
+    """The widget that suits a setting's kind of value."""
+    kind, tip = SETTINGS[name]
     read, default = partial(editor.setting, name), getattr(Options(), name)
 
     def write(value: Any) -> None:

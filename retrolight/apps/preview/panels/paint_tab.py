@@ -8,11 +8,12 @@ import pygame
 
 from retrolight.apps.preview import keys, marks
 from retrolight.apps.preview.editor import Editor
+from retrolight.apps.preview.panels.bake_tab import setting_control
 from retrolight.apps.preview.panels.controls import Controls, Scale
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.apps.preview.views import surface_of
 from retrolight.brushes import regions
-from retrolight.brushes.brush import Brush, dab
+from retrolight.brushes.brush import Brush, Ground, dab
 
 _BALL = 132
 _ICON = 30
@@ -27,6 +28,11 @@ _COMPASS = ("right", "up, right", "up", "up, left", "left", "down, left", "down"
 
 
 def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
+    for section in _direction, _brush, _selection, _frames:
+        section(ui, editor)
+
+
+def _direction(ui: Controls, editor: Editor) -> None:
     ui.heading("Direction")
     row = ui.row(_BALL + 14)
     area = pygame.Rect(row.topleft, (_BALL + 14, _BALL + 14))
@@ -60,6 +66,8 @@ def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
     ui.label(side.move(0, 26), lambda: _heading(editor.brush.normal), "dim")
     ui.label(side.move(0, 46), lambda: _lean(editor.brush.normal), "dim")
 
+
+def _brush(ui: Controls, editor: Editor) -> None:
     ui.heading("Brush")
     ui.slider(
         "Size",
@@ -75,21 +83,18 @@ def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
         lambda strength: editor.set_brush(strength=strength),
         "How much a brush smooths or raises, and how deep a solid is.",
     )
+    ui.slider(
+        "Keep detail",
+        Scale(0.0, 1.0),
+        lambda: editor.brush.detail,
+        lambda detail: editor.set_brush(detail=detail),
+        "How much of the fine relief that is there, such as planks, shows through a new surface.",
+    )
     _mirrors(ui, editor)
 
-    ui.heading("Make the selection a")
-    parts = ui.split(ui.row(44), len(keys.SOLIDS))
-    ui.top -= 4
-    names = ui.split(ui.row(18), len(keys.SOLIDS))
-    for n, (brush, title) in enumerate(keys.SOLIDS.items()):
-        ui.button(
-            parts[n],
-            title,
-            partial(editor.fill, brush),
-            f"{_TIPS[brush]} (F{n + 1})",
-            picture=partial(_solid_icon, editor, brush),
-        )
-        ui.label(names[n].inflate(4, 0), title, "caption")
+
+def _selection(ui: Controls, editor: Editor) -> None:
+    ui.heading("Selection")
     ui.slider(
         "Tolerance",
         Scale(0.0, 1.0),
@@ -103,9 +108,26 @@ def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
     ui.button(
         reset, "Erase", partial(editor.fill, "erase"), "Erase the selection's strokes. (Delete)"
     )
+    ui.top += 4
+    parts = ui.split(ui.row(44), len(keys.SOLIDS))
+    ui.top -= 4
+    names = ui.split(ui.row(18), len(keys.SOLIDS))
+    for n, (brush, title) in enumerate(keys.SOLIDS.items()):
+        ui.button(
+            parts[n],
+            title,
+            partial(editor.fill, brush),
+            f"{_TIPS[brush]} (F{n + 1})",
+            picture=partial(_solid_icon, editor, brush),
+        )
+        ui.label(names[n].inflate(4, 0), title, "caption")
 
+
+def _frames(ui: Controls, editor: Editor) -> None:
+    ui.heading("Other frames")
+    if ui.built_for(lambda: len(editor.document.picture.frames) == 1):
+        setting_control(ui, editor, "frame", "Frame size")
     if ui.built_for(lambda: len(editor.document.picture.shapes) > 1):
-        ui.heading("Other frames")
         now, always = ui.split(ui.row(), 2)
         ui.button(
             now,
@@ -154,5 +176,5 @@ def _drawn_by(brush: Brush) -> pygame.Surface:
     if brush.name in ("column", "log"):
         region[:, :5] = region[:, -5:] = False
         region = region if brush.name == "column" else region.T
-    made = dab(brush, np.zeros((_ICON, _ICON, 3), np.float32), region, region)
+    made = dab(brush, Ground(np.zeros((_ICON, _ICON, 3), np.float32), region, region))
     return surface_of(np.dstack([made.colors, region * np.uint8(255)]))

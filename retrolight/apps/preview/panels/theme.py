@@ -89,6 +89,10 @@ THEME: dict[str, Any] = {
     "text_entry_line": {"font": _font(13), "misc": _ROUND | {"padding": "6,1"}},
     "tool_tip": {"misc": {"rect_width": "230"}},
     "tool_tip.text_box": {"font": _font(12), "misc": _FLAT | {"border_width": "1"}},
+    "file_dialog.button": {"misc": {"text_horiz_alignment_padding": "18"}},
+    "colour_picker_dialog.button": {"misc": {"text_horiz_alignment_padding": "18"}},
+    "file_dialog.#file_display_list.#file_list_item": {"colours": {"normal_bg": _WELL}},
+    "file_dialog.#file_display_list.#directory_list_item": {"colours": {"normal_bg": PANEL}},
     "window": {"colours": {"dark_bg": PANEL}},
 }
 
