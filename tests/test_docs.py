@@ -24,7 +24,7 @@ def snippets(page):
 
 @pytest.mark.parametrize("page", [*filter(snippets, PAGES)], ids=lambda page: page.name)
 def test_snippets_run(page, tmp_path):
-    for name in "pot.png", "hero.png", "tiles.png":
+    for name in "pot.png", "hero.png", "tiles.png", "garden.png", "garden.tmx":
         shutil.copy(ROOT / "examples" / name, tmp_path)
     (tmp_path / "page.py").write_text("\n".join([QUIT_SOON, *snippets(page)]), "utf-8")
     environment = os.environ | {"PYTHONPATH": str(ROOT)}

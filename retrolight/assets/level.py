@@ -8,11 +8,11 @@ others are. A figure is found again by its pixels, so an old atlas can only lack
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,10 @@ from retrolight.arrays import Pixels
 from retrolight.assets import sidecars
 from retrolight.assets.picture import Picture, open_picture
 from retrolight.assets.write import Baked, bake_file
+from retrolight.bake.maps import Maps
 from retrolight.bake.settings import check
 from retrolight.bake.tiles.layer import TileBaker, picture_key
-from retrolight.bake.tiles.pieces import pack_figures
+from retrolight.bake.tiles.pieces import pack_figures, unpack_figure
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
 from retrolight.files.outputs import write_outputs
@@ -50,25 +51,62 @@ def is_figure_atlas(path: Path) -> bool:
     return path.stem.endswith(_ATLAS)
 
 
+class _Tile(NamedTuple):
+    """One tile of a tileset."""
+
+    sprite: Callable[[], Sprite]
+    drawn: Pixels
+    """Its pixels before any snap to a palette."""
+
+
+class _Tiles(Sequence[Sprite]):
+    """A map's tiles by number. Each sprite is made when first asked for, since most never are."""
+
+    def __init__(self, tiles: Mapping[int, _Tile]) -> None:
+        self._tiles, self._count = tiles, max(tiles, default=0) + 1
+        self._made: dict[int, Sprite] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        number = range(self._count)[index]
+        if isinstance(number, range):
+            return [self[each] for each in number]
+        if number not in self._tiles:
+            return self._gap
+        if number not in self._made:
+            self._made[number] = self._tiles[number].sprite()
+        return self._made[number]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    @cached_property
+    def _gap(self) -> Sprite:
+        return Sprite.from_pixels(np.zeros((0, 0, 4), np.uint8))
+
+
 class LevelArt:
     """A map with its pictures opened. One that is missing is an error only if the map shows it."""
 
     def __init__(self, saved: TiledMap, options: Mapping[str, Any]) -> None:
         self.saved, self._options = saved, check(options)
         self._pictures: dict[TiledImage, Picture | RetrolightError] = {}
-        self._loaded: dict[TiledTileset, dict[int, tuple[Sprite, Pixels]]] = {}
+        self._loaded: dict[TiledTileset, dict[int, _Tile]] = {}
+        self._shown: dict[tuple[TiledTileset, int], Sprite] = {}
         self.offsets: dict[int, tuple[int, int]] = {}
         self.animations: dict[int, Animation] = {}
         self.collision_shapes: dict[int, list[NDArray[np.float64]]] = {}
-        self._drawn: dict[int, Pixels] = {}
-        numbered: dict[int, Sprite] = {}
+        numbered: dict[int, _Tile] = {}
         for first, stop, tileset in self._ranges:
             own = {n: pair for n, pair in self._tiles_of(tileset).items() if first + n < stop}
             numbered |= {first + n: self._add(tileset, first, n, own) for n in own}
-        gap = Sprite.from_pixels(np.zeros((0, 0, 4), np.uint8))
-        self.tiles = [numbered.get(number, gap) for number in range(max(numbered, default=0) + 1)]
+        self._drawn = {number: tile.drawn for number, tile in numbered.items()}
+        self.tiles: Sequence[Sprite] = _Tiles(numbered)
         """By number. One that no tileset has is an empty sprite."""
-        self._present = np.array([number in numbered for number in range(len(self.tiles) + 1)])
+        self._present = np.zeros(len(self.tiles) + 1, bool)
+        self._present[list(numbered)] = True
 
     @cached_property
     def baker(self) -> TileBaker:
@@ -112,7 +150,9 @@ class LevelArt:
         if tileset.fault:
             raise RetrolightError(f"{tileset.fault} (a tileset of {self.saved.path})")
         if found := self._tiles_of(tileset).get(number):
-            return found[0]
+            if (tileset, number) not in self._shown:
+                self._shown[tileset, number] = found.sprite()
+            return self._shown[tileset, number]
         if source := tileset.image or (number in tileset.tiles and tileset.tiles[number].image):
             self._picture(source)
         return None
@@ -132,7 +172,10 @@ class LevelArt:
 
     def figure_settings(self) -> dict[str, Any]:
         """The settings of the atlas: those that most of the tiles have."""
-        counts = Counter(tile.automatic.settings for tile in self.tiles if tile.automatic)
+        counts: Counter[tuple[tuple[str, Any], ...]] = Counter()
+        for picture in self._pictures.values():
+            if isinstance(picture, Picture) and picture.options.method == "auto":
+                counts[picture.surface_settings] += len(picture.frames)
         return dict(max(counts, key=counts.__getitem__, default=()))
 
     @cached_property
@@ -142,31 +185,18 @@ class LevelArt:
         return list(zip(tilesets, [*tilesets, MAX_TILES][1:], tilesets.values(), strict=False))
 
     def _add(
-        self,
-        tileset: TiledTileset,
-        first: int,
-        number: int,
-        own: Mapping[int, tuple[Sprite, Pixels]],
-    ) -> Sprite:
+        self, tileset: TiledTileset, first: int, number: int, own: Mapping[int, _Tile]
+    ) -> _Tile:
         """Note what a tile layer needs to know of a tile, and return it as a layer draws it."""
-        sprite, drawn = own[number]
-        scale, offset = (1.0, 1.0), tileset.offset
+        shown, scale, offset = own[number], np.ones(2), tileset.offset
         if tileset.fits_cell:
-            cell = np.array(self.saved.projection.tile_size)
-            factors = (
-                np.full(2, (cell / sprite.size).min())
-                if tileset.keeps_aspect
-                else cell / sprite.size
-            )
-            width, height = np.rint(factors * sprite.size).clip(1).astype(int).tolist()
-            x, y = (
-                np.rint(factors * offset + (cell - (width, height)) * (0.5, -0.5))
-                .astype(int)
-                .tolist()
-            )
-            sprite, scale, offset = sprite.scale((width, height)), tuple(factors), (x, y)
-        else:
-            self._drawn[first + number] = drawn
+            cell, size = np.array(self.saved.projection.tile_size), shown.drawn.shape[1::-1]
+            scale = np.full(2, (cell / size).min()) if tileset.keeps_aspect else cell / size
+            width, height = np.rint(scale * size).clip(1).astype(int).tolist()
+            centred = (cell - (width, height)) * (0.5, -0.5)
+            x, y = np.rint(scale * offset + centred).astype(int).tolist()
+            sprite, offset = shown.sprite().scale((width, height)), (x, y)
+            shown = _Tile(lambda: sprite, sprite.pixels)
         if any(offset):
             self.offsets[first + number] = offset
         if tile := tileset.tiles.get(number):
@@ -178,25 +208,23 @@ class LevelArt:
                     np.array([(p.real, p.imag) for p in each]) * scale for each in tile.collision
                 ]
                 self.collision_shapes[first + number] = shapes
-        return sprite
+        return shown
 
-    def _tiles_of(self, tileset: TiledTileset) -> dict[int, tuple[Sprite, Pixels]]:
-        """Each tile that can be read, by its ID, with its pixels before any snap to a palette."""
+    def _tiles_of(self, tileset: TiledTileset) -> dict[int, _Tile]:
+        """Each tile that can be read, by its ID."""
         if tileset not in self._loaded:
             tiles = self._loaded[tileset] = {}
-            if tileset.image and isinstance(self._open(tileset.image), Picture):
-                picture = self._picture(tileset.image)
+            if tileset.image and isinstance(picture := self._open(tileset.image), Picture):
+                self._sprite(picture, picture.frames[0])  # which bakes them all, or says why not
                 for number, frame in enumerate(picture.frames):
-                    tiles[number] = self._sprite(picture, frame), frame.cut(picture.art.pixels)
+                    sprite = partial(self._sprite, picture, frame)
+                    tiles[number] = _Tile(sprite, picture.art.pixels[frame.window])
             for number, tile in tileset.tiles.items():
                 if tile.image and isinstance(self._open(tile.image), Picture):
-                    sprite, drawn = self._whole(tile.image)
-                    x, y, width, height = tile.part or (0, 0, *sprite.size)
+                    whole, drawn = self._whole(tile.image)
+                    x, y, width, height = tile.part or (0, 0, *whole.size)
                     if (part := drawn[y : y + height, x : x + width]).size:
-                        tiles[number] = (
-                            sprite.crop(x, y, width, height) if tile.part else sprite,
-                            part,
-                        )
+                        tiles[number] = _Tile(partial(whole.crop, x, y, width, height), part)
         return self._loaded[tileset]
 
     def _whole(self, source: TiledImage) -> tuple[Sprite, Pixels]:
@@ -229,19 +257,21 @@ class LevelArt:
                 self._pictures[source] = error
         return self._pictures[source]
 
-    def _stored_figures(self) -> dict[str, Sprite]:
+    def _stored_figures(self) -> dict[tuple[str, object], Maps]:
         """The figures in the map's atlas, if that has been baked with the tiles' settings."""
         path = atlas_of(self.saved.path)
-        if not path.is_file():
+        if not os.path.lexists(path):
             return {}
         picture = open_picture(path, **self.figure_settings())
         if not picture.is_stored:
             return {}
-        found = {}
-        for frame in picture.frames:
-            key = picture_key(frame.cut(picture.art.pixels)[1:-1, 1:-1])
-            found[key] = picture.sprite(frame).crop(1, 1, frame.width - 2, frame.height - 2)
-        return found
+        pixels, settings = picture.art.pixels, picture.surface_settings
+        return {
+            (picture_key(pixels[frame.window][1:-1, 1:-1]), settings): unpack_figure(
+                picture.maps, frame
+            )
+            for frame in picture.frames
+        }
 
 
 def terrains_of(saved: TiledMap, source: TiledImage) -> tuple[Mapping[int, tuple[int, ...]], ...]:

@@ -156,7 +156,8 @@ def test_detail_adds_the_arts_grain_and_blur_smooths():
 
 
 def test_an_opaque_tile_is_not_left_to_the_network():
-    assert_same(rl.load(paving()), rl.load(paving(), method="tile"))
+    floor = rl.load(np.tile(paving(), (3, 3, 1)), method="terrain")
+    assert_same(rl.load(paving()), floor.crop(24, 24, 24, 24))
 
 
 def test_identical_frames_are_computed_once(monkeypatch):

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import retrolight as rl
 
@@ -154,3 +154,91 @@ def test_kenneys_dungeon_matches_its_tiles_flipped_by_pillow(rgb_kit, corpus):
     canvas.fill("black")
     canvas.blit(rl.load_map(folder / "Tiled/sampleMap.tmx"))
     assert abs(rgb_kit.render(canvas) - np.array(expected)[..., :3]).max() <= 2
+
+
+def with_objects(tmx, objects, **options):
+    tmx.write_text(MAP.replace("</objectgroup>", objects + "</objectgroup>"))
+    return rl.load_map(tmx, **options)
+
+
+def test_objects_of_the_class_light_are_lights(tmx):
+    level = with_objects(
+        tmx,
+        """<object id="7" type="Light" x="10" y="20" width="40" height="40"><ellipse/><properties>
+        <property name="color" type="color" value="#ff102030"/><property name="height" value="9"/>
+        <property name="layers" value="world, sky"/><property name="mine" value="x"/>
+        </properties></object><object type="light" visible="0"/>
+        <object class="sun"><properties><property name="elevation" type="float" value="12"/>
+        </properties></object>""",
+    )
+    lamp, sun = level.lights
+    assert (lamp.pos, lamp.radius, lamp.height, lamp.color) == ((30, 40), 20, 9, (16, 32, 48))
+    assert lamp.layers == {"world", "sky"} and sun.elevation == 12
+    bad = '<object id="8" type="light"><properties><property name="flicker" value="7"/>'
+    with pytest.raises(rl.RetrolightError, match=r"room\.tmx, object 8: flicker"):
+        with_objects(tmx, bad + "</properties></object>")
+
+
+def test_a_tile_object_has_its_own_size_and_is_drawn_only_on_request(kit, tmx):
+    big = '<object gid="2" x="0" y="21" width="24" height="12"/>'
+    level = with_objects(tmx, big)
+    assert level.objects[2].sprite.size == (24, 12) and level.objects[2].properties["solid"]
+    assert shown(kit, level)[3] == (0, 0, 0)
+    assert shown(kit, with_objects(tmx, big, draw_objects=["things"]))[3] == COLORS[1]
+
+
+def test_a_solid_tiles_collision_shape_is_its_wall(tmx):
+    shape = '<objectgroup><object x="0" y="4" width="8" height="4"/></objectgroup></tile>'
+    text = MAP.replace("</properties></tile>", "</properties>" + shape)
+    for gid, (open_row, wall_row) in ("2", (1, 6)), (str(2 | 1 << 30), (6, 1)):
+        tmx.write_text(text.replace("1,2,3,0", f"1,{gid},3,0"))
+        level = rl.load_map(tmx)
+        for y, clear in (open_row, True), (wall_row, False):
+            assert rl.line_of_sight((0, y), (40, y), [level]) == clear != level.solid_at((20, y))
+
+
+def test_an_isometric_wall_is_its_diamond(art):
+    grid = np.random.default_rng(0).integers(-1, 1, (7, 7))
+    for orientation in "isometric", "staggered":
+        room = rl.TileMap([art.block((32, 16))], grid, [0], orientation=orientation)
+        walls = room._solid_polygons(room.get_rect())
+        drawn = Image.new("1", room.get_rect().size)
+        for wall in walls:
+            ImageDraw.Draw(drawn).polygon(wall.ravel().tolist(), 1)
+        for (row, column), number in np.ndenumerate(grid):
+            middle = room.cell_rect((column, row)).center
+            assert room.solid_at(middle) == bool(drawn.getpixel(middle)) == (number == 0)
+    room = rl.TileMap([art.block((32, 16))], [[0]], [0], orientation="isometric")
+    assert not rl.line_of_sight((-9, 8), (40, 8), [room])
+    assert rl.line_of_sight((-9, 9), (15, -3), [room])
+
+
+def test_a_repeating_backdrop_scrolls_slowly_and_takes_no_lamplight(rgb_kit, tmx):
+    stripes = np.zeros((16, 16, 3), np.uint8)
+    stripes[:, :8] = 200
+    Image.fromarray(stripes).save(tmx.with_name("sky.png"))
+    sky = (
+        '<imagelayer name="sky" parallaxx="0.5" repeatx="1"><image source="sky.png"/></imagelayer>'
+    )
+    tmx.write_text(MAP.replace("</map>", sky + "</map>"))
+    level = rl.load_map(tmx)
+
+    def row(camera, *lights, ambient=0):
+        canvas = rgb_kit.canvas((32, 16), ambient=ambient)
+        canvas.camera, canvas.lights = (camera, 0), list(lights)
+        canvas.blit(level["sky"])
+        return rgb_kit.render(canvas)[4, :, 0]
+
+    # With the middle of the view at the parallax origin, it is where it was placed.
+    assert (row(-16, ambient=1) == np.tile(stripes[0, :, 0], 2)).all()
+    assert (row(-16 + 3206, ambient=1) == np.roll(row(-16, ambient=1), -3)).all()
+    assert not row(0, rl.Light((16, 4))).any() and row(0, rl.Sun()).any()
+
+
+def test_a_missing_file_matters_only_if_the_map_shows_it(tmx):
+    text = MAP.replace("<group", '<tileset firstgid="50" source="lost.tsx"/><group')
+    tmx.write_text(text.replace("1,2,3,0", "1,2,9,0"))  # and 9 is past the end of the first
+    assert rl.load_map(tmx)["floor"][0, 1] == -1
+    tmx.write_text(text.replace("1,2,3,0", "1,2,51,0"))
+    with pytest.raises(rl.RetrolightError, match=r"cannot read .*lost\.tsx.*room\.tmx"):
+        rl.load_map(tmx)

@@ -9,7 +9,7 @@ import click
 from retrolight.apps.bake_options import bake_options
 from retrolight.apps.output_options import PATH, output_options
 from retrolight.errors import RetrolightError
-from retrolight.formats.art.readers import MODELS
+from retrolight.formats.art.readers import LEVELS, MODELS
 
 
 @click.command("preview")
@@ -27,14 +27,16 @@ from retrolight.formats.art.readers import MODELS
 def command(
     path: Path, output: Path | None, view: str, force: bool, settings: dict[str, Any]
 ) -> None:
-    """Paint normals under a live light, or see a 3D model turn.
+    """Paint normals under a live light, or see a Tiled map or a 3D model.
 
-    INPUT is a file of art, a folder of them, or a model. The window reloads when the art is saved.
-    Its panels need: pip install 'retrolight[editor]'
+    INPUT is a file of art, a folder of them, a map or a model. The window reloads when that is
+    saved. Its panels need: pip install 'retrolight[editor]'
     """
     if output and output.suffix.lower() not in (".png", ".gif"):
         raise RetrolightError(f"cannot write {output}; end its name in .png or .gif")
-    if path.suffix.lower() in MODELS:
+    if path.suffix.lower() in LEVELS:
+        import_module("retrolight.apps.level_view").run(path, output, force, settings, view)
+    elif path.suffix.lower() in MODELS:
         import_module("retrolight.apps.turntable").run(path, output, force, settings.get("palette"))
     elif output is None:
         from retrolight.apps.preview import app

@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Pixels, inside
+from retrolight.bake.maps import Maps
 from retrolight.bake.options import Options
 from retrolight.bake.tiles import pieces
-from retrolight.bake.tiles.borders import BOTTOM, RIGHT, STEPS
+from retrolight.bake.tiles.borders import BOTTOM, RIGHT, STEPS, inward, opposite
 from retrolight.bake.tiles.figures import Figure, FigureFinder, normalised
 from retrolight.bake.tiles.pieces import Cell
 from retrolight.files.content import digest
@@ -26,7 +28,7 @@ MAX_FIGURE_PIXELS = 1 << 20
 
 _MOMENTS = 16  # of an animated figure that are baked ahead
 _SAMPLE = 48  # tiles that are measured to tell whether a tileset was enlarged
-_SEAM = 0.6  # the mean distance between unit normals across a border, above which it shows
+_FAINT_SEAM = 0.15  # a mean distance between unit normals that does not show
 
 
 def flipped(tile: Sprite, flips: int) -> Sprite:
@@ -49,7 +51,7 @@ class TileBaker:
         tiles: By number.
         size: Of a cell.
         drawn: Each tile's pixels before they were snapped to a palette, if they were.
-        stored: Figures from an earlier bake, by `picture_key`.
+        stored: Figures from an earlier bake, by `picture_key` and their settings.
     """
 
     def __init__(
@@ -57,7 +59,7 @@ class TileBaker:
         tiles: Sequence[Sprite],
         size: tuple[int, int],
         drawn: Mapping[int, Pixels] | None = None,
-        stored: Mapping[str, Sprite] | None = None,
+        stored: Mapping[tuple[str, object], Maps] | None = None,
     ) -> None:
         self.tiles, self._size = tiles, size
         self._drawn, self._stored = drawn or {}, stored or {}
@@ -120,9 +122,7 @@ class TileBaker:
             options = Options(**dict(automatic.settings))
             baked = pieces.bake_figures([picture for picture, _ in laid], options)
             for figure, (_, frames), maps in zip(figures, laid, baked, strict=True):
-                normals = normal_map.decode(maps.normals)
-                planes = normals, maps.faces, maps.height, maps.unshaded
-                self._figures[figure] = self._cut_up(figure, frames, *planes)
+                self._figures[figure] = self._cut_up(figure, frames, maps)
 
     def sprites(self, figure: Figure) -> dict[Cell, Sprite] | None:
         """The sprite for each cell of a figure, or `None` if it has to be lit as terrain."""
@@ -175,39 +175,27 @@ class TileBaker:
         return sorted(shown)
 
     def _find_stored(self, figure: Figure) -> dict[Cell, Sprite] | None:
-        if not self._stored:
+        if not (self._stored and (automatic := self._settings(figure))):
             return None
         picture, frames = self.finder.picture(figure)
-        found, own = self._stored.get(picture_key(picture)), self._settings(figure)
-        if found is None or (found.automatic and own and found.automatic.settings != own.settings):
-            return None
-        unshaded = None
-        if found.unshaded is not None:
-            changed = (found.unshaded != found.indices) * np.uint8(255)
-            unshaded = np.dstack([found.palette.colors[found.unshaded], changed])
-        return self._cut_up(figure, frames, found.normals, found.faces, found.height, unshaded)
+        maps = self._stored.get((picture_key(picture), automatic.settings))
+        return maps and self._cut_up(figure, frames, maps)
 
     def _cut_up(
-        self,
-        figure: Figure,
-        frames: Mapping[Cell, Frame],
-        normals: NDArray[np.float32],
-        faces: NDArray[np.uint8],
-        height: NDArray[np.float32],
-        unshaded: Pixels | None,
+        self, figure: Figure, frames: Mapping[Cell, Frame], maps: Maps
     ) -> dict[Cell, Sprite]:
-        """Each tile with its part of the figure's planes. A painted tile keeps its own."""
-        sprites = {}
+        """Each tile with its part of the figure's maps. A painted tile keeps its own."""
+        sprites, normals = {}, normal_map.decode(maps.normals)
         for column, row, code in figure:
             tile, window = self._tile(code), frames[column, row].window
             if self.automatic(code >> 4):
-                indices = None
-                if tile.relight and unshaded is not None and unshaded[window][..., 3].any():
-                    changed, indices = unshaded[window][..., 3] > 0, tile.indices.copy()
-                    indices[changed] = tile.palette.nearest(unshaded[window][changed])
-                planes = normals[window], faces[window], height[window]
+                _, faces, height, overlay = pieces.part_of(maps, window)
+                unshaded = None
+                if tile.relight and overlay is not None and (changed := overlay[..., 3] > 0).any():
+                    unshaded = tile.indices.copy()
+                    unshaded[changed] = tile.palette.nearest(overlay[changed])
                 tile = replace(
-                    tile, normals=planes[0], faces=planes[1], height=planes[2], unshaded=indices
+                    tile, normals=normals[window], faces=faces, height=height, unshaded=unshaded
                 )
             sprites[column, row] = tile
         return sprites
@@ -217,12 +205,24 @@ class TileBaker:
         if len(figure) == 1:
             borders = self.finder.borders(figure[0][2])
             return borders is not None and max(side.mean() for side in borders.open) < 0.5
-        steps = []
         for (column, row), tile in own.items():
             for side in RIGHT, BOTTOM:
-                if other := own.get((column + STEPS[side][0], row + STEPS[side][1])):
-                    last, first = (np.s_[:, -1], np.s_[:, 0]) if side == RIGHT else (-1, 0)
-                    both = inside(tile.pixels[last]) & inside(other.pixels[first])
-                    apart = tile.normals[last] - other.normals[first]
-                    steps.append(np.linalg.norm(apart[both], axis=-1))
-        return all(step.mean() < _SEAM for step in steps if len(step) > 2)
+                other = own.get((column + STEPS[side][0], row + STEPS[side][1]))
+                if other and _has_seam(tile, side, other):
+                    return False
+        return True
+
+
+def _has_seam(tile: Sprite, side: int, other: Sprite) -> bool:
+    """Whether the normals step more between two tiles than between the lines on either side."""
+
+    def around_border(name: str) -> NDArray[Any]:
+        near = inward(getattr(tile, name)[None], side)[0, 1::-1]
+        return np.concatenate([near, inward(getattr(other, name)[None], opposite(side))[0, :2]])
+
+    crossing = inside(around_border("pixels")).all(axis=0)
+    if len(around_border("faces")) < 4 or crossing.sum() < 3:
+        return False
+    steps = np.linalg.norm(np.diff(around_border("normals")[:, crossing], axis=0), axis=-1)
+    before, across, after = steps.mean(axis=1)
+    return bool(across > 1.5 * max(before, after) + _FAINT_SEAM)

@@ -55,6 +55,8 @@ class TiledObject:
     """One of `shapes.KINDS`, or "rectangle"."""
     origin: complex
     """Its position in the world, about which it is turned."""
+    depth: float
+    """Its y as saved, by which a layer may order its objects."""
     size: tuple[float, float]
     """As saved. For a tile object, 0 stands for the tile's own width or height."""
     rotation: float
@@ -239,6 +241,7 @@ class _MapReader:
             kind=node.text("type") or node.text("class") or own.kind,
             shape=shapes.shape_of(node),
             origin=project(shapes.position(node)),
+            depth=node.number("y"),
             size=(node.number("width"), node.number("height")),
             rotation=node.number("rotation"),
             points=tuple(shapes.outline(node, project)),

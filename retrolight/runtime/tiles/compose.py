@@ -143,8 +143,13 @@ def _with_overlaps_mixed(
 ) -> EncodedSprite:
     """Where a translucent pixel lies over another tile, the two are mixed once and for all."""
     picture = pygame.Surface(box.size, pygame.SRCALPHA, 32)
-    picture.blits([(p.piece.sprite.surface, _rect(p).move(-box.x, -box.y)) for p in shown], False)
-    pixels = _pixels_of(picture)
+    for each in shown:  # pygame's plain alpha blit is wrong where both pixels are translucent
+        source, place = each.piece.sprite.surface.premul_alpha(), _rect(each).move(-box.x, -box.y)
+        picture.blit(source, place, None, pygame.BLEND_PREMULTIPLIED)
+    pixels = _pixels_of(picture).copy()
+    faint = pixels[..., 3] - np.uint8(1) < 254
+    alpha = pixels[faint, 3:] / np.float32(255)
+    pixels[faint, :3] = np.rint(pixels[faint, :3] / alpha).clip(0, 255)
     assert merged.translucent
     mixed = (planes.words(merged.translucent.surface) != 0) & (pixels[..., 3] == 255)
     colors, unmixed = encoding.colors(pixels[mixed][:, :3], None), merged.color
@@ -154,9 +159,9 @@ def _with_overlaps_mixed(
         words[mixed] = colors
         return planes.cutout(words, words != planes.CLEAR)
 
-    faint = encoded.encode(encoding, pixels * (pixels[..., 3:] < 255), None).translucent
+    translucent = encoded.encode(encoding, pixels * faint[..., None], None).translucent
     relit = RelitColors(color(0), color if unmixed.make else None)
-    return replace(merged, color=relit, translucent=faint)
+    return replace(merged, color=relit, translucent=translucent)
 
 
 def _pixels_of(picture: pygame.Surface) -> Pixels:

@@ -206,12 +206,9 @@ class TileGrid:
         filled: set[Cell] = set()
         for column, row in opaque if len(opaque) < len(codes) else ():
             for side, (dx, dy) in enumerate(STEPS):
-                x, y = column + dx, row + dy
-                if (
-                    (x, y) in codes
-                    and (x, y) not in opaque
-                    and finder.continues(codes[column, row], side, elsewhere(x, y))
-                ):
+                code, (x, y) = codes[column, row], (column + dx, row + dy)
+                ends = (x, y) in codes and not finder.joined(code, side, codes[x, y])
+                if ends and finder.continues(code, side, elsewhere(x, y)):
                     filled.update([(x, y), (x + dy, y + dx), (x - dy, y - dx)])  # and the corners
         for cell in sorted(filled & codes.keys() - opaque):
             if span.collidepoint(cell) and (code := elsewhere(*cell)) != EMPTY:
@@ -313,8 +310,10 @@ class TileGrid:
 def tinted(sprite: Sprite, tint: tuple[int, ...]) -> Sprite:
     """A sprite with its red, green, blue and alpha multiplied by a colour."""
     if tint[:3] != NO_TINT[:3] and sprite.pixels.size:
-        pixels = sprite.pixels.copy()
-        pixels[..., :3] = np.rint(pixels[..., :3] * (np.array(tint[:3]) / 255))
+        pixels, alpha = sprite.pixels.copy(), sprite.pixels[..., 3:] / 255
+        # Tiled tints a translucent pixel as it would look on white.
+        on_white = pixels[..., :3] * alpha + 255 * (1 - alpha)
+        pixels[..., :3] = np.rint(on_white * (np.array(tint[:3]) / 255))
         sprite = sprite._repainted(pixels)
     return sprite if tint[3] == 255 else sprite.fade(tint[3])
 

@@ -86,7 +86,7 @@ def build_level(
             thing, prop = maker.make(each, layer)
             objects.append(thing)
             lights += filter(None, [light_of(each, thing, art)])
-            props += [(each.origin.imag * layer.by_depth, prop)] if prop else []
+            props += [(each.depth * layer.by_depth, prop)] if prop else []
         if props and drawn.has(layer):
             made = ObjectLayer([prop for _, prop in sorted(props, key=lambda pair: pair[0])])
         if made is not None:

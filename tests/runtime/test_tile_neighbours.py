@@ -1,0 +1,211 @@
+"""A map is lit as the one picture that its tiles make, and a figure as that sprite alone."""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import retrolight as rl
+from retrolight.apps.cli import cli
+from retrolight.bake import maps, ranges
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+with Image.open(EXAMPLES / "garden.png") as image:
+    SHEET = np.array(image.convert("RGBA"))
+TILES = SHEET.reshape(3, 16, 8, 16, 4).swapaxes(1, 2).reshape(-1, 16, 16, 4)
+TREE = np.arange(5, 8) + 8 * np.arange(3)[:, None]
+GROUND = [0, 1, 2, 3, 4, 8, 9]
+
+
+def lit(kit, *things, size=(200, 150), time=0, **settings):
+    canvas = kit.canvas(size, **settings)
+    canvas.time = time
+    canvas.lights += [rl.Sun(elevation=25), rl.Light((60, 50), 150)]
+    for thing in things:
+        canvas.blit(thing, (0, 0))
+    return kit.render(canvas)
+
+
+def picture(grid, flips=0, tiles=TILES):
+    """The map as one RGBA picture."""
+
+    def cell(number, flip):
+        tile = tiles[number] * np.uint8(number >= 0)
+        tile = tile.swapaxes(0, 1) if flip & 1 else tile
+        return tile[:: -1 if flip & 2 else 1, :: -1 if flip & 4 else 1]
+
+    rows = zip(grid, np.broadcast_to(flips, np.shape(grid)), strict=True)
+    return np.vstack([np.hstack(list(map(cell, *row))) for row in rows])
+
+
+def sheet(**settings):
+    return rl.load_sheet(SHEET, frame=16, palette="pico8", **settings)
+
+
+def whole(pixels, **settings):
+    """One picture as terrain, which runs on beyond its border."""
+    padded = np.pad(pixels, ((16, 16), (16, 16), (0, 0)), "edge")
+    return rl.load(padded, method="terrain", **settings).crop(16, 16, *pixels.shape[1::-1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("settings", [{}, {"strength": 2, "bevel": 9, "faces": 12}])
+def test_terrain_is_lit_as_one_picture_of_it(kit, seed, settings):
+    random, tiles = np.random.default_rng(seed), sheet(**settings)
+    grid, flips = random.choice([*GROUND, -1], (10, 13)), random.integers(8, size=(10, 13))
+    pixels = picture(grid, flips, [tile.pixels for tile in tiles])
+    room = rl.TileMap(tiles, grid, flips=flips)
+    assert np.array_equal(lit(kit, room), lit(kit, whole(pixels, **settings)))
+
+
+def test_enlarged_tiles_are_baked_on_their_true_pixels(rgb_kit):
+    grid = np.random.default_rng(0).choice([*GROUND, -1], (5, 7))
+    tiles = rl.load_sheet(SHEET.repeat(2, 0).repeat(2, 1), frame=32)
+    expected = whole(picture(grid).repeat(2, 0).repeat(2, 1), upscale=2)
+    assert np.array_equal(lit(rgb_kit, rl.TileMap(tiles, grid)), lit(rgb_kit, expected))
+
+
+@pytest.mark.parametrize("flips", [0, 4, 1])
+def test_a_tree_is_lit_as_it_is_alone_however_its_tiles_are_stored(rgb_kit, flips):
+    order = np.random.default_rng(0).permutation(len(TILES))
+    tiles = [rl.load(TILES[number]) for number in order]
+    grid = np.pad({0: TREE, 4: TREE[:, ::-1], 1: TREE.T}[flips], (3, 5), constant_values=-1)
+    room = rl.TileMap(tiles, np.where(grid < 0, -1, order.argsort()[grid]), flips=flips)
+    alone = rl.load(picture(grid, flips), method="learned")
+    # The network's sums round differently in batches of another size.
+    assert (abs(lit(rgb_kit, room) - lit(rgb_kit, alone)) > 2).mean() < 0.001
+
+
+def test_an_edited_map_is_lit_as_a_new_one(kit):
+    random, tiles = np.random.default_rng(0), sheet()
+    grid = np.pad(TREE, ((2, 5), (6, 4)), constant_values=-1)
+    grid[7:] = 8
+    room = rl.TileMap(tiles, grid, upright=[8])
+    for _ in range(8):
+        lit(kit, room)
+        for column, row in random.integers((5, 2), (10, 9), (3, 2)).tolist():
+            room[column, row] = grid[row, column] = random.choice([-1, 0, 8, 14])
+        assert np.array_equal(lit(kit, room), lit(kit, rl.TileMap(tiles, grid, upright=[8])))
+    assert np.array_equal(lit(kit, pickle.loads(pickle.dumps(room))), lit(kit, room))
+
+
+def test_each_frame_of_an_animation_is_baked_with_its_neighbours(kit):
+    tiles, grid = sheet(), np.random.default_rng(0).choice(GROUND, (10, 13))
+    room = rl.TileMap(tiles, grid, animations={2: rl.Animation((2, 8), (1, 1))})
+    for time, shown in (0.5, 2), (1.5, 8), (2.5, 2):
+        still = rl.TileMap(tiles, np.where(grid == 2, shown, grid))
+        assert np.array_equal(lit(kit, room, time=time), lit(kit, still, time=time))
+
+
+def test_isometric_ground_has_no_seams(rgb_kit):
+    y, x = np.mgrid[:16, :32]
+    diamond = (abs(x - 15.5) / 2 + abs(y - 7.5) <= 8)[..., None] * np.uint8([90, 160, 80, 255])
+    for orientation, pos in ("isometric", (-400, -150)), ("staggered", (-40, -40)):
+        ground = rl.TileMap(
+            [rl.load(diamond)], np.zeros((30, 30)), orientation=orientation, pos=pos
+        )
+        canvas = rgb_kit.canvas((200, 100))
+        canvas.lights.append(rl.Sun(elevation=20))
+        canvas.blit(ground)
+        assert len(np.unique(rgb_kit.render(canvas).reshape(-1, 3), axis=0)) == 1
+
+
+def test_a_wall_is_lit_from_the_floor_before_it_and_not_from_behind(kit):
+    room = rl.TileMap([kit.block((16, 16))], [[-1] * 6, [0] * 6, [0] * 6], [0], upright=[0])
+
+    def front(pos):
+        canvas = kit.canvas(ambient=0)
+        canvas.walls, canvas.lights = [room], [rl.Light(pos)]
+        canvas.blit(room)
+        return kit.luma(canvas)[16:48, 40]
+
+    assert not front((40, 8)).any()
+    assert front((40, 60)).min() == front((40, 60)).max() > 100
+
+
+def test_a_long_column_of_upright_tiles_stands_only_at_its_end(rgb_kit):
+    tiles, grid = [rgb_kit.block((16, 16))], [[-1, 0]] * 8
+    flat, stood = (lit(rgb_kit, rl.TileMap(tiles, grid, upright=up)) for up in ([], [0]))
+    assert np.array_equal(flat[:112], stood[:112]) and (flat[112:128] != stood[112:128]).any()
+
+
+@pytest.fixture
+def garden(tmp_path):
+    """The example's map, with its tree's tiles in an order that tells nothing about the tree."""
+    shuffled = SHEET.copy()
+    shuffled[:, 80:96], shuffled[:, 112:] = SHEET[:, 112:], SHEET[:, 80:96]
+    Image.fromarray(shuffled).save(tmp_path / "garden.png")
+    text = (EXAMPLES / "garden.tmx").read_text("utf-8")
+    for row in "6,7,8", "14,15,16", "22,23,24":
+        text = text.replace(row, ",".join(row.split(",")[::-1]))
+    (tmp_path / "garden.tmx").write_text(text, "utf-8")
+    return tmp_path / "garden.tmx"
+
+
+def bake(path):
+    assert not cli.main(["bake", str(path)], standalone_mode=False)
+
+
+def test_a_baked_map_looks_the_same_and_needs_no_scipy(rgb_kit, garden):
+    before = lit(rgb_kit, rl.load_map(garden))
+    bake(garden)
+    assert (abs(lit(rgb_kit, rl.load_map(garden)) - before) > 2).mean() < 0.001
+    files = {path: path.stat().st_mtime_ns for path in garden.parent.glob("garden*")}
+    bake(garden.parent)
+    assert files == {path: path.stat().st_mtime_ns for path in garden.parent.glob("garden*")}
+    program = """if True:
+        import sys, retrolight as rl
+        level = rl.load_map("garden.tmx")
+        level["Trees"][4, 4] = 5
+        rl.Canvas((320, 192)).blit(level)
+        assert "scipy" not in sys.modules"""
+    environment = os.environ | {"PYTHONPATH": str(EXAMPLES.parent)}
+    subprocess.run([sys.executable, "-c", program], cwd=garden.parent, env=environment, check=True)
+
+
+def test_a_tileset_that_was_baked_tile_by_tile_shows_no_seams(rgb_kit, garden, monkeypatch):
+    monkeypatch.setattr(ranges, "bake_sheet", maps.bake)  # as 0.1 baked it
+    assert not cli.main(
+        ["bake", str(garden.with_suffix(".png")), "--frame", "16"], standalone_mode=False
+    )
+    expected = whole(picture(np.pad(TREE, (3, 1), constant_values=-1)))
+    trees = rl.load_map(garden)["Trees"]
+    assert np.array_equal(*(lit(rgb_kit, each, size=(96, 96)) for each in (trees, expected)))
+
+
+@pytest.mark.parametrize("name", ["garden_n.png", "garden.tmx.figures_n.png"])
+def test_strokes_on_the_maps_of_a_tileset_or_of_its_figures_count(rgb_kit, garden, name):
+    bake(garden)
+    before = lit(rgb_kit, rl.load_map(garden))
+    with Image.open(garden.with_name(name)) as image:
+        normals = np.array(image)
+    normals[4:12, 4:44, :3] = 38, 128, 218
+    Image.fromarray(normals).save(garden.with_name(name))
+    painted = lit(rgb_kit, rl.load_map(garden))
+    assert (painted != before).any(axis=2).sum() > 50
+    bake(garden)
+    assert (abs(lit(rgb_kit, rl.load_map(garden)) - painted) > 2).mean() < 0.001
+
+
+def test_a_patch_on_a_second_layer_has_no_edge(rgb_kit, tmp_path):
+    shutil.copy(EXAMPLES / "garden.png", tmp_path)
+    layers = "".join(
+        f'<layer width="3" height="3"><data encoding="csv">{cells}</data></layer>'
+        for cells in ("1,1,1,1,1,1,1,1,1", "0,0,0,0,1,0,0,0,0")
+    )
+    (tmp_path / "a.tmx").write_text(
+        '<map orientation="orthogonal" width="3" height="3" tilewidth="16" tileheight="16">'
+        '<tileset tilewidth="16" tileheight="16"><image source="garden.png"/></tileset>'
+        f"{layers}</map>",
+        "utf-8",
+    )
+    level = rl.load_map(tmp_path / "a.tmx")
+    assert np.array_equal(lit(rgb_kit, level), lit(rgb_kit, level[0]))
+    level[0][0, 1] = 2  # now there is water beside it, so it does end there
+    assert (lit(rgb_kit, level) != lit(rgb_kit, level[0]))[20:28, 17:20].any()
