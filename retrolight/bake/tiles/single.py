@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retrolight.arrays import Mask, Pixels
+from retrolight.arrays import Mask, Pixels, inside
 from retrolight.bake.maps import Maps
 from retrolight.bake.options import Options
 from retrolight.bake.tiles import pieces
 from retrolight.bake.tiles.borders import flip_pixels
 from retrolight.bake.tiles.figures import EMPTY, FigureFinder, encode
-from retrolight.faces import quantise_map
+from retrolight.faces import quantise_map, tidy
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import HEIGHT_STEPS
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
@@ -52,6 +52,7 @@ def best_maps(
     used = (uses > 0) & drawn
     shape = count, height, width
     normals = np.full((*shape, 4), (128, 128, 255, 0), np.uint8)
+    normals[..., 3] = tiles[..., 3]
     maps = Maps(normals, np.zeros(shape, np.uint8), np.zeros(shape, np.float32))
 
     census = finder.census(numbers, turns)
@@ -78,7 +79,6 @@ def best_maps(
         found = pieces.bake_terrain(windows, options)
         parts = [pieces.part_of(found, place) for place in range(len(nines))]
         _store(maps, number, parts, [nine[4] & 15 for nine in nines], list(weights), options)
-    maps.normals[..., 3] = tiles[..., 3]
     return maps, np.asarray(used)
 
 
@@ -128,10 +128,10 @@ def _store(
     )
     maps.normals[number, ..., :3] = normal_map.encode(normals)
     maps.height[number] = np.rint(median[..., 3] * HEIGHT_STEPS) / HEIGHT_STEPS
-    maps.faces[number] = quantise_map(maps.normals[number], options.faces or 8, options.flat)
-    if not flips[0]:  # where the commonest bake won, keep its faces, which have been tidied
-        same = (abs(median - planes[0]) < 0.02).all(axis=-1)
-        np.copyto(maps.faces[number], parts[0].faces, where=same)
+    # A console's ramps are steep, so a speck that a canvas can afford would be noise there.
+    count, shown = options.faces or 8, inside(maps.normals[number])
+    rough = quantise_map(maps.normals[number], count, options.flat)
+    maps.faces[number] = tidy(rough, normals, shown, count)
 
 
 def _unflipped(maps: Maps, flips: int) -> NDArray[np.float32]:

@@ -24,6 +24,7 @@ Placed: TypeAlias = list[tuple[EncodedSprite, int, int]]
 _SIZE = 128, 64  # pixels; wide, because SDL copies long rows fastest
 _KEPT_PIXELS = 1 << 21  # of each layer, or four views if that is more
 _KEPT_STATES = 64  # of the animations in one chunk
+_SOON = 0.2  # seconds ahead that animations are baked
 _MANY_EDITS = 256  # between two frames, after which every chunk is looked at again
 
 
@@ -94,27 +95,28 @@ class Chunks:
                 found, made = self._picture(encoding, content), True
             if found:
                 placed.append((found[0], x + chunk.box.x, y + chunk.box.y))
-        if area.topleft != self._last and not made:
-            self._look_ahead(encoding, area, time, set(product(columns, rows)))
+        if not made:
+            self._look_ahead(encoding, area, time)
         self._last = area.topleft
         return placed
 
-    def _look_ahead(
-        self, encoding: Encoding, area: pygame.Rect, time: float, shown: set[tuple[int, int]]
-    ) -> None:
-        """Make one chunk that the view is heading for, so that a whole row is never due at once."""
+    def _look_ahead(self, encoding: Encoding, area: pygame.Rect, time: float) -> None:
+        """Make one chunk that will soon be needed, so that many are never due in one frame."""
         dx, dy = area.x - self._last[0], area.y - self._last[1]
         if abs(dx) > self._width or abs(dy) > self._height:  # a jump, or a second view
             return
-        ahead = area.move(
-            self._width // 2 * ((dx > 0) - (dx < 0)), self._height // 2 * ((dy > 0) - (dy < 0))
-        )
+        if not (dx or dy or self._grid.animations):
+            return
+        shown = set(product(*self._range(area)))
+        ahead = area.move(self._width // 2 * _sign(dx), self._height // 2 * _sign(dy))
         for place in product(*self._range(ahead)):
-            if place not in shown:
-                chunk = self._chunks.get(place) or self._chunk(place)
-                if (encoding.key, content := self._content(chunk, time)) not in self._pictures:
-                    self._picture(encoding, content)
-                    return
+            chunk = self._chunks.get(place) or self._chunk(place)
+            if place in shown and not chunk.animations:
+                continue
+            content = self._content(chunk, time + _SOON * (place in shown))
+            if (encoding.key, content) not in self._pictures:
+                self._picture(encoding, content)
+                return
 
     def _catch_up(self) -> None:
         """Forget the chunks that edits have changed."""
@@ -182,3 +184,7 @@ class Chunks:
         )
         cost = content.box.w * content.box.h if made else 256
         return self._pictures.keep((encoding.key, content), [made] if made else [], cost)
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
