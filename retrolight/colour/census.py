@@ -1,12 +1,14 @@
 """Which colours a picture is made of."""
 
 from collections.abc import Callable
+from math import isqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Floats, Indices, Pixels
+from retrolight.formats.palette.text import without_padding
 
 _CANDIDATES = 1 << 13
 _SAMPLED = 1 << 16  # pixels
@@ -39,6 +41,18 @@ def swatches(pixels: Pixels, limit: int) -> Colors | None:
     # Swatches are all one size, but for a border, a background or a colour that is repeated.
     if not 0 < len(colors) <= limit or (areas == areas.min()).mean() < 0.75:
         return None
+    side = isqrt(int(areas.min()))
+    cells = pixels[::side, ::side]
+    rows, columns = cells.shape[:2]
+    # A strip, or a full table, lists its entries one by one. A repeat there keeps its place.
+    listed = rows * columns == limit or (rows == 1 and columns < limit)
+    if (
+        listed
+        and cells[..., 3].all()
+        and np.array_equal(cells.repeat(side, 0).repeat(side, 1), pixels)
+    ):
+        entries = without_padding(list(map(bytes, cells[..., :3].reshape(-1, 3))))
+        return np.frombuffer(b"".join(entries), np.uint8).reshape(-1, 3)
     keys = _visible(pixels)
     keys = keys[run_starts(keys)]
     return _unpack(keys[np.sort(np.unique(keys, return_index=True)[1])])

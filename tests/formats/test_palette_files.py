@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from retrolight import Palette, RetrolightError
 
@@ -159,3 +160,12 @@ def test_a_damaged_adobe_palette_loads_or_is_refused_by_name(load, file, data):
         assert name in str(error)
     else:
         assert 1 <= len(palette) <= 256
+
+
+@pytest.mark.parametrize(("rows", "side"), [(1, 1), (1, 8), (16, 1), (16, 3)])
+def test_a_picture_of_swatches_keeps_its_repeats(tmp_path, rows, side):
+    colors = np.random.default_rng(0).integers(0, 256, (256, 3), np.uint8)
+    colors[16], colors[-8:] = colors[0], 0  # as in the VGA palette
+    cells = colors.reshape(rows, -1, 3)
+    Image.fromarray(cells.repeat(side, 0).repeat(side, 1)).save(tmp_path / "vga.png")
+    np.testing.assert_array_equal(Palette.load(tmp_path / "vga.png").colors, colors)
