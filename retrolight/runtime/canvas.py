@@ -34,6 +34,7 @@ from retrolight.runtime.shadows.walls import Walls
 from retrolight.runtime.target import Target, has_alpha
 from retrolight.runtime.tiles.level import Level
 from retrolight.runtime.tiles.tilemap import TileMap
+from retrolight.sprite.sized import SizedLikeASurface
 from retrolight.sprite.sprite import Sprite
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 NIGHT = (84, 88, 116)
 
 
-class Canvas(FixedAttributes):
+class Canvas(FixedAttributes, SizedLikeASurface):
     """Draw on it as on a Surface, add lights, and `render` it. All positions are in the world.
 
     Args:
@@ -143,10 +144,10 @@ class Canvas(FixedAttributes):
         self._queue = DrawQueue(self._grid, size, self._pixel_size, self._normals)
         self._target, self._encoding_key = Target(size), self._path.encoding.key
         self._drawable = pygame.Rect((0, 0), size)
-        self._drawable_for: pygame.Vector2 | None = None
+        self._clip_camera: pygame.Vector2 | None = None
         """`get_clip` is worked out again only when the camera differs from this."""
 
-    def _change(self, size: tuple[int, int], path: paths.LightingPath) -> None:
+    def _rebuild(self, size: tuple[int, int], path: paths.LightingPath) -> None:
         self._flush()
         before = self._queue
         self._set_up(size, path)
@@ -162,13 +163,14 @@ class Canvas(FixedAttributes):
     @palette.setter
     def palette(self, palette: "PaletteLike | None") -> None:
         if (loaded := None if palette is None else Palette.load(palette)) is not self._palette:
-            self._change(self._size, paths.choose(loaded, self._gpu))
+            self._rebuild(self._size, paths.choose(loaded, self._gpu))
             self._palette = loaded
 
     def render(self, surface: pygame.Surface) -> None:
-        """Light what has been drawn, and write it to `surface`, which has the canvas's size.
+        """Light what has been drawn, and write it to a Surface of the canvas's size.
 
-        If `surface` has alpha, what was never drawn on, or was filled with alpha 0, stays clear.
+        Args:
+            surface: If it has alpha, what was never drawn on, or was filled with alpha 0, is clear.
         """
         out, scene, path = self._target.open(surface), self._grid.gbuffer, self._path
         # 1. Draw the queued sprites into the G-buffer.
@@ -179,9 +181,8 @@ class Canvas(FixedAttributes):
         # 2. Cull the lights.
         lights = self._culler.on(ground, self.lights, self._now())
         # 3. Find their shadows.
-        if walls := self._walls if self._walls.update(self.walls) else None:
-            x, y = (part // self._pixel_size for part in self.fog.pos) if self.fog else (0, 0)
-            walls.seen_from((x, y) if self.fog else None)
+        walls = self._current_walls()
+        if walls:
             lights = with_wall_shadows(lights, walls)
         floor_lights = lights
         if self.height_shadows:
@@ -192,7 +193,8 @@ class Canvas(FixedAttributes):
         glow = GlowField(scene, radius, walls) if radius else None
         path.grading.set(self.fade, self.remap)
 
-        def shade(gbuffer: GBuffer, lit: pygame.Surface) -> None:
+        # Enlarged art is shaded in several stages, so the grid calls this once for each.
+        def shade_and_finish(gbuffer: GBuffer, lit: pygame.Surface) -> None:
             # 5. Shade each layer.
             frame = FrameInputs(
                 view=view,
@@ -214,7 +216,7 @@ class Canvas(FixedAttributes):
             if scene.keeps_alpha:
                 gbuffer.write_alpha(lit)
 
-        self._grid.present(shade, out)
+        self._grid.present(shade_and_finish, out)
         self._target.close(out, surface)
 
     def light_at(self, pos: Point, layer: str = WORLD) -> float:
@@ -259,6 +261,14 @@ class Canvas(FixedAttributes):
         """Give `surface` new normals, now that it has been redrawn in place."""
         self._queue.surfaces.forget(surface)
 
+    def _current_walls(self) -> Walls | None:
+        """The walls as they are now, if there are any."""
+        if not self._walls.update(self.walls):
+            return None
+        step, fog = self._pixel_size, self.fog
+        self._walls.seen_from((fog.pos[0] // step, fog.pos[1] // step) if fog else None)
+        return self._walls
+
     def _shading_settings(self) -> ShadingSettings:
         if self._settings is None:
             day = self.daylight
@@ -294,19 +304,7 @@ class Canvas(FixedAttributes):
     def resize(self, size: Point) -> None:
         """Change the width and height to `size`, keeping the settings and what has been drawn."""
         if (checked := checks.size("size", size)) != self._size:
-            self._change(checked, self._path)
-
-    def get_size(self) -> tuple[int, int]:
-        """As on a Surface."""
-        return self._size
-
-    def get_width(self) -> int:
-        """As on a Surface."""
-        return self._size[0]
-
-    def get_height(self) -> int:
-        """As on a Surface."""
-        return self._size[1]
+            self._rebuild(checked, self._path)
 
     def get_rect(self, **place: "Point | float") -> pygame.Rect:
         """The part of the world that is in view. Keywords such as `center=` move the result."""
@@ -324,7 +322,7 @@ class Canvas(FixedAttributes):
         given = rect[0] if len(rect) == 1 else rect or None
         clip = None if given is None else checks.rect("rect", given)
         self._queue.set_clip(None if clip is None or clip.contains(self.get_rect()) else clip)
-        self._drawable_for = None
+        self._clip_camera = None
         self._flush_if_full()
 
     def fill(
@@ -348,7 +346,7 @@ class Canvas(FixedAttributes):
         area = None if rect is None else checks.rect("rect", rect)
         self._queue.fill(color, area, special_flags, lit)
         self._flush_if_full()
-        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
+        drawable = self._drawable if self.camera == self._clip_camera else self._update_drawable()
         return drawable.copy() if area is None else area.clip(drawable)
 
     def blit(
@@ -380,22 +378,25 @@ class Canvas(FixedAttributes):
         except (TypeError, ValueError, OverflowError, IndexError):
             x, y = checks.corner("dest", dest)
         queue = self._queue
-        drawable = self._drawable if self.camera == self._drawable_for else self._update_drawable()
+        drawable = self._drawable if self.camera == self._clip_camera else self._update_drawable()
+        # The two commonest calls are written out for speed. They do what `queue.add_blit` does.
         if type(source) is Sprite and area is None and lit and not special_flags:
             made = source._cache.get(self._encoding_key)
             queue.sprites += made or encoded.of_sprite(self._path.encoding, source), x, y
             width, height = source.size
         elif type(source) is pygame.Surface and area is None and not special_flags:
-            width, height = queue.whole_surface(source, x, y, lit, self.auto_normals)
+            width, height = queue.add_surface(source, x, y, lit, self.auto_normals)
         elif isinstance(source, TileMap | Level):
             if area is not None or special_flags or not lit:
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")
-            beyond = self.height_shadows or self.glow_radius > 0
-            x, y, width, height = self._layers.draw_map(queue, source, (x, y), beyond, self._now())
+            with_margin = self.height_shadows or self.glow_radius > 0
+            x, y, width, height = self._layers.draw_map(
+                queue, source, (x, y), with_margin, self._now()
+            )
         else:
             style = special_flags, lit, self.auto_normals
-            x, y, width, height = queue.picture(source, x, y, area, style)
-        if len(queue.sprites) > queue.room:
+            x, y, width, height = queue.add_blit(source, x, y, area, style)
+        if len(queue.sprites) > queue.flush_at:
             self._flush()
         return drawable.clip(x, y, width, height) or pygame.Rect(x, y, 0, 0)
 
@@ -426,19 +427,19 @@ class Canvas(FixedAttributes):
         used = surface.get_bounding_rect()
         x, y = used.move(area.topleft).topleft
         self._update_drawable()
-        self._queue.picture(surface, x, y, used, (0, lit, False))
+        self._queue.add_blit(surface, x, y, used, (0, lit, False))
         self._flush_if_full()
 
     def _update_drawable(self) -> pygame.Rect:
         view, clip = self.get_rect(), self._queue.clip
         self._drawable = view if clip is None else clip.clip(view)
-        self._drawable_for = self.camera.copy()
+        self._clip_camera = self.camera.copy()
         if view != self._queue.view:
             self._queue.look_at(view)
         return self._drawable
 
     def _flush_if_full(self) -> None:
-        if len(self._queue.sprites) > self._queue.room:
+        if len(self._queue.sprites) > self._queue.flush_at:
             self._flush()
 
     def _flush(self) -> None:
@@ -447,7 +448,7 @@ class Canvas(FixedAttributes):
             gbuffer.plane("attributes")
         gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
         self._queue.flush(self._origin())
-        self._drawable_for = None  # the queue has looked at the camera, which may yet move back
+        self._clip_camera = None  # the queue has looked at the camera, which may yet move back
 
     def _origin(self) -> tuple[int, int]:
         return checks.pixel("camera", self.camera)

@@ -91,7 +91,7 @@ def _sources(scene: GBuffer, area: pygame.Rect, size: tuple[int, int]) -> Words:
     if scene.overlay:
         emission = scene.overlay.emission.over(scene.view)
         if len(scene.layers) > 1:
-            flags = scene.flags()
+            flags = scene.attributes_in_view()
             emission = emission * ((flags < attributes.GLOW) | (attributes.layers(flags) == 0))
         corner = scene.view.x - area.x, scene.view.y - area.y
         emitted.blit(

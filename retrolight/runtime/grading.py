@@ -1,5 +1,6 @@
 """Changes to the colours of the whole picture: a fade to black or white, and remapped colours."""
 
+import itertools
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
@@ -17,6 +18,8 @@ from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
 
 Remap: TypeAlias = "Mapping[Any, Any] | Palette | None"
+
+_HASH_BITS = 16
 
 
 def check_remap(name: str, value: Any) -> Remap:
@@ -43,6 +46,7 @@ class PaletteGrading:
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
         self._table: planes.Words | None = None
+        self._room = np.zeros(1 << _HASH_BITS, np.uint32)
 
     def set(self, fade: float, remap: Remap) -> None:
         palette, self._table = self._palette, None
@@ -53,7 +57,10 @@ class PaletteGrading:
             steps = palette.nearest(colors)
             faded = _faded(palette, fade)[steps]
             colors = np.where((faded == steps)[:, None], colors, palette.colors[faded])
-        self._table = planes.pack(colors)
+        # In reverse, so that of two equal colours the first counts.
+        self._table, self._multiplier = self._room, _perfect_hash(palette)
+        places = _hashed(planes.pack(palette.colors), self._multiplier).view(np.int32)
+        self._table[places[::-1]] = planes.pack(colors)[::-1]
 
     def recolor(self, color: pygame.Surface) -> pygame.Surface:
         return color
@@ -61,9 +68,7 @@ class PaletteGrading:
     def finish(self, out: pygame.Surface) -> None:
         if self._table is not None:
             pixels = planes.words(out)
-            self._table.take(
-                self._palette.nearest(planes.channels(pixels)), out=pixels, mode="wrap"
-            )
+            planes.lookup(self._table, _hashed(pixels, self._multiplier), pixels)
 
     def _remapped(self, remap: Mapping[Any, Any] | Palette) -> NDArray[np.uint8]:
         palette = self._palette
@@ -112,6 +117,21 @@ class RgbGrading:
             grey = 255 * (self._fade > 0)
             veil.fill((grey, grey, grey, round(255 * abs(self._fade))))
             out.blit(veil, (0, 0))
+
+
+def _hashed(pixels: planes.Words, multiplier: np.uint32) -> planes.Words:
+    return pixels * multiplier >> np.uint32(32 - _HASH_BITS)
+
+
+@lru_cache(maxsize=8)
+def _perfect_hash(palette: Palette) -> np.uint32:
+    """A multiplier under which no two of a palette's colours collide. Most will do.
+
+    It is a multiple of 256, so a pixel's top byte does not count.
+    """
+    pixels = np.unique(planes.pack(palette.colors))
+    tried = (np.uint32(n * 0x9E3779 % 2**24 << 8) for n in itertools.count(1, 2))
+    return next(each for each in tried if len(np.unique(_hashed(pixels, each))) == len(pixels))
 
 
 def _faded(palette: Palette, fade: float) -> NDArray[np.intp]:

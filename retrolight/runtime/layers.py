@@ -45,15 +45,15 @@ class Layers:
         queue: DrawQueue,
         source: TileMap | Level,
         pos: tuple[int, int],
-        beyond: bool,
+        with_margin: bool,
         time: float,
     ) -> pygame.Rect:
         """Queue a map's tiles in view, each in its own layer, and return the area that was drawn.
 
-        With `beyond`, tiles just out of view are drawn too, for their shadows and their glow.
+        With a margin, tiles just out of view are drawn too, for their shadows and their glow.
         """
         (x, y), step, current = pos, queue.surfaces.pixel_size, queue.layer
-        margin = 2 * (MARGIN * beyond * step + 2 * (step - 1))
+        margin = 2 * (MARGIN * with_margin * step + 2 * (step - 1))
         shown = queue.view.inflate(margin, margin).move(-x, -y)
         for tiles in source.layers:
             queue.set_layer(self.number(tiles.light_layer) if tiles.light_layer else current)
@@ -80,7 +80,7 @@ class Layers:
             return
         if not self._spare or self._spare.get_size() != out.get_size():
             self._spare = planes.blank(out.get_size())
-        layers = attributes.layers(gbuffer.flags())
+        layers = attributes.layers(gbuffer.attributes_in_view())
         for which, numbers in others:
             mask = layers == numbers[0]
             for number in numbers[1:]:

@@ -19,6 +19,7 @@ from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.parse import ColorLike
 from retrolight.errors import RetrolightError
 from retrolight.sprite.rotation import rotated
+from retrolight.sprite.sized import SizedLikeASurface
 
 if TYPE_CHECKING:
     import pygame
@@ -43,7 +44,7 @@ class AutomaticBake(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sprite:
+class Sprite(SizedLikeASurface):
     """Art that is ready to be lit. Get one from `load`, or from `Sprite.from_pixels`.
 
     It never changes. Each method returns another sprite and remembers it, so calling `flip` or
@@ -316,18 +317,6 @@ class Sprite:
             made = self._variants[key] = make()
             _VARIANTS.keep(id(made), made, made.faces.size + _OVERHEAD)
         return made
-
-    def get_size(self) -> tuple[int, int]:
-        """As on a Surface."""
-        return self.size
-
-    def get_width(self) -> int:
-        """As on a Surface."""
-        return self.size[0]
-
-    def get_height(self) -> int:
-        """As on a Surface."""
-        return self.size[1]
 
     def get_rect(self, **place: "Sequence[float] | pygame.Vector2 | float") -> "pygame.Rect":
         """As on a Surface: `get_rect(center=(10, 20))`."""

@@ -176,3 +176,36 @@ def test_surfaces_out_of_view_keep_their_order_if_the_camera_moves_after_all(art
             target.set_clip((left, 0, 40, 9 - number))
     canvas.camera = (900, 0)
     assert (art.render(canvas) == pygame.surfarray.array3d(plain).swapaxes(0, 1)).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_run_of_calls_on_the_grid_is_the_small_picture_enlarged(kit, seed):
+    def play(n):
+        random, canvas = np.random.default_rng(seed), kit.canvas((48 * n, 32 * n), pixel_size=n)
+        canvas.lights = [rl.Light((20 * n, 9 * n), 30 * n, 9 * n, layers=("world", "far"))]
+        canvas.fade = random.choice([0, -0.3])
+        out = pygame.Surface(canvas.size, pygame.SRCALPHA * (seed % 2), 32)
+        canvas.fill((9, 90, 200, 255 * (seed % 4 < 3)))
+        for _ in range(9):
+            sprite = enlarged(kit.noise(tuple(random.integers(1, 30, 2)), seed), n)
+            pos, lit = (random.integers(-9, 40, 2) * n).tolist(), random.random() < 0.7
+            mode = pygame.BLEND_RGB_ADD * (random.random() < 0.2)
+            with canvas.layer(random.choice(["world", "far", "sky"]).item()):
+                match random.integers(5):
+                    case 0:
+                        canvas.fill("orange", (pos, sprite.size), mode, lit)
+                    case 1:
+                        canvas.blit(sprite.fade(120), pos, None, mode, lit)
+                    case 2:
+                        canvas.blit(sprite.surface, pos, None, mode, lit)
+                    case 3:
+                        canvas.set_clip(pos, (40 * n, 30 * n))
+                    case 4:
+                        canvas.blit(sprite, pos, None, mode, lit)
+        canvas.render(out)
+        return np.frombuffer(pygame.image.tobytes(out, "RGBA"), np.uint8).reshape(32 * n, -1, 4)
+
+    small, large = play(1).repeat(3, 0).repeat(3, 1).astype(int), play(3)
+    shown = small[..., 3] > 0
+    assert abs(small - large)[shown].max(initial=0) <= 3
+    assert not large[~shown, 3].any()

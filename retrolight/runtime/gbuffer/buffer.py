@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, overlay
 from retrolight.runtime.gbuffer.attributes import GLOW, Upright
-from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, Paint, layout, paint_words
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, FillColor, fill_words, layout
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.gbuffer.overlay import Overlay
 from retrolight.runtime.gbuffer.plane import BufferPlane
@@ -20,15 +20,15 @@ from retrolight.runtime.gbuffer.plane import BufferPlane
 _MIXING_OVERHEAD = 8000  # starting to mix an area takes as long as mixing this many pixels
 
 
-class Batch(NamedTuple):
+class BlitBatch(NamedTuple):
     """Sprites in the order of drawing, and their positions."""
 
     sprites: list[EncodedSprite]
     xs: list[int]
     ys: list[int]
 
-    def part(self, start: int, stop: int | None = None) -> "Batch":
-        return Batch(self.sprites[start:stop], self.xs[start:stop], self.ys[start:stop])
+    def part(self, start: int, stop: int | None = None) -> "BlitBatch":
+        return BlitBatch(self.sprites[start:stop], self.xs[start:stop], self.ys[start:stop])
 
 
 class GBuffer:
@@ -74,7 +74,7 @@ class GBuffer:
 
     # ---- Drawing
 
-    def clear(self, paint: Paint, camera: tuple[int, int]) -> None:
+    def clear(self, paint: FillColor, camera: tuple[int, int]) -> None:
         """Start again from one flat colour, with the view at the camera and no clip."""
         self.view.topleft, self.lift, self.glows = camera, 0, False
         self.overlay, self.layers = None, {self._layer}
@@ -92,7 +92,7 @@ class GBuffer:
         self.view.topleft = camera
         for plane in self._all_planes():
             plane.scroll(dx, dy)
-        new, blank = self.reach, Paint(alpha=0)
+        new, blank = self.reach, FillColor(alpha=0)
         if dx:
             left, right = (new.left, old.left) if dx > 0 else (old.right, new.right)
             self.fill(blank, pygame.Rect(left, new.top, right - left, new.h))
@@ -116,10 +116,10 @@ class GBuffer:
         if layer:
             self.plane("attributes")
 
-    def fill(self, paint: Paint, area: pygame.Rect | None) -> None:
-        """Paint a flat rectangle, or everything."""
+    def fill(self, paint: FillColor, area: pygame.Rect | None) -> None:
+        """FillColor a flat rectangle, or everything."""
         area = self._clipped(self.reach if area is None else area)
-        color, flags, pixel = paint_words(self.encoding, paint)
+        color, flags, pixel = fill_words(self.encoding, paint)
         alpha = paint.alpha if self.keeps_alpha else 255
         if self._layer:
             flags = flags & int(GLOW) | self._layer << attributes.LAYER_SHIFT
@@ -137,8 +137,8 @@ class GBuffer:
         left, top = self.view.topleft
         if left or top:
             xs, ys = [x - left for x in xs], [y - top for y in ys]
-        batch = Batch(sprites, xs, ys)
-        special = [sprite for sprite in sprites if sprite.special]
+        batch = BlitBatch(sprites, xs, ys)
+        special = [sprite for sprite in sprites if sprite.needs_more]
         if not special:
             self._copy(batch)
             return
@@ -152,7 +152,9 @@ class GBuffer:
         done = 0
         for start, stop, area in self._translucent_runs(batch):
             self._copy(batch.part(done, start))
-            (self._blend if _blends(sprites[start]) else self._mix)(batch.part(start, stop), area)
+            (self._apply_blend_modes if _has_blend_mode(sprites[start]) else self._alpha_blend)(
+                batch.part(start, stop), area
+            )
             done = stop
         self._copy(batch.part(done))
 
@@ -163,7 +165,7 @@ class GBuffer:
         self.relight, self.keeps_alpha = other.relight, other.keeps_alpha
         self.overlay, self._layer = None, 0
         if self.view.size != other.view.size or self._layout != other._layout:
-            self.fill(Paint(alpha=0), None)
+            self.fill(FillColor(alpha=0), None)
         self.layers, self._layer = other.layers.copy(), other._layer
         for name, plane in other._planes.items():
             if self._layout[name] == other._layout[name]:
@@ -182,13 +184,13 @@ class GBuffer:
 
     # ---- Reading
 
-    def flags(self) -> planes.Words:
+    def attributes_in_view(self) -> planes.Words:
         """The attribute plane over the view."""
         return self.plane("attributes").over(self.view)
 
     def upright(self) -> Upright | None:
         """The pixels in view that are upright, if any are."""
-        return attributes.upright(self.flags()) if self.lift else None
+        return attributes.upright(self.attributes_in_view()) if self.lift else None
 
     def heights(self) -> NDArray[np.uint8]:
         """The height map over `reach`."""
@@ -207,7 +209,7 @@ class GBuffer:
             where = np.flatnonzero(changed) if 4 * np.count_nonzero(changed) < len(pixels) else ...
             pixels[where] = encoding.decode(encoding.nearest(pixels[where]))
         elif self.glows:
-            places = np.flatnonzero(self.flags() >= GLOW)
+            places = np.flatnonzero(self.attributes_in_view() >= GLOW)
             colors = planes.words(recolor(self.color.surface)).take(places)
             planes.words(out).reshape(-1)[places] = encoding.decode(colors)
 
@@ -218,7 +220,7 @@ class GBuffer:
 
     # ---- The three ways to draw a batch, at positions in the view
 
-    def _copy(self, batch: Batch) -> None:
+    def _copy(self, batch: BlitBatch) -> None:
         """Write the opaque pixels to each plane, and every pixel to the overlay."""
         sprites, xs, ys = batch
         step, layer = self.relight, self._layer
@@ -232,7 +234,7 @@ class GBuffer:
         if self.overlay:
             self.overlay.blit(sprites, xs, ys, self.encoding)
 
-    def _mix(self, batch: Batch, area: pygame.Rect) -> None:
+    def _alpha_blend(self, batch: BlitBatch, area: pygame.Rect) -> None:
         """Draw sprites whose translucent pixels are all in `area`.
 
         Colour words cannot be averaged. So the area is turned into screen pixels, SDL draws all
@@ -248,7 +250,7 @@ class GBuffer:
             return
         mixed, encoding, step = self._lit_pixels(area), self.encoding, self.relight
         lit = [
-            (overlay.parts(sprite, encoding, step).lit, (x, y, 0, 0))
+            (overlay.part(sprite, "lit", encoding, step), (x, y, 0, 0))
             for sprite, x, y in zip(*batch, strict=True)
             if not (sprite.translucent and sprite.translucent.mode)
         ]
@@ -261,7 +263,7 @@ class GBuffer:
             np.copyto(pixels, encoding.decode(self.color.over(area)), where=share == 0)
         self._store(pixels, area)
 
-    def _blend(self, batch: Batch, area: pygame.Rect) -> None:
+    def _apply_blend_modes(self, batch: BlitBatch, area: pygame.Rect) -> None:
         """Apply blend modes to the colours that show in `area`. What is lit there stays lit."""
         if not area:
             return
@@ -282,11 +284,11 @@ class GBuffer:
         unlit.blit(planes.lanes(pixels.copy()), (0, 0), None, pygame.BLEND_RGB_MULT)
         np.copyto(self.overlay.emission.over(area), planes.words(unlit), where=changed)
 
-    def _translucent_runs(self, batch: Batch) -> Iterator[tuple[int, int, pygame.Rect]]:
+    def _translucent_runs(self, batch: BlitBatch) -> Iterator[tuple[int, int, pygame.Rect]]:
         """The start, stop and area of each part of a batch that is best mixed in one go."""
         sprites, xs, ys = batch
         shown, (left, top) = self._clipped(self.view), self.view.topleft
-        for numbers in _alike([n for n, each in enumerate(sprites) if each.translucent], sprites):
+        for numbers in _runs_of([n for n, each in enumerate(sprites) if each.translucent], sprites):
             boxes = [shown.clip((xs[n] + left, ys[n] + top), sprites[n].size) for n in numbers]
             seen = [box for box in boxes if box] or boxes[:1]
             whole = seen[0].unionall(seen)
@@ -324,7 +326,7 @@ class GBuffer:
             plane.set_clip(None)
         new.fill(self.view, None, 255)
         if self.glows and "attributes" in self._planes:
-            places = np.flatnonzero(self.flags() >= GLOW)
+            places = np.flatnonzero(self.attributes_in_view() >= GLOW)
             pixels = self.encoding.decode(planes.words(self.color.surface).take(places))
             planes.words(new.emission.surface).reshape(-1)[places] = pixels
             planes.words(new.share.surface).reshape(-1)[places] = 0
@@ -340,13 +342,19 @@ class GBuffer:
         return area if self._clip is None else area.clip(self._clip)
 
 
-def _alike(translucent: list[int], sprites: list[EncodedSprite]) -> Iterator[list[int]]:
-    """Groups of sprites to mix by alpha, with any between them, or to blend, with none between."""
+def _runs_of(translucent: list[int], sprites: list[EncodedSprite]) -> Iterator[list[int]]:
+    """Split the translucent sprites into runs.
+
+    Sprites with alpha share a run even with opaque ones between. Those with a blend mode share one
+    only if they are adjacent.
+    """
     places = enumerate(translucent)
-    for _, group in groupby(places, lambda at: at[1] - at[0] if _blends(sprites[at[1]]) else None):
+    for _, group in groupby(
+        places, lambda at: at[1] - at[0] if _has_blend_mode(sprites[at[1]]) else None
+    ):
         yield [number for _, number in group]
 
 
-def _blends(sprite: EncodedSprite) -> bool:
+def _has_blend_mode(sprite: EncodedSprite) -> bool:
     """Whether it changes the colours below by a blend mode. An unlit one only adds light."""
     return bool(sprite.translucent and sprite.translucent.mode and sprite.translucent.lit)

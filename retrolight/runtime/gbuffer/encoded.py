@@ -37,7 +37,7 @@ def layout(encoding: Encoding) -> dict[str, PlaneLayout]:
     }
 
 
-class Paint(NamedTuple):
+class FillColor(NamedTuple):
     """What a fill is asked to write."""
 
     pixel: int = 0
@@ -46,7 +46,7 @@ class Paint(NamedTuple):
     lit: bool = True
 
 
-class PaintWords(NamedTuple):
+class FillWords(NamedTuple):
     """A paint, encoded."""
 
     color: int
@@ -56,12 +56,12 @@ class PaintWords(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def paint_words(encoding: Encoding, paint: Paint) -> PaintWords:
+def fill_words(encoding: Encoding, paint: FillColor) -> FillWords:
     """What a paint writes to the planes."""
     pixel = np.array([paint.pixel], np.uint32) | planes.OPAQUE
     color = encoding.nearest(pixel)
     flags = 0 if paint.lit else attributes.glowing(planes.unpack(pixel)).item()
-    return PaintWords(color.item(), flags, encoding.decode(color).item())
+    return FillWords(color.item(), flags, encoding.decode(color).item())
 
 
 class Translucent(NamedTuple):
@@ -91,13 +91,13 @@ class EncodedSprite:
     glows: bool = False
     pixel_size: int = 1
     """The screen pixels across each of its own."""
-    special: bool = field(init=False)
+    needs_more: bool = field(init=False)
     """Whether it needs more than a blit to the colour plane and one to the normal plane."""
     derived: dict[Hashable, Any] = field(init=False, default_factory=dict)
     """Other forms of it, which few frames need, and which are made when one does."""
 
     def __post_init__(self) -> None:
-        self.special = bool(self.translucent or self.lift or self.glows)
+        self.needs_more = bool(self.translucent or self.lift or self.glows)
 
     @property
     def unlit(self) -> bool:
@@ -124,25 +124,25 @@ def encode(
     pixels: Pixels,
     sprite: Sprite | None,
     lit: bool = True,
-    relief: Sprite | None = None,
+    normals_from: Sprite | None = None,
 ) -> EncodedSprite:
-    """Encode a sprite's pixels, or plain pixels, which are flat unless given a `relief`."""
-    alpha, relief = pixels[..., 3], relief or sprite
+    """Encode a sprite's pixels, or plain pixels, which are flat without `normals_from`."""
+    alpha, normals_from = pixels[..., 3], normals_from or sprite
     opaque = solid = alpha == 255
-    words = attributes.of_sprite(relief) if relief else np.zeros(alpha.shape, np.uint32)
+    words = attributes.of_sprite(normals_from) if normals_from else np.zeros(alpha.shape, np.uint32)
     if not lit:
         words |= attributes.glowing(pixels)
     unlit = (words >= attributes.GLOW) & (alpha > 0)
     translucent = None
-    if (partial := alpha - np.uint8(1) < 254).any():
+    if (partial := alpha - np.uint8(1) < 254).any():  # 0 < alpha < 255, in one pass
         faint = planes.pack(pixels) & np.uint32(0xFFFFFF) | alpha.astype(np.uint32) << np.uint32(24)
         translucent = _translucent(faint * partial, unlit & partial)
         # What shows through an unlit pixel is lit by its own normal, however little of it shows.
         solid = opaque | (inside(pixels) & ~unlit)
-    stands = relief and relief.stands
+    stands = normals_from and normals_from.stands
     return EncodedSprite(
         relight.of_sprite(encoding, sprite, planes.cutout(encoding.colors(pixels, sprite), opaque)),
-        planes.cutout(encoding.normals(relief) if relief else encoding.flat, solid),
+        planes.cutout(encoding.normals(normals_from) if normals_from else encoding.flat, solid),
         planes.cutout(words, solid),
         (alpha.shape[1], alpha.shape[0]),
         translucent,
@@ -164,9 +164,9 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
     return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent)
 
 
-def solid(encoding: Encoding, paint: Paint, size: tuple[int, int]) -> EncodedSprite:
+def solid(encoding: Encoding, paint: FillColor, size: tuple[int, int]) -> EncodedSprite:
     """A flat, opaque rectangle."""
-    colors, flags, words = planes.blank(size), planes.blank(size), paint_words(encoding, paint)
+    colors, flags, words = planes.blank(size), planes.blank(size), fill_words(encoding, paint)
     colors.fill(words.color)
     flags.fill(words.attributes)
     normal = planes.blank((size[0] * encoding.flat.itemsize // 4, size[1]))

@@ -16,8 +16,8 @@ import pygame
 
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import encoded
-from retrolight.runtime.gbuffer.buffer import Batch, GBuffer
-from retrolight.runtime.gbuffer.encoded import EncodedSprite, Paint
+from retrolight.runtime.gbuffer.buffer import BlitBatch, GBuffer
+from retrolight.runtime.gbuffer.encoded import EncodedSprite, FillColor
 from retrolight.runtime.gbuffer.encoding import Encoding
 
 Shade: TypeAlias = Callable[[GBuffer, pygame.Surface], None]
@@ -30,25 +30,25 @@ _STAGES = 6  # with more, the slivers behind a sprite show the sprite's own edge
 _LARGE = 8  # a run of sprites that covers this part of the view gets a stage to itself
 
 
-class Grid(Protocol):
+class RenderGrid(Protocol):
     """What a canvas draws on. The drawing methods are those of `GBuffer`, in screen pixels."""
 
     @property
     def gbuffer(self) -> GBuffer:
         """All that has been drawn, in the grid's own pixels."""
 
-    def clear(self, paint: Paint, camera: tuple[int, int]) -> None: ...
+    def clear(self, paint: FillColor, camera: tuple[int, int]) -> None: ...
     def scroll(self, camera: tuple[int, int]) -> None: ...
     def set_clip(self, clip: pygame.Rect | None) -> None: ...
     def set_layer(self, layer: int) -> None: ...
-    def fill(self, paint: Paint, area: pygame.Rect | None) -> None: ...
+    def fill(self, paint: FillColor, area: pygame.Rect | None) -> None: ...
     def blit(self, sprites: list[EncodedSprite], xs: list[int], ys: list[int]) -> None: ...
 
     def present(self, shade: Shade, out: pygame.Surface) -> None:
         """Shade what has been drawn, and write it to a plane of the screen's size."""
 
 
-def make(size: tuple[int, int], encoding: Encoding, pixel_size: int) -> Grid:
+def make(size: tuple[int, int], encoding: Encoding, pixel_size: int) -> RenderGrid:
     """The grid for a screen of this size."""
     if pixel_size == 1:
         return ScreenGrid(size, encoding)
@@ -69,7 +69,7 @@ class ScreenGrid(GBuffer):
 class _Cutouts(NamedTuple):
     """Sprites to cut out of the lit frame, and how far each is off the grid."""
 
-    batch: Batch
+    batch: BlitBatch
     offsets: list[_Offset]
     clip: pygame.Rect | None
 
@@ -102,7 +102,7 @@ class ArtGrid:
         self._clip: pygame.Rect | None = None
         self._rendered = False
 
-    def clear(self, paint: Paint, camera: tuple[int, int]) -> None:
+    def clear(self, paint: FillColor, camera: tuple[int, int]) -> None:
         self._restart()
         self._camera, self._clip = camera, None
         self.gbuffer.clear(paint, self._corner(camera))
@@ -118,9 +118,10 @@ class ArtGrid:
             stage.gbuffer.set_clip(None if clip is None else self._cells(clip))
 
     def set_layer(self, layer: int) -> None:
-        self.gbuffer.set_layer(layer)
+        for stage in self._stages:
+            stage.gbuffer.set_layer(layer)
 
-    def fill(self, paint: Paint, area: pygame.Rect | None) -> None:
+    def fill(self, paint: FillColor, area: pygame.Rect | None) -> None:
         gbuffer, step = self.gbuffer, self._step
         if area is None or (paint.alpha < 255 and gbuffer.keeps_alpha):
             for stage in self._stages:
@@ -134,7 +135,7 @@ class ArtGrid:
         if self._rendered:  # drawing over an earlier frame, which stays where the grid has it
             self._restart()
         step, half, gbuffer = self._step, self._step // 2, self.gbuffer
-        batch = Batch(
+        batch = BlitBatch(
             [
                 each if each.pixel_size == step else encoded.reduced(gbuffer.encoding, each, step)
                 for each in sprites
@@ -181,6 +182,7 @@ class ArtGrid:
             lit = planes.lanes(planes.words(frame)) if alpha else frame
             for cutouts in [_as_one(stage)] if stage.large else map(_one_by_one, stage.cutouts):
                 self._put_back(*cutouts, lit, screen)
+            del lit  # which keeps the frame locked
         screen.set_clip(None)
 
     def _next_stage(self, large: bool) -> _Stage:
@@ -221,10 +223,13 @@ class ArtGrid:
         for shape, x, y, (across, down) in shapes:
             shown = view.clip((x, y), shape.get_size())
             if shown:
-                piece = shape.subsurface(shown.move(-x, -y)).copy()
+                piece = shape.subsurface(part := shown.move(-x, -y)).copy()
                 x, y, width, height = shown
                 piece.blit(lit, (view.x - x, view.y - y, 0, 0), None, mode)
                 place = x * step + across - left, y * step + down - top, 0, 0
+                if self.gbuffer.keeps_alpha:  # what is below is already in the piece, so erase it
+                    hole = scale(shape.subsurface(part), (width * step, height * step))
+                    draw(hole, place, None, pygame.BLEND_RGBA_SUB)
                 draw(scale(piece, (width * step, height * step)), place)
 
     def _on_screen(self, x: int, y: int, offset: tuple[int, int]) -> tuple[int, int]:
@@ -242,7 +247,7 @@ class ArtGrid:
 
 
 def _runs(
-    batch: Batch, offsets: list[_Offset], large: int
+    batch: BlitBatch, offsets: list[_Offset], large: int
 ) -> Iterator[tuple[int, int, Literal["small", "large", "wash"]]]:
     """The start, stop and kind of each part of a batch.
 

@@ -9,12 +9,12 @@ give. Both are drawn with ordinary alpha blits. A third plane, `coverage`, is th
 alpha, and is kept only when the canvas renders to a Surface that has alpha.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pygame
 
-from retrolight.arrays import Mask, Pixels
+from retrolight.arrays import Pixels
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoded import EncodedSprite, PlaneLayout
 from retrolight.runtime.gbuffer.encoding import Encoding
@@ -25,41 +25,32 @@ _TOUCHED = 64
 _GREY = 0x010101
 
 
-class Parts(NamedTuple):
-    """A sprite as Surfaces with alpha: one for the lit colours, and one for each overlay plane."""
+def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0) -> pygame.Surface:
+    """What a sprite draws on one plane, as a Surface with its alpha. It is made when first needed.
 
-    lit: pygame.Surface
-    emission: pygame.Surface
-    share: pygame.Surface
-    coverage: pygame.Surface
-
-
-def parts(sprite: EncodedSprite, encoding: Encoding, relight: int) -> Parts:
-    """A sprite's parts at one step of relighting, made the first time that they are asked for."""
-    made: Parts | None = sprite.derived.get(("parts", relight))
-    if made is None:
+    `name` is that of a plane of the overlay, or "lit" for the colours that are still to be lit.
+    """
+    made: pygame.Surface | None = sprite.derived.get((name, relight))
+    if made is not None:
+        return made
+    translucent = sprite.translucent
+    pixels = planes.words(translucent.surface) if translucent else np.zeros(sprite.size[::-1], "u4")
+    unlit = translucent.unlit if translucent else np.False_
+    if sprite.color[0].get_width():
         color = planes.read(sprite.color[relight], sprite.size)
         opaque = color != planes.CLEAR
-        pixels = np.where(opaque, encoding.decode(color * opaque) | planes.OPAQUE, np.uint32(0))
-        unlit = opaque & sprite.glowing()
-        if translucent := sprite.translucent:
-            faint = planes.words(translucent.surface)
-            pixels, unlit = (
-                np.where(opaque, pixels, faint),
-                np.where(opaque, unlit, translucent.unlit),
-            )
-        black, white = pixels & planes.OPAQUE, pixels | np.uint32(0xFFFFFF)
-        made = sprite.derived["parts", relight] = Parts(
-            lit=_surface(unlit, black, pixels),
-            emission=_surface(unlit, pixels, black),
-            share=_surface(unlit, black, white),
-            coverage=_surface(unlit, white, white),
-        )
+        pixels = np.where(opaque, encoding.decode(color * opaque) | planes.OPAQUE, pixels)
+        unlit = np.where(opaque, sprite.glowing(), unlit) if sprite.glows else np.False_
+    black, white = pixels & planes.OPAQUE, pixels | np.uint32(0xFFFFFF)
+    if_unlit, if_lit = {
+        "lit": (black, pixels),
+        "emission": (pixels, black),
+        "share": (black, white),
+        "coverage": (white, white),
+    }[name]
+    words = np.where(unlit, if_unlit, if_lit) if sprite.glows else if_lit
+    made = sprite.derived[name, relight] = planes.lanes(np.ascontiguousarray(words))
     return made
-
-
-def _surface(where: Mask, there: Words, elsewhere: Words) -> pygame.Surface:
-    return planes.lanes(np.ascontiguousarray(np.where(where, there, elsewhere)))
 
 
 class Overlay:
@@ -104,13 +95,12 @@ class Overlay:
             if sprite.translucent and sprite.translucent.mode:
                 emission.append((sprite.translucent.surface, place, None, sprite.translucent.mode))
             else:
-                made = parts(sprite, encoding, 0)
-                emission.append((made.emission, place))
-                rest.append((made, place))
+                emission.append((part(sprite, "emission", encoding), place))
+                rest.append((sprite, place))
         self.emission.surface.blits(emission, False)
-        self.share.surface.blits([(made.share, place) for made, place in rest], False)
-        if self.has_alpha:
-            self.coverage.surface.blits([(made.coverage, place) for made, place in rest], False)
+        greys = {"share": self.share} | ({"coverage": self.coverage} if self.has_alpha else {})
+        for name, plane in greys.items():
+            plane.surface.blits([(part(each, name, encoding), at) for each, at in rest], False)
 
     def touch(self, areas: list[pygame.Rect]) -> None:
         """Add to `touched`, which stays short."""

@@ -17,8 +17,8 @@ from retrolight.errors import RetrolightError
 from retrolight.runtime import checks, planes
 from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
-from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, Paint
-from retrolight.runtime.gbuffer.grids import Grid
+from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, FillColor
+from retrolight.runtime.gbuffer.grids import RenderGrid
 from retrolight.runtime.gbuffer.surfaces import EncodedSurfaces, Style
 from retrolight.sprite.sprite import Sprite
 
@@ -33,13 +33,13 @@ class DrawQueue:
     """The calls made on a canvas since it was last rendered or cleared."""
 
     def __init__(
-        self, grid: Grid, size: tuple[int, int], pixel_size: int, normals: AutoNormals
+        self, grid: RenderGrid, size: tuple[int, int], pixel_size: int, normals: AutoNormals
     ) -> None:
         self.grid = grid
         self.sprites: list[Any] = []
         """EncodedSprite, x, y, EncodedSprite, x, y... A tuple for each would wake the garbage
         collector. Append to it directly."""
-        self.room = 3 * _LIMIT
+        self.flush_at = 3 * _LIMIT
         """When `sprites` is longer than this, flush: a game is drawing but not rendering."""
         self.layer = 0
         """The number of the layer that is being drawn in."""
@@ -48,38 +48,38 @@ class DrawQueue:
         self.surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
         self._margin = (MARGIN + 2) * pixel_size
         self._solids: Cache[object, EncodedSprite] = Cache(1 << 20)
-        self._calls: list[tuple[int, Callable[[Grid], None]]] = []
+        self._calls: list[tuple[int, Callable[[RenderGrid], None]]] = []
         """Every other call, after the length that `sprites` had at the time."""
-        self._background: tuple[Paint, int] | None = Paint(alpha=0), 0
+        self._background: tuple[FillColor, int] | None = FillColor(alpha=0), 0
         self._camera = (0, 0)
         self.view = pygame.Rect((0, 0), size)
         """Where the camera was when the game last drew: see `look_at`."""
-        self._near = _EVERYWHERE
-        """A Surface that misses this need not be read, but only noted."""
-        self._unread: list[Any] = []
-        self._steady = False
+        self._cull_rect = _EVERYWHERE
+        """Surfaces outside this are culled, but kept in case the camera moves before `render`."""
+        self._culled: list[Any] = []
+        self._camera_was_still = False
         """Whether the camera stayed put from the last frame's first blit to its `render`."""
 
     def look_at(self, view: pygame.Rect) -> None:
         """Note where the camera is, which is most likely where it will be for `render`."""
-        self._read_noted()
+        self._queue_culled()
         self.view = view
         margin = 2 * self._margin
-        self._near = view.inflate(margin, margin) if self._steady else _EVERYWHERE
+        self._cull_rect = view.inflate(margin, margin) if self._camera_was_still else _EVERYWHERE
 
-    def whole_surface(
+    def add_surface(
         self, surface: pygame.Surface, x: int, y: int, lit: bool, normals: bool
     ) -> tuple[int, int]:
-        """`picture`, for the most common kind of blit. Returns the size of the Surface."""
+        """`add_blit`, for the most common kind of blit. Returns the size of the Surface."""
         size, style = surface.get_size(), _style(0, lit, normals)
-        if not self._near.colliderect(x, y, *size):
-            # Many games blit their whole level. This is needed only if the camera moves.
-            self._unread += len(self.sprites), len(self._calls), (surface, x, y, None, style)
-            self.room -= 3
+        if not self._cull_rect.colliderect(x, y, *size):
+            # Many games blit their whole level, so this must cost little.
+            self._culled += len(self.sprites), len(self._calls), (surface, x, y, None, style)
+            self.flush_at -= 3
         elif made := self.surfaces.again(surface, style):
             self.sprites += made, x, y
         else:
-            self.picture(surface, x, y, None, style)
+            self.add_blit(surface, x, y, None, style)
         return size
 
     def set_clip(self, clip: pygame.Rect | None) -> None:
@@ -114,12 +114,12 @@ class DrawQueue:
         if style.mode:
             self._add(lambda grid: self._blend_fill(paint, area, style))
         elif area is None and self.clip is None:
-            self._forget()
+            self._reset()
             self._background = paint, self.layer
         else:
             self._add(methodcaller("fill", paint, area))
 
-    def picture(
+    def add_blit(
         self,
         source: object,
         x: int,
@@ -146,10 +146,10 @@ class DrawQueue:
 
     def flush(self, camera: tuple[int, int]) -> None:
         """Move the grid's view to the camera, and draw all that is waiting."""
-        grid, self._camera, self._steady = self.grid, camera, camera == self.view.topleft
-        if self._steady:
-            self._unread = []
-        if not self._steady or self._near is _EVERYWHERE:
+        grid, self._camera, self._camera_was_still = self.grid, camera, camera == self.view.topleft
+        if self._camera_was_still:
+            self._culled = []
+        if not self._camera_was_still or self._cull_rect is _EVERYWHERE:
             self.look_at(pygame.Rect(camera, self.view.size))
         if self._background:
             grid.set_layer(self._background[1])
@@ -157,7 +157,7 @@ class DrawQueue:
         else:
             grid.scroll(camera)
         sprites, calls, start = self.sprites, self._calls, 0
-        self._forget()
+        self._reset()
         for stop, call in calls:
             self._blit(sprites[start:stop])
             call(grid)
@@ -189,7 +189,7 @@ class DrawQueue:
             if part.size == surface.get_size():
                 self.surfaces.remember(surface, style, made)
             self.sprites += made, x, y
-            self.room -= 3 * (part.w * part.h // _PIXELS_PER_CALL)
+            self.flush_at -= 3 * (part.w * part.h // _PIXELS_PER_CALL)
             return
         left, top = x - part.x, y - part.y
 
@@ -205,17 +205,17 @@ class DrawQueue:
         # Only the part in view is read now. If the camera moves before `render`, it is read again.
         then, now = view.topleft, blocks(view.topleft)
         self._add(lambda _: self._blit(now if self._camera == then else blocks(self._camera)))
-        self.room -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
+        self.flush_at -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
 
-    def _read_noted(self) -> None:
-        """Queue the Surfaces that were put off, each at its place in the order."""
-        noted, sprites, calls = self._unread, self.sprites, self._calls
-        if not noted:
+    def _queue_culled(self) -> None:
+        """Queue the Surfaces that were culled, each at its place in the order."""
+        culled, sprites, calls = self._culled, self.sprites, self._calls
+        if not culled:
             return
-        self._unread, self.sprites, self._calls = [], [], []
-        noted += len(sprites), len(calls), None
+        self._culled, self.sprites, self._calls = [], [], []
+        culled += len(sprites), len(calls), None
         copied = called = 0
-        for place, count, picture in zip(noted[0::3], noted[1::3], noted[2::3], strict=True):
+        for place, count, picture in zip(culled[0::3], culled[1::3], culled[2::3], strict=True):
             for stop, call in calls[called:count]:
                 self.sprites += sprites[copied:stop]
                 self._add(call)
@@ -223,7 +223,7 @@ class DrawQueue:
             self.sprites += sprites[copied:place]
             copied, called = place, count
             if picture:
-                self.picture(*picture)
+                self.add_blit(*picture)
 
     def _solid(
         self, key: object, color: Any, size: tuple[int, int], style: Style
@@ -238,7 +238,7 @@ class DrawQueue:
             return None
         return self._solids.keep(key, made, size[0] * size[1] + 128)
 
-    def _blend_fill(self, paint: Paint, area: pygame.Rect | None, style: Style) -> None:
+    def _blend_fill(self, paint: FillColor, area: pygame.Rect | None, style: Style) -> None:
         step = self.surfaces.pixel_size
         view = pygame.Rect([side * step for side in self.grid.gbuffer.view])
         if shown := view if area is None else area.clip(view):
@@ -246,17 +246,17 @@ class DrawQueue:
             made.pixel_size = step
             self._blit([made, shown.x, shown.y])
 
-    def _add(self, call: Callable[[Grid], None]) -> None:
+    def _add(self, call: Callable[[RenderGrid], None]) -> None:
         self._calls.append((len(self.sprites), call))
-        self.room -= 3
+        self.flush_at -= 3
 
     def _blit(self, queued: list[Any]) -> None:
         if queued:
             self.grid.blit(queued[0::3], queued[1::3], queued[2::3])
 
-    def _forget(self) -> None:
-        self.sprites, self._calls, self._unread = [], [], []
-        self._background, self.room = None, 3 * _LIMIT
+    def _reset(self) -> None:
+        self.sprites, self._calls, self._culled = [], [], []
+        self._background, self.flush_at = None, 3 * _LIMIT
 
 
 @lru_cache
@@ -271,15 +271,15 @@ def _style(mode: int, lit: bool, normals: bool = False) -> Style:
     return Style(mode, lit, normals and lit and not mode)
 
 
-def _paint(color: Any, style: Style) -> Paint:
+def _paint(color: Any, style: Style) -> FillColor:
     (red, green, blue), alpha = checks.fill_color("color", color), 255
     if not isinstance(color, int):
         with suppress(ValueError, TypeError):  # a spelling that only retrolight knows is opaque
             alpha = pygame.Color(color).a
-    return Paint(red << 16 | green << 8 | blue, alpha, style.lit)
+    return FillColor(red << 16 | green << 8 | blue, alpha, style.lit)
 
 
-def _blended_solid(paint: Paint, size: tuple[int, int], style: Style) -> EncodedSprite:
+def _blended_solid(paint: FillColor, size: tuple[int, int], style: Style) -> EncodedSprite:
     surface = planes.blank(size)
     surface.fill(paint.pixel)
     return encoded.blended(surface, style.mode, style.lit)
