@@ -20,10 +20,11 @@ from retrolight.editing import disk
 from retrolight.editing.draft import Draft, checked, read_draft, write_draft
 from retrolight.editing.history import History
 from retrolight.editing.layer import StrokeLayer, Words, differences, words
-from retrolight.editing.lighting import Lighting
+from retrolight.editing.lighting import GameLighting
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import ChangedMeanwhile
 from retrolight.files.ownership import Existing
+from retrolight.formats.palette.builtin import PALETTES
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class Document:
     """
 
     def __init__(
-        self, path: Path, settings: Mapping[str, Any], lighting: Lighting | None = None
+        self, path: Path, settings: Mapping[str, Any], lighting: GameLighting | None = None
     ) -> None:
         self.path, self.history, self._given = path, History(), dict(settings)
         self.messages: list[str] = []
@@ -50,7 +51,7 @@ class Document:
         """Why the file cannot be read or saved, for as long as it cannot."""
         self.painting = False
         """Whether a brush is down. Nothing is saved or reloaded under it."""
-        draft = read_draft(path) or Draft(lighting=lighting or Lighting())
+        draft = read_draft(path) or Draft(lighting=lighting or GameLighting())
         kept = {name: value for name, value in draft.settings.items() if name not in settings}
         try:
             loaded = disk.load(path, self._given | kept)
@@ -146,13 +147,14 @@ class Document:
         self._redraft(settings={}, ramps=None)
 
     def light(self, **changes: Any) -> None:
-        """Change fields of the `Lighting`. Undo passes over this: it is a way of looking."""
+        """Change fields of the `GameLighting`. Undo passes over this: it is a way of looking."""
         self.draft = replace(self.draft, lighting=replace(self.draft.lighting, **changes))
 
     def use_palette(self, name: str | None) -> None:
         """Light with a palette of this name or file, or with None the art's own."""
         if name is not None:
             Palette.load(name)
+            name = name if name in PALETTES else str(Path(name).absolute())
         self.history.do(
             partial(self._set_palette, name, None),
             partial(self._set_palette, self.draft.lighting.palette, self.draft.ramps),

@@ -10,7 +10,7 @@ import pygame
 
 from retrolight.bake.settings import check
 from retrolight.colour.palette import Palette
-from retrolight.editing.lighting import Lighting, PlacedLight
+from retrolight.editing.lighting import GameLighting, PlacedLight
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes, write_bytes
 from retrolight.files.record import FOLDER
@@ -28,7 +28,7 @@ class Draft:
     """Bake settings."""
     ramps: Palette | None = None
     """The palette of `lighting`, if its ramps have been edited."""
-    lighting: Lighting = field(default_factory=Lighting)
+    lighting: GameLighting = field(default_factory=GameLighting)
 
 
 def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def read_draft(art: Path) -> Draft | None:
     try:
         data = json.loads(read_bytes(index, _MAX_BYTES))
         lights = tuple(PlacedLight(**light) for light in data["lighting"]["lights"])
-        lighting = Lighting(**data["lighting"] | {"lights": lights})
+        lighting = GameLighting(**data["lighting"] | {"lights": lights})
         lighting.canvas((1, 1), None)  # this and the next check every value
         placed = [light.light(pygame.Rect(0, 0, 1, 1), Light()) for light in lights]
         if data["version"] != _VERSION or not placed or not isinstance(lighting.palette or "", str):

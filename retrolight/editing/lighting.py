@@ -29,7 +29,7 @@ class PlacedLight:
 
 
 @dataclass(frozen=True)
-class Lighting:
+class GameLighting:
     """Everything that a game would give its canvas."""
 
     lights: tuple[PlacedLight, ...] = (PlacedLight(),)
@@ -41,7 +41,7 @@ class Lighting:
     def canvas(self, size: tuple[int, int], palette: Palette | None) -> Canvas:
         """A canvas with these options, and no lights yet.
 
-        >>> Lighting(options={"daylight": 0.5}).canvas((8, 8), None).daylight
+        >>> GameLighting(options={"daylight": 0.5}).canvas((8, 8), None).daylight
         0.5
         """
         canvas = Canvas(size, palette)

@@ -186,6 +186,15 @@ def test_a_dropped_folder_is_stepped_through_and_each_file_keeps_its_history(pot
     assert hand.editor.document.path == first and not hand.editor.document.strokes.mask().any()
 
 
+def test_a_dropped_palette_lights_the_picture_and_a_broken_first_file_is_passed_over(pot, opened):
+    pot.with_name("a.png").write_bytes(b"no picture")
+    (palette := pot.with_name("game.hex")).write_text("102030\nf0e0d0\n", "utf-8")
+    hand = opened(pot.parent)
+    hand.send(pygame.DROPFILE, file=str(palette))
+    colors = shown(hand, "lit", (24, 24))[8:16, 8:16].reshape(-1, 3)
+    assert set(map(bytes, colors)) == {b"\x10\x20\x30", b"\xf0\xe0\xd0"}
+
+
 @pytest.mark.parametrize("case", ["sprite", "rgb", "frame", "playing", "sheet", "tile", "ramps"])
 def test_the_copied_python_draws_what_is_shown(tmp_path, opened, monkeypatch, capsys, case):
     framed = case in ("frame", "playing", "sheet")

@@ -16,7 +16,7 @@ def fitting_zoom(art: pygame.Rect, pane: pygame.Rect) -> float:
     return max((zoom for zoom in _ZOOMS if zoom <= most), default=_ZOOMS[0])
 
 
-class Camera:
+class ViewCamera:
     """Until it is zoomed or panned, it fits the art to the pane. Points are within the pane."""
 
     def __init__(self) -> None:

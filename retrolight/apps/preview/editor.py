@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pygame
 
-from retrolight.apps.preview.camera import Camera
+from retrolight.apps.preview.camera import ViewCamera
 from retrolight.apps.preview.views import Selection, subjects, torch
 from retrolight.arrays import Mask
 from retrolight.assets import jobs
@@ -27,10 +27,12 @@ from retrolight.editing.live_maps import gather
 from retrolight.editing.painting import Stroke, carry_to_frames
 from retrolight.editing.snippet import snippet
 from retrolight.errors import RetrolightError
+from retrolight.formats.art.readers import reader
 from retrolight.runtime.light import Light
 
 _LARGEST_LIT_WHOLE = 512  # on a larger board, the lights keep to the part that is in view
 _SAMPLED_FRAMES = 64
+_PALETTE_FILES = (".ramps", ".hex", ".gpl", ".pal", ".pyxpal", ".act", ".txt")
 _NEW_COLORS = ("#7fa8ff", "#ff6a8a", "#8aff9e", "#ffffff")
 _ORBIT = 4  # seconds
 _MESSAGE = 6  # seconds
@@ -42,15 +44,14 @@ class Editor:
 
     def __init__(self, path: Path, settings: Mapping[str, Any], view: str = "lit") -> None:
         self._settings = settings
-        self.files, first = _files_at(path, settings)
-        self.file_number = self.files.index(first)
-        self.document = Document(first, settings)
-        self._documents = {first.absolute(): self.document}
+        self.files, self.file_number = _files_in(path, settings) if path.is_dir() else [path], 0
+        self.document = self._first_readable()
+        self._documents = {self.document.path.absolute(): self.document}
         self._opener = ThreadPoolExecutor(1)
         self._opening: tuple[Path, Future[Document]] | None = None
 
         self.on_palette, self.map_view = view == "lit", "normals"
-        self.camera = Camera()
+        self.camera = ViewCamera()
         self.place, self.time, self.playing = 0, 0.0, True
         self.tool, self.brush = "light", Brush(normal=(0, _LEAN, _LEAN))
         self.snap, self.mirror, self.every_frame, self.tolerance = True, "", False, 0.08
@@ -153,9 +154,18 @@ class Editor:
     # ---- Files and frames
 
     def open(self, path: Path) -> None:
-        """Open a file, or the first file of a folder."""
-        self.files, first = _files_at(path, self._settings)
-        self.step_file(self.files.index(first) - self.file_number)
+        """Open a folder, or add a file to those that are stepped through, or use a palette file."""
+        if path.suffix.lower() in _PALETTE_FILES:
+            self.document.use_palette(str(path))
+            self.on_palette = True
+            return
+        if path.is_dir():
+            self.files, self.file_number = _files_in(path, self._settings), 0
+        else:
+            known = [file.absolute() for file in self.files]
+            self.files += [path] * (path.absolute() not in known)
+            self.file_number = [*known, path.absolute()].index(path.absolute())
+        self.step_file(0)
 
     def step_file(self, way: int) -> None:
         self.file_number = (self.file_number + way) % len(self.files)
@@ -205,6 +215,14 @@ class Editor:
                 errors.append(str(error))
         if errors:
             raise RetrolightError("; ".join(errors))
+
+    def _first_readable(self) -> Document:
+        """One broken file does not keep the editor from opening its folder."""
+        for path in self.files[:-1]:
+            with suppress(RetrolightError):
+                return Document(path, self._settings)
+            self.file_number += 1
+        return Document(self.files[-1], self._settings)
 
     def _switch(self, document: Document) -> None:
         # A file that was left untouched is closed. Any other stays open, to keep its history.
@@ -391,11 +409,10 @@ def _updated(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
     return {name: value for name, value in {**values, **changes}.items() if value is not None}
 
 
-def _files_at(path: Path, settings: Mapping[str, Any]) -> tuple[list[Path], Path]:
-    """The art to step through, and the file to open first."""
-    if path.is_dir():
-        found = [job.path for job in jobs.plan([path], None, settings) if not job.fault]
-        if not found:
-            raise RetrolightError(f"there is no art in {path}; give a picture or a folder of them")
-        return found, found[0]
-    return [path], path
+def _files_in(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
+    """The art that `bake` would find there."""
+    found = [job.path for job in jobs.plan([folder], None, settings) if not job.fault]
+    found = [path for path in found if reader(path)]  # a Tiled map has a preview of its own
+    if not found:
+        raise RetrolightError(f"there is no art in {folder}; give a picture or a folder of them")
+    return found

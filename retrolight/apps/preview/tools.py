@@ -47,7 +47,7 @@ class MoveLight(Gesture):
         self.editor.place_light(spot)
 
 
-class Paint(Gesture):
+class BrushDrag(Gesture):
     def __init__(self, brush: str, editor: Editor, spot: Spot) -> None:
         super().__init__(editor, spot)
         self._stroke = editor.stroke(brush, spot)
@@ -175,14 +175,14 @@ TOOLS = {
     "light": Tool("l", "Light", "Click or drag to place it. The wheel raises it.", MoveLight),
     "pan": Tool("h", "Pan", "Drag the picture. Ctrl and the wheel zoom.", Gesture),
     "paint": Tool(
-        "b", "Brush", "Paint a direction. The right button picks one.", partial(Paint, "paint")
+        "b", "Brush", "Paint a direction. The right button picks one.", partial(BrushDrag, "paint")
     ),
     "pick": Tool("i", "Pick", "Take a direction from the picture.", PickNormal),
-    "smooth": Tool("u", "Smooth", "Even out bumps and noise.", partial(Paint, "smooth")),
-    "raise": Tool("r", "Raise", "Draw a ridge, a rivet or a fold.", partial(Paint, "raise")),
-    "dent": Tool("d", "Dent", "Cut a groove or a crack.", partial(Paint, "dent")),
-    "glow": Tool("g", "Glow", "Paint what stays bright in the dark.", partial(Paint, "glow")),
-    "erase": Tool("e", "Eraser", "Go back to the automatic result.", partial(Paint, "erase")),
+    "smooth": Tool("u", "Smooth", "Even out bumps and noise.", partial(BrushDrag, "smooth")),
+    "raise": Tool("r", "Raise", "Draw a ridge, a rivet or a fold.", partial(BrushDrag, "raise")),
+    "dent": Tool("d", "Dent", "Cut a groove or a crack.", partial(BrushDrag, "dent")),
+    "glow": Tool("g", "Glow", "Paint what stays bright in the dark.", partial(BrushDrag, "glow")),
+    "erase": Tool("e", "Eraser", "Go back to the automatic result.", partial(BrushDrag, "erase")),
     "color": Tool("c", "Select by colour", _SELECTING, partial(SelectAlike, regions.by_color)),
     "shape": Tool("w", "Select by shape", _SELECTING, partial(SelectAlike, regions.by_shape)),
     "box": Tool("v", "Select a box", _SELECTING, SelectBox),

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from retrolight.apps.preview.editor import Editor
-from retrolight.apps.preview.panels.controls import Controls, Scale
+from retrolight.apps.preview.panels.controls import PanelControls, Scale
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.bake.options import Options
 from retrolight.bake.settings import SETTINGS, SurfaceOptions
@@ -13,7 +13,7 @@ _MOST_BUTTONS = 4  # more choices than this make a menu
 _OF_THE_FILE = ("frame", "margin", "spacing", "upscale")
 
 
-def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def build(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     surface = [name for name in SurfaceOptions.__annotations__ if name not in _OF_THE_FILE]
     ui.heading("Automatic surface")
     # Menus come first, where their lists have room to open.
@@ -32,7 +32,7 @@ def _is_menu(name: str) -> bool:
     return len(SETTINGS[name][0].choices) > _MOST_BUTTONS
 
 
-def setting_control(ui: Controls, editor: Editor, name: str, title: str) -> None:
+def setting_control(ui: PanelControls, editor: Editor, name: str, title: str) -> None:
     """The widget that suits a setting's kind of value."""
     kind, tip = SETTINGS[name]
     read, default = partial(editor.setting, name), getattr(Options(), name)

@@ -7,7 +7,7 @@ import pygame
 
 from retrolight.apps.preview import keys
 from retrolight.apps.preview.editor import Editor
-from retrolight.apps.preview.panels.controls import Controls
+from retrolight.apps.preview.panels.controls import PanelControls
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.apps.preview.panels.theme import icon
 from retrolight.apps.preview.tools import TOOLS, drawn_place
@@ -23,7 +23,7 @@ def open_dialog(editor: Editor, dialogs: Dialogs) -> None:
     dialogs.ask_path("Open a file or a folder", editor.document.path.parent, editor.open)
 
 
-def top_bar(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def top_bar(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     def add(x: int, name: str, key: str, tip: str, faint: str = "") -> None:
         ui.button(
             pygame.Rect(x, 6, 30, 28),
@@ -67,7 +67,7 @@ def top_bar(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
     )
 
 
-def tool_bar(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def tool_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     def add(name: str) -> None:
         tool = TOOLS[name]
         ui.button(
@@ -85,7 +85,7 @@ def tool_bar(ui: Controls, editor: Editor, _: Dialogs) -> None:
         add(name)
 
 
-def view_bar(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def view_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     tips = [f"Key {number}" for number in range(1, len(VIEWS) + 1)]
     ui.choice(
         pygame.Rect(0, 2, 156, 26),
@@ -105,7 +105,7 @@ def view_bar(ui: Controls, editor: Editor, _: Dialogs) -> None:
     )
 
 
-def film_strip(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def film_strip(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     """The animation or the sheet that is shown, and a page of its frames."""
     subject = ui.built_for(lambda: editor.subject)
 
@@ -144,7 +144,7 @@ def film_strip(ui: Controls, editor: Editor, _: Dialogs) -> None:
         add_frame(step)
 
 
-def status_bar(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def status_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     def hint() -> str:
         tool = TOOLS[editor.tool]
         return "" if editor.message else f"{tool.title}: {tool.hint}"

@@ -53,7 +53,7 @@ def _power(value: float, exponent: float) -> float:
     return math.copysign(abs(value) ** exponent, value)
 
 
-class Controls:
+class PanelControls:
     """The widgets of one panel. `row` and its kin lay them out from the top down."""
 
     def __init__(

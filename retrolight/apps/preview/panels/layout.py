@@ -10,7 +10,7 @@ from pygame_gui import elements
 from retrolight.apps.preview import keys
 from retrolight.apps.preview.editor import Editor
 from retrolight.apps.preview.panels import bake_tab, bars, light_tab, paint_tab, ramps_tab, theme
-from retrolight.apps.preview.panels.controls import Controls
+from retrolight.apps.preview.panels.controls import PanelControls
 from retrolight.apps.preview.panels.dialogs import Dialogs
 
 _TOP, _VIEWS, _FILM, _STATUS = 40, 32, 60, 24  # heights
@@ -28,7 +28,7 @@ _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pyga
 
 class _Plan(NamedTuple):
     rect: pygame.Rect
-    build: Callable[[Controls, Editor, Dialogs], None]
+    build: Callable[[PanelControls, Editor, Dialogs], None]
     margin: int = 0
     scrolls: bool = False
 
@@ -36,7 +36,7 @@ class _Plan(NamedTuple):
 class _Built(NamedTuple):
     plan: _Plan
     panel: elements.UIPanel
-    controls: Controls
+    controls: PanelControls
 
 
 class Panels:
@@ -130,14 +130,14 @@ class Panels:
                 container=panel,
                 allow_scroll_x=False,
             )
-        controls = Controls(self._manager, scroller or panel, plan.rect.w, plan.margin)
+        controls = PanelControls(self._manager, scroller or panel, plan.rect.w, plan.margin)
         controls.width -= 6 * plan.scrolls  # the scroll bar is wider than the margin
         plan.build(controls, self._editor, self.dialogs)
         if scroller:
             scroller.set_scrollable_area_dimensions((plan.rect.w, max(controls.top, plan.rect.h)))
         return _Built(plan, panel, controls)
 
-    def _tab_bar(self, ui: Controls, *_: object) -> None:
+    def _tab_bar(self, ui: PanelControls, *_: object) -> None:
         ui.top = 2
         names = {name: name for name in _TABS}
         ui.choice(ui.row(), names, lambda: self.tab, self._choose_tab, "quiet")

@@ -8,7 +8,7 @@ import pygame
 
 from retrolight.apps.preview import keys
 from retrolight.apps.preview.editor import Editor
-from retrolight.apps.preview.panels.controls import Controls, Scale
+from retrolight.apps.preview.panels.controls import PanelControls, Scale
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.colour.dither import PATTERNS
 from retrolight.formats.palette.builtin import PALETTES
@@ -29,12 +29,12 @@ _LIGHT = {
 _FROM_FILE = "\0"
 
 
-def build(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def build(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     _canvas(ui, editor, dialogs)
     _lights(ui, editor, dialogs)
 
 
-def palette_menu(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def palette_menu(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     """The palette that the game lights with."""
     options: dict[str, str | None] = {"the art's own": None, **{name: name for name in PALETTES}}
     if (current := editor.document.draft.lighting.palette) not in options.values():
@@ -53,7 +53,7 @@ def palette_menu(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
     ui.menu("Colours", options, lambda: editor.document.draft.lighting.palette, use)
 
 
-def _canvas(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def _canvas(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     plain = Canvas((1, 1))
 
     def read(name: str) -> Any:
@@ -94,7 +94,7 @@ def _canvas(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
         ui.slider(name.title(), scale, partial(read, name), partial(write, name), tip, reset)
 
 
-def _lights(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def _lights(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     def chosen() -> Light:
         return editor.lights()[editor.light_number]
 

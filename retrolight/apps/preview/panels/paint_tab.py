@@ -9,7 +9,7 @@ import pygame
 from retrolight.apps.preview import keys, marks
 from retrolight.apps.preview.editor import Editor
 from retrolight.apps.preview.panels.bake_tab import setting_control
-from retrolight.apps.preview.panels.controls import Controls, Scale
+from retrolight.apps.preview.panels.controls import PanelControls, Scale
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.apps.preview.views import surface_of
 from retrolight.brushes import regions
@@ -27,12 +27,12 @@ _TIPS = {
 _COMPASS = ("right", "up, right", "up", "up, left", "left", "down, left", "down", "down, right")
 
 
-def build(ui: Controls, editor: Editor, _: Dialogs) -> None:
+def build(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     for section in _direction, _brush, _selection, _frames:
         section(ui, editor)
 
 
-def _direction(ui: Controls, editor: Editor) -> None:
+def _direction(ui: PanelControls, editor: Editor) -> None:
     ui.heading("Direction")
     row = ui.row(_BALL + 14)
     area = pygame.Rect(row.topleft, (_BALL + 14, _BALL + 14))
@@ -67,7 +67,7 @@ def _direction(ui: Controls, editor: Editor) -> None:
     ui.label(side.move(0, 46), lambda: _lean(editor.brush.normal), "dim")
 
 
-def _brush(ui: Controls, editor: Editor) -> None:
+def _brush(ui: PanelControls, editor: Editor) -> None:
     ui.heading("Brush")
     ui.slider(
         "Size",
@@ -93,7 +93,7 @@ def _brush(ui: Controls, editor: Editor) -> None:
     _mirrors(ui, editor)
 
 
-def _selection(ui: Controls, editor: Editor) -> None:
+def _selection(ui: PanelControls, editor: Editor) -> None:
     ui.heading("Selection")
     ui.slider(
         "Tolerance",
@@ -123,7 +123,7 @@ def _selection(ui: Controls, editor: Editor) -> None:
         ui.label(names[n].inflate(4, 0), title, "caption")
 
 
-def _frames(ui: Controls, editor: Editor) -> None:
+def _frames(ui: PanelControls, editor: Editor) -> None:
     ui.heading("Other frames")
     if ui.built_for(lambda: len(editor.document.picture.frames) == 1):
         setting_control(ui, editor, "frame", "Frame size")
@@ -144,7 +144,7 @@ def _frames(ui: Controls, editor: Editor) -> None:
         )
 
 
-def _mirrors(ui: Controls, editor: Editor) -> None:
+def _mirrors(ui: PanelControls, editor: Editor) -> None:
     def add(rect: pygame.Rect, axis: str, name: str) -> None:
         toggle, tip = partial(keys.toggle_mirror, axis, editor), f"Mirror strokes. ({axis.upper()})"
         ui.button(rect, name, toggle, tip, chosen=lambda: axis in editor.mirror)

@@ -6,7 +6,7 @@ import pygame
 
 from retrolight.apps.preview.editor import Editor
 from retrolight.apps.preview.marks import ACCENT, DARK
-from retrolight.apps.preview.panels.controls import Controls
+from retrolight.apps.preview.panels.controls import PanelControls
 from retrolight.apps.preview.panels.dialogs import Dialogs
 from retrolight.apps.preview.panels.light_tab import palette_menu
 from retrolight.colour.palette import Palette
@@ -16,7 +16,7 @@ _SIZES = (16, 32, 64, 128, 256)
 _STEPS = {"darker": "In shadow", "lighter": "In light"}
 
 
-def build(ui: Controls, editor: Editor, dialogs: Dialogs) -> None:
+def build(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     def shown() -> tuple[Palette, int]:
         return editor.document.palette, editor.color
 
