@@ -115,9 +115,9 @@ def with_detail(form: Normals, normals: Normals, inside: Mask, share: float) -> 
     >>> with_detail(flat, even, np.ones((1, 2), bool), 1)[0, :, 2].round(2)
     array([1., 1.], dtype=float32)
     """
-    made: Normals = form + np.float32(share) * (normals - smoothed(normals, inside, _COARSE))
-    z = np.maximum(made[..., 2], 1e-3)
-    return leaning(made[..., 0] / z, made[..., 1] / z)
+    made = form + share * (normals - smoothed(normals, inside, _COARSE))
+    slopes = np.asarray(made[..., :2] / np.maximum(made[..., 2:], 1e-3), np.float32)
+    return leaning(slopes[..., 0], slopes[..., 1])
 
 
 _Effect = Callable[[Brush, Ground], Dab]

@@ -111,7 +111,12 @@ def test_a_dialog_gives_a_colour_and_shields_the_picture(hand):
     hand.press("f2")
     dialog.set_colour(pygame.Color("#402010"))
     hand.drag_points(dialog.ok_button.rect.center)
-    hand.tick()
+    hand.drag("Ambient")
+    before = hand.seen()
+    hand.app.surround.dialogs.window.set_colour(pygame.Color("white"))
+    hand.settle()
+    assert hand.seen().sum() > before.sum()
+    hand.press("escape")
     assert hand.editor.document.draft.lighting.options == {"ambient": "#402010"}
     assert not hand.editor.document.strokes.mask().any()
 

@@ -60,7 +60,7 @@ class Desk:
         pane = twin.app.panes.map.inflate(0, -2)
         expected = pygame.surfarray.array3d(twin.screen.subsurface(pane)).swapaxes(0, 1)
         box = *pane.topleft, *pane.bottomright
-        self.do("mousemove", 600, 10)
+        self.do("mousemove", 600, SIZE[1] - 10)
         self.until(lambda: np.array_equal(ImageGrab.grab(box, xdisplay=self.display), expected))
 
 

@@ -15,24 +15,28 @@ from retrolight.formats.maps import normal_map
 
 DARK = (20, 20, 28)
 ACCENT = (255, 184, 92)
+WHITE = (255, 255, 255)
+
+_DASH = 4  # pixels
 
 
-def outline(mask: Mask, scale: int, dashed: bool = False) -> pygame.Surface:
-    """The border of a mask that is enlarged by `scale`. It has a margin of one pixel."""
+def outline(mask: Mask, scale: int, *colors: tuple[int, int, int]) -> pygame.Surface:
+    """The border of a mask that is enlarged by `scale`, in dashes of these colours.
+
+    It has a margin of one pixel.
+    """
     large = np.pad(mask.repeat(scale, axis=0).repeat(scale, axis=1), 1)
     edge = (large != np.roll(large, 1, axis=0)) | (large != np.roll(large, 1, axis=1))
-    rows, columns = np.nonzero(edge)
+    rows, columns = np.divmod(np.flatnonzero(edge), edge.shape[1])
+    inks = np.array([(*reversed(color), 255) for color in colors], np.uint8)
     pixels = np.zeros((*large.shape, 4), np.uint8)
-    pixels[rows, columns] = 255
-    if dashed:
-        dark = (rows + columns) // 4 % 2 == 0
-        pixels[rows[dark], columns[dark], :3] = DARK
-    return surface_of(pixels)
+    pixels[rows, columns] = inks[(rows + columns) // _DASH % len(inks)]
+    return pygame.image.frombytes(pixels.tobytes(), edge.shape[::-1], "BGRA")
 
 
 @lru_cache(maxsize=4)
 def tip_outline(size: int, scale: int) -> pygame.Surface:
-    return outline(regions.tip(size), scale)
+    return outline(regions.tip(size), scale, WHITE)
 
 
 @lru_cache(maxsize=8)

@@ -12,6 +12,7 @@ from retrolight.apps.preview.views import BACKDROP
 from retrolight.brushes.brush import BRUSHES
 from retrolight.brushes.regions import Spot
 from retrolight.editing.board import window
+from retrolight.editing.live_maps import gather
 from retrolight.editing.painting import mirror_sums
 from retrolight.runtime.light import Light
 
@@ -34,6 +35,7 @@ class Panes:
         """What it drags when it has no gesture: "picture" or "ball"."""
         self._mouse = (-1, -1)
         self._ants: tuple[object, object, pygame.Surface] | None = None
+        self._painted: tuple[object, pygame.Surface] | None = None
         self._axes: tuple[object, Spot] | None = None
 
     def arrange(self, area: pygame.Rect) -> None:
@@ -157,6 +159,8 @@ class Panes:
                 picture = renderer.unlit(document, board, step, area, editor.map_view)
             surface.blit(pygame.transform.scale_by(picture, camera.scale), corner)
             self._draw_guides(surface, pane is self.map)
+            if pane is self.map:
+                self._draw_strokes(surface, area, corner)
             self._draw_selection(surface, area, corner)
             self._draw_tool(surface)
         count = document.picture.face_count
@@ -190,6 +194,20 @@ class Panes:
             if "y" in editor.mirror:
                 pygame.draw.line(surface, ACCENT, (span.left, y), (span.right, y))
 
+    def _draw_strokes(self, surface: pygame.Surface, area: pygame.Rect, corner: Spot) -> None:
+        """Outline what the eraser would take away, or what glows, since no map shows that."""
+        editor, document, scale = self._editor, self._editor.document, self._editor.camera.scale
+        if editor.tool not in ("erase", "glow") or scale < 2:
+            return
+        key = document.maps, document.maps.revision, editor.board, editor.tool, area, scale
+        if not self._painted or self._painted[0] != key:
+            places = editor.board.places[window(area)]
+            marked = gather(document.maps.glow, places) & (editor.tool == "glow")
+            for plane in document.strokes.planes.values() if editor.tool == "erase" else ():
+                marked |= gather(plane, places)[..., 3] > 0
+            self._painted = key, marks.outline(marked, scale, ACCENT)
+        surface.blit(self._painted[1], (corner[0] - 1, corner[1] - 1))
+
     def _draw_selection(self, surface: pygame.Surface, area: pygame.Rect, corner: Spot) -> None:
         selection, camera = self._editor.selection, self._editor.camera
         if selection is None:
@@ -197,7 +215,7 @@ class Panes:
         key = area, camera.zoom
         if not self._ants or self._ants[0] is not selection or self._ants[1] != key:
             part = selection[:: camera.step, :: camera.step][window(area)]
-            ants = marks.outline(part, camera.scale, dashed=True)
+            ants = marks.outline(part, camera.scale, DARK, marks.WHITE)
             ants.set_alpha(255, pygame.RLEACCEL)  # it is nearly all transparent
             self._ants = selection, key, ants
         surface.blit(self._ants[2], (corner[0] - 1, corner[1] - 1))

@@ -17,12 +17,12 @@ from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
 from retrolight.sprite.sprite import Sprite
 
-_CHUNK = 64  # a brush has only the squares of this size that it touched made again
-_KEPT = 600  # chunks; a few panes' worth
+_SIDE = 64  # a brush has only the squares of this size that it touched made again
+_KEPT = 600  # squares; a few panes' worth
 
 
 @dataclass
-class _Chunk:
+class _Square:
     places: Ints
     blocks: Ints
     revision: int
@@ -35,7 +35,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self._maps: LiveMaps | None = None
-        self._chunks: dict[tuple[Board, int, int, int], _Chunk] = {}
+        self._squares: dict[tuple[Board, int, int, int], _Square] = {}
         self._canvas: tuple[object, Canvas] | None = None
         self._heights: tuple[object, float] = None, 1
 
@@ -60,13 +60,13 @@ class Renderer:
             setattr(canvas, name, value)
         canvas.camera, canvas.faces = area.topleft, document.picture.face_count
         canvas.lights = [_reduced(light, step) for light in lights]
-        chunks = list(self._chunks_in(document.maps, board, step, area))
+        squares = list(self._squares_in(document.maps, board, step, area))
         canvas.fill("black")
-        canvas.fblits((chunk.sprite, corner) for chunk, corner in chunks)
+        canvas.fblits((square.sprite, corner) for square, corner in squares)
         surface = pygame.Surface(size, depth=32)
         canvas.render(surface)
-        for chunk, (x, y) in chunks:
-            surface.blit(self._surface(chunk, "cover"), (x - area.x, y - area.y))
+        for square, (x, y) in squares:
+            surface.blit(self._surface(square, "cover"), (x - area.x, y - area.y))
         return surface.subsurface((0, 0), area.size)
 
     def unlit(
@@ -76,12 +76,12 @@ class Renderer:
         height = document.picture.height
         if view == "height" and self._heights[0] is not height:
             self._heights = height, float(height.max())
-            for chunk in self._chunks.values():
-                chunk.surfaces.pop("height", None)
+            for square in self._squares.values():
+                square.surfaces.pop("height", None)
         surface = pygame.Surface(area.size, depth=32)
         surface.fill(BACKDROP)
-        for chunk, (x, y) in self._chunks_in(document.maps, board, step, area):
-            surface.blit(self._surface(chunk, view), (x - area.x, y - area.y))
+        for square, (x, y) in self._squares_in(document.maps, board, step, area):
+            surface.blit(self._surface(square, view), (x - area.x, y - area.y))
         return surface
 
     @property
@@ -89,36 +89,36 @@ class Renderer:
         """The height that is shown as white."""
         return self._heights[1]
 
-    def _chunks_in(
+    def _squares_in(
         self, maps: LiveMaps, board: Board, step: int, area: pygame.Rect
-    ) -> Iterator[tuple[_Chunk, tuple[int, int]]]:
-        if maps is not self._maps or len(self._chunks) > _KEPT:
-            self._maps, self._chunks = maps, {}
-        for y in range(area.top // _CHUNK * _CHUNK, area.bottom, _CHUNK):
-            for x in range(area.left // _CHUNK * _CHUNK, area.right, _CHUNK):
-                chunk = self._chunks.get((board, step, x, y))
-                if chunk is None or maps.changed_since(chunk.revision, chunk.blocks):
-                    places = board.places[::step, ::step][y : y + _CHUNK, x : x + _CHUNK]
-                    blocks = chunk.blocks if chunk else maps.blocks(places)
-                    chunk = _Chunk(places, blocks, maps.revision, maps.sprite(places))
-                    self._chunks[board, step, x, y] = chunk
-                yield chunk, (x, y)
+    ) -> Iterator[tuple[_Square, tuple[int, int]]]:
+        if maps is not self._maps or len(self._squares) > _KEPT:
+            self._maps, self._squares = maps, {}
+        for y in range(area.top // _SIDE * _SIDE, area.bottom, _SIDE):
+            for x in range(area.left // _SIDE * _SIDE, area.right, _SIDE):
+                square = self._squares.get((board, step, x, y))
+                if square is None or maps.changed_since(square.revision, square.blocks):
+                    places = board.places[::step, ::step][y : y + _SIDE, x : x + _SIDE]
+                    blocks = square.blocks if square else maps.blocks(places)
+                    square = _Square(places, blocks, maps.revision, maps.sprite(places))
+                    self._squares[board, step, x, y] = square
+                yield square, (x, y)
 
-    def _surface(self, chunk: _Chunk, view: str) -> pygame.Surface:
+    def _surface(self, square: _Square, view: str) -> pygame.Surface:
         assert self._maps
-        if view not in chunk.surfaces:
-            pixels = chunk.sprite.pixels.copy()
+        if view not in square.surfaces:
+            pixels = square.sprite.pixels.copy()
             if view == "cover":  # the backdrop, where the art lets it through
                 pixels[..., :3], pixels[..., 3] = BACKDROP, ~pixels[..., 3]
             elif view == "normals":
-                pixels = gather(self._maps.normals, chunk.places)
+                pixels = gather(self._maps.normals, square.places)
             elif view == "height":
-                height = gather(self._maps.picture.height, chunk.places)
+                height = gather(self._maps.picture.height, square.places)
                 pixels[..., :3] = np.rint(height * (255 / max(self.top, 1e-6)))[..., None]
             elif view == "faces":
-                pixels[..., :3] = map_colors(chunk.sprite, view)
-            chunk.surfaces[view] = surface_of(pixels)
-        return chunk.surfaces[view]
+                pixels[..., :3] = map_colors(square.sprite, view)
+            square.surfaces[view] = surface_of(pixels)
+        return square.surfaces[view]
 
 
 def _reduced(light: Light, step: int) -> Light:

@@ -15,6 +15,7 @@ class Dialogs:
         self._manager = manager
         self.window: UIWindow | None = None
         self._then: Callable[[Any], object] = print
+        self._start = self._tried = pygame.Color(0)
 
     @property
     def is_open(self) -> bool:
@@ -34,14 +35,23 @@ class Dialogs:
         self._show(dialog, then)
 
     def ask_color(self, title: str, start: tuple[int, ...], then: Callable[[str], object]) -> None:
-        """Ask for a colour, which is given as "#rrggbb"."""
+        """Ask for a colour. `then` gets "#rrggbb" as it changes, and `start` if it is cancelled."""
+        rect = self._centred(400, 400)
+        rect.right = self._manager.window_resolution[0]  # clear of the lit picture
         dialog = windows.UIColourPickerDialog(
-            self._centred(420, 420),
-            self._manager,
-            initial_colour=pygame.Color(start),
-            window_title=title,
+            rect, self._manager, initial_colour=pygame.Color(start), window_title=title
         )
         self._show(dialog, then)
+        self._start = self._tried = pygame.Color(start)
+
+    def update(self) -> None:
+        """Let the picture follow the colour that is being chosen."""
+        if not isinstance(self.window, windows.UIColourPickerDialog):
+            return
+        color = self.window.current_colour if self.is_open else self._start
+        if color != self._tried:
+            self._tried = pygame.Color(color)
+            self._then(f"#{bytes(color)[:3].hex()}")
 
     def close(self) -> None:
         if self.window and self.is_open:
@@ -51,7 +61,7 @@ class Dialogs:
         if event.type == pygame_gui.UI_FILE_DIALOG_PATH_PICKED:
             self._then(Path(event.text))
         elif event.type == pygame_gui.UI_COLOUR_PICKER_COLOUR_PICKED:
-            self._then(f"#{bytes(event.colour)[:3].hex()}")
+            self._start = pygame.Color(event.colour)  # it is now the colour to be left with
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE:
             self.close()
 

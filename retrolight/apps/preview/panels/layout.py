@@ -26,7 +26,7 @@ _TAB_OF_TOOL = {"light": "", "pan": "", "ramp": "Ramps"}  # the rest paint
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEWHEEL)
 
 
-class _Plan(NamedTuple):
+class _PanelPlan(NamedTuple):
     rect: pygame.Rect
     build: Callable[[PanelControls, Editor, Dialogs], None]
     margin: int = 0
@@ -34,7 +34,7 @@ class _Plan(NamedTuple):
 
 
 class _Built(NamedTuple):
-    plan: _Plan
+    plan: _PanelPlan
     panel: elements.UIPanel
     controls: PanelControls
 
@@ -94,6 +94,7 @@ class Panels:
         if self._tool != self._editor.tool:
             self._tool = self._editor.tool
             self.tab = _TAB_OF_TOOL.get(self._tool, "Paint") or self.tab
+        self.dialogs.update()
         plans = self._plans()
         for name, built in list(self._built.items()):
             built.controls.refresh()
@@ -104,22 +105,24 @@ class Panels:
         self._manager.update(seconds)
         self._manager.draw_ui(screen)
 
-    def _plans(self) -> dict[str, _Plan]:
+    def _plans(self) -> dict[str, _PanelPlan]:
         (width, height), room, rect = self._size, self.room(self._size), pygame.Rect
         tall = height - _TOP - _STATUS
         plans = {
-            "top": _Plan(rect(0, 0, width, _TOP), bars.top_bar),
-            "tools": _Plan(rect(0, _TOP, _TOOLS, tall), bars.tool_bar, 8),
-            "views": _Plan(rect(room.x, _TOP, room.w, _VIEWS), bars.view_bar),
-            "tabs": _Plan(rect(room.right, _TOP, _SIDE, _VIEWS), self._tab_bar, 12),
-            "tab": _Plan(rect(room.right, room.y, _SIDE, tall - _VIEWS), _TABS[self.tab], 12, True),
-            "status": _Plan(rect(0, height - _STATUS, width, _STATUS), bars.status_bar),
+            "top": _PanelPlan(rect(0, 0, width, _TOP), bars.top_bar),
+            "tools": _PanelPlan(rect(0, _TOP, _TOOLS, tall), bars.tool_bar, 8),
+            "views": _PanelPlan(rect(room.x, _TOP, room.w, _VIEWS), bars.view_bar),
+            "tabs": _PanelPlan(rect(room.right, _TOP, _SIDE, _VIEWS), self._tab_bar, 12),
+            "tab": _PanelPlan(
+                rect(room.right, room.y, _SIDE, tall - _VIEWS), _TABS[self.tab], 12, True
+            ),
+            "status": _PanelPlan(rect(0, height - _STATUS, width, _STATUS), bars.status_bar),
         }
         if room.bottom < height - _STATUS:
-            plans["film"] = _Plan(rect(room.x, room.bottom, room.w, _FILM), bars.film_strip)
+            plans["film"] = _PanelPlan(rect(room.x, room.bottom, room.w, _FILM), bars.film_strip)
         return plans
 
-    def _build(self, plan: _Plan) -> _Built:
+    def _build(self, plan: _PanelPlan) -> _Built:
         no_margins = dict.fromkeys(("left", "right", "top", "bottom"), 0)
         panel = elements.UIPanel(plan.rect, manager=self._manager, margins=no_margins)
         scroller = None
