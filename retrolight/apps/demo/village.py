@@ -82,7 +82,7 @@ def mountains() -> Surface:
 
 def forest() -> Surface:
     picture, chance = _clear(600, 50), random.Random(5)
-    picture.fill(PINE, (0, 36, 600, 14))
+    picture.fill(PINE, (0, 28, 600, 22))
     for x in range(0, 600, 7):
         top = round(12 + 7 * math.sin(x / 40)) + chance.randrange(10)
         for tier in range(4):
