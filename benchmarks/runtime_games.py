@@ -71,6 +71,12 @@ def _neighbours():
         blits(tiles[0].crop(0, 0, 2, 2).glowing(), 500),
     )
 
+    def cooling(lit, number):
+        for k, pos in enumerate(places):
+            lit.fill((255, (number + k) % 256, k // 2), (*pos, 2, 2), lit=False)
+
+    yield "500 sparks, in new colours every frame", _game(cooling), "in one", sparks
+
     def torches(flicker):
         def set_up(lit, random):
             for seed, light in enumerate(lit.lights):

@@ -24,7 +24,12 @@ _HASH_BITS = 16
 
 def check_remap(name: str, value: Any) -> Remap:
     """A mapping is kept as it is, so that a game may go on changing it. All else is a palette."""
-    return value if value is None or isinstance(value, Mapping) else Palette.load(value)
+    if value is None or isinstance(value, Mapping):
+        return value
+    try:
+        return Palette.load(value)
+    except RetrolightError as error:
+        raise RetrolightError(f"{name} must be {{old: new}}, None or a palette: {error}") from error
 
 
 class Grading(Protocol):

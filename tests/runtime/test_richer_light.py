@@ -8,6 +8,7 @@ import pytest
 from pygame import Rect
 
 import retrolight as rl
+from retrolight.runtime.shadows.shapes import WallShapes
 from retrolight.runtime.shadows.visibility import Sight
 from retrolight.runtime.shadows.walls import Walls
 
@@ -58,6 +59,19 @@ def test_sprites_and_masks_cast_the_shadow_of_their_pixels(kit):
     _, canvas = reached(kit, light, [(mask, (40, 20))])
     mask.clear()
     assert kit.render(canvas).any(axis=2).all()
+
+
+def test_a_mask_of_any_size_is_covered_exactly():
+    solid = (np.random.default_rng(0).random((30, 50)) < 0.6).repeat(5, 0).repeat(3, 1)[:, :131]
+    mask = pygame.Mask(solid.shape[::-1])
+    for y, x in np.argwhere(solid).tolist():
+        mask.set_at((x, y))
+    for expected in solid, ~solid:
+        covered = np.zeros((150, 200), int)
+        for x, y, width, height in WallShapes([mask]).within(Rect(0, 0, 200, 150), 1)[0]:
+            covered[y : y + height, x : x + width] += 1
+        assert (covered[:, :131] == expected).all() and not covered[:, 131:].any()
+        mask.invert()
 
 
 @pytest.mark.parametrize("seed", range(6))

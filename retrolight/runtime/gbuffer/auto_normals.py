@@ -80,8 +80,8 @@ class AutoNormals:
         """Bake some Surfaces now. A file supplies the pictures it has, and gains those it lacks."""
         stored = _read(file) if file and file.exists() else {}
         self._prepared |= stored
-        for surface in surfaces:
-            self.of_whole(_check_surface("each of surfaces", surface))
+        for surface in limits.several(_check_surface)("surfaces", surfaces):
+            self.of_whole(surface)
             self._prepared |= self._met
             self._met = Cache(_PIXELS)
         self._prepared |= self._met

@@ -164,16 +164,27 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
     return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent)
 
 
-def solid(encoding: Encoding, paint: FillColor, size: tuple[int, int]) -> EncodedSprite:
-    """A flat, opaque rectangle."""
-    colors, flags, words = planes.blank(size), planes.blank(size), fill_words(encoding, paint)
-    colors.fill(words.color)
-    flags.fill(words.attributes)
-    normal = planes.blank((size[0] * encoding.flat.itemsize // 4, size[1]))
-    planes.words(normal).view(encoding.flat.dtype).fill(encoding.flat)
-    return EncodedSprite(
-        relight.RelitColors(colors, None), normal, flags, size, glows=not paint.lit
-    )
+def solid(encoding: Encoding, size: tuple[int, int], lit: bool) -> EncodedSprite:
+    """A flat, opaque rectangle, which is not ready until it has been through `paint_solids`."""
+    colors, normal = relight.RelitColors(planes.blank(size), None), _flat(encoding.flat, size)
+    return EncodedSprite(colors, normal, planes.blank(size), size, glows=not lit)
+
+
+def paint_solids(encoding: Encoding, solids: list[tuple[EncodedSprite, int]]) -> None:
+    """Give each its colour, as 0xRRGGBB. Many together take little longer to encode than one."""
+    pixels = np.array([pixel for _, pixel in solids], np.uint32) | planes.OPAQUE
+    colors, flags = encoding.nearest(pixels), attributes.glowing(planes.unpack(pixels))
+    for (sprite, _), color, glow in zip(solids, colors.tolist(), flags.tolist(), strict=True):
+        sprite.color[0].fill(color)
+        if sprite.glows:
+            sprite.attributes.fill(glow)
+
+
+@lru_cache(maxsize=16, typed=True)
+def _flat(normal: np.uint32 | np.uint64, size: tuple[int, int]) -> pygame.Surface:
+    surface = planes.blank((size[0] * normal.itemsize // 4, size[1]))
+    planes.words(surface).view(normal.dtype).fill(normal)
+    return surface
 
 
 def of_sprite(encoding: Encoding, sprite: Sprite) -> EncodedSprite:

@@ -127,7 +127,8 @@ class ArtGrid:
             for stage in self._stages:
                 stage.gbuffer.fill(paint, None if area is None else self._cells(area))
         elif area := area.clip(pygame.Rect([side * step for side in gbuffer.reach])):
-            sprite = encoded.solid(gbuffer.encoding, paint, self._cells(area).size)
+            sprite = encoded.solid(gbuffer.encoding, self._cells(area).size, paint.lit)
+            encoded.paint_solids(gbuffer.encoding, [(sprite, paint.pixel)])
             sprite.pixel_size = step
             self.blit([sprite], [area.x], [area.y])
 

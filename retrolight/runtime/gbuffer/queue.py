@@ -25,6 +25,7 @@ from retrolight.sprite.sprite import Sprite
 _LIMIT = 250_000  # calls, which is far more than a frame can afford
 _PIXELS_PER_CALL = 256  # a copied picture counts as one call for each this many pixels
 _SMALL_FILL = 1024  # pixels: up to this, a rectangle is drawn as a sprite, along with the others
+_UNPAINTED = 1024  # new colours of such rectangles that are encoded together
 _EVERYWHERE = pygame.Rect(-2 * checks.FAR, -2 * checks.FAR, 4 * checks.FAR, 4 * checks.FAR)
 _BLEND_MODES = {getattr(pygame, name) for name in dir(pygame) if name.startswith("BLEND_")}
 
@@ -48,6 +49,7 @@ class DrawQueue:
         self.surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
         self._margin = (MARGIN + 2) * pixel_size
         self._solids: Cache[object, EncodedSprite] = Cache(1 << 20)
+        self._unpainted: list[tuple[EncodedSprite, int]] = []
         self._calls: list[tuple[int, Callable[[RenderGrid], None]]] = []
         """Every other call, after the length that `sprites` had at the time."""
         self._background: tuple[FillColor, int] | None = FillColor(alpha=0), 0
@@ -151,6 +153,8 @@ class DrawQueue:
             self._culled = []
         if not self._camera_was_still or self._cull_rect is _EVERYWHERE:
             self.look_at(pygame.Rect(camera, self.view.size))
+        if self._unpainted:
+            self._paint_solids()
         if self._background:
             grid.set_layer(self._background[1])
             grid.clear(self._background[0], camera)
@@ -233,10 +237,17 @@ class DrawQueue:
         if style.mode:
             made = _blended_solid(paint, size, style)
         elif paint.alpha == 255:
-            made = encoded.solid(self._encoding, paint, size)
+            made = encoded.solid(self._encoding, size, paint.lit)
+            self._unpainted.append((made, paint.pixel))
+            if len(self._unpainted) == _UNPAINTED:
+                self._paint_solids()
         else:
             return None
         return self._solids.keep(key, made, size[0] * size[1] + 128)
+
+    def _paint_solids(self) -> None:
+        encoded.paint_solids(self._encoding, self._unpainted)
+        self._unpainted = []
 
     def _blend_fill(self, paint: FillColor, area: pygame.Rect | None, style: Style) -> None:
         step = self.surfaces.pixel_size
@@ -273,7 +284,7 @@ def _style(mode: int, lit: bool, normals: bool = False) -> Style:
 
 def _paint(color: Any, style: Style) -> FillColor:
     (red, green, blue), alpha = checks.fill_color("color", color), 255
-    if not isinstance(color, int):
+    if not (isinstance(color, int) or (isinstance(color, tuple) and len(color) == 3)):
         with suppress(ValueError, TypeError):  # a spelling that only retrolight knows is opaque
             alpha = pygame.Color(color).a
     return FillColor(red << 16 | green << 8 | blue, alpha, style.lit)

@@ -160,17 +160,34 @@ def _placed(mask: pygame.mask.Mask, pos: Any) -> Placed:
 
 
 def _rects_of(mask: pygame.mask.Mask, placed: Placed) -> Ints:
-    """A rectangle for each run of set bits in each row."""
+    """Rectangles that cover the set bits."""
     if not placed.bits:
         return _NO_RECTS
     rects = _TRACED.get(key := (placed.size, placed.bits))
     if rects is None:
-        solid = pygame.surfarray.array_red(mask.to_surface()).T > 0
-        row, column = np.nonzero(np.diff(solid, axis=1, prepend=False, append=False))
-        left, top = column[::2], row[::2]
-        rects = np.stack([left, top, column[1::2] - left, np.ones_like(top)], axis=1)
+        rects = _traced(np.asarray(mask))
         _TRACED.keep(key, rects, len(placed.bits) + rects.nbytes + 512)
     return rects + np.array([placed.x, placed.y, 0, 0], np.intp)
+
+
+def _traced(words: NDArray[Any]) -> Ints:
+    """Rectangles for a Mask's words, which are indexed by (strip, row) and hold a pixel a bit.
+
+    Equal words, one above another, share their rectangles. So solid ground is a few squares, and
+    digging it changes only those nearby.
+
+    >>> _traced(np.array([[0b0110, 0b0110, 0b0001]], np.uint8)).tolist()
+    [[1, 0, 2, 2], [0, 2, 1, 1]]
+    """
+    bits, starts = 8 * words.itemsize, np.ones(words.shape, bool)
+    starts[:, 1:] = words[:, 1:] != words[:, :-1]
+    starts[:, ::bits] = True
+    strip, top = np.nonzero(starts)
+    heights = np.diff(np.flatnonzero(starts), append=starts.size)
+    solid = np.unpackbits(words[starts][:, None].view(np.uint8), axis=1, bitorder="little") > 0
+    which, edges = np.nonzero(np.diff(solid, axis=1, prepend=False, append=False))
+    which, left, right = which[::2], edges[::2], edges[1::2]
+    return np.stack([strip[which] * bits + left, top[which], right - left, heights[which]], axis=1)
 
 
 def _numbers(wall: Any) -> Polygon:
