@@ -93,3 +93,23 @@ def test_animated_tiles_follow_the_canvas_clock(kit):
 def test_an_error_names_the_argument(art, name, misuse):
     with pytest.raises(rl.RetrolightError, match=name):
         misuse([art.block((8, 8))])
+
+
+def test_translucent_layers_mix_as_their_tiles_would(kit):
+    tiles = [kit.noise((16, 16), 1).fade(90), kit.noise((16, 16), 2).fade(200), kit.noise((16, 16))]
+    grids = np.random.default_rng(0).integers(-1, 3, (2, 9, 12))
+    layers = [rl.TileMap(tiles, grid, pos=(5 * n, 0)) for n, grid in enumerate(grids)]
+    own_ramps = kit.noise((60, 60), 3).with_ramps("gameboy")
+    whole, one_by_one = lit(kit), lit(kit)
+    whole.blit(layers[0])  # so that its chunks are made before the palette gains more ramps
+    for canvas in whole, one_by_one:
+        canvas.fill("sienna")
+        canvas.blit(own_ramps, (20, 20))
+        canvas.set_clip((3, 3, 150, 120))
+    for layer, grid in zip(layers, grids, strict=True):
+        whole.blit(layer)
+        for (row, column), number in np.ndenumerate(grid):
+            if number >= 0:
+                one_by_one.blit(tiles[number], layer.cell_rect((column, row)))
+        kit.render(whole), kit.render(one_by_one)
+    assert (kit.render(whole) == kit.render(one_by_one)).all()

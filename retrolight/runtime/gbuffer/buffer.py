@@ -10,7 +10,7 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.runtime import planes
-from retrolight.runtime.gbuffer import attributes, overlay
+from retrolight.runtime.gbuffer import attributes, mix_table, overlay
 from retrolight.runtime.gbuffer.attributes import GLOW, Upright
 from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, FillColor, fill_words, layout
 from retrolight.runtime.gbuffer.encoding import Encoding
@@ -248,6 +248,11 @@ class GBuffer:
         if not (area and any(s.translucent and s.translucent.lit for s in sprites)):
             self._copy(batch)
             return
+        if not self.overlay and all(
+            mix_table.has_table(s, self.encoding) for s in sprites if s.translucent
+        ):
+            self._mix_by_table(batch, area)
+            return
         mixed, encoding, step = self._lit_pixels(area), self.encoding, self.relight
         lit = [
             (overlay.part(sprite, "lit", encoding, step), (x, y, 0, 0))
@@ -262,6 +267,22 @@ class GBuffer:
             overlay.divide(pixels, share)
             np.copyto(pixels, encoding.decode(self.color.over(area)), where=share == 0)
         self._store(pixels, area)
+
+    def _mix_by_table(self, batch: BlitBatch, area: pygame.Rect) -> None:
+        """`_mix` for the chunks of tile maps, in groups in which no sprite covers another."""
+        view, start = self.view, 0
+        boxes = [
+            pygame.Rect((view.x + x, view.y + y), s.size) for s, x, y in zip(*batch, strict=True)
+        ]
+        for stop in range(1, len(boxes) + 1):
+            if stop == len(boxes) or boxes[stop].collidelist(boxes[start:stop]) >= 0:
+                self._copy(batch.part(start, stop))
+                colors = self.color.over(area)
+                for sprite, box in zip(batch.sprites[start:stop], boxes[start:stop], strict=True):
+                    if sprite.translucent:
+                        mix_table.mix(sprite, box, colors, area, self.encoding)
+                del colors  # which unlocks the plane
+                start = stop
 
     def _apply_blend_modes(self, batch: BlitBatch, area: pygame.Rect) -> None:
         """Apply blend modes to the colours that show in `area`. What is lit there stays lit."""

@@ -38,6 +38,12 @@ class Encoding(Hashable, Protocol):
     def nearest(self, pixels: Words) -> Words:
         """The colour words that come closest to some screen pixels."""
 
+    def every_color(self) -> Words | None:
+        """All the colour words, in the order of their numbers, or `None` if they are countless."""
+
+    def color_numbers(self, colors: Words) -> Words:
+        """The place of each colour word in `every_color`, as a new array."""
+
     def decode(self, colors: Words, level: float = 1) -> Words:
         """Colour words as screen pixels under an even light, from 0 (darkest) to 1 (as drawn)."""
 

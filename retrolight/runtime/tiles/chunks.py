@@ -13,6 +13,7 @@ import pygame
 
 from retrolight.bake.tiles import pieces
 from retrolight.cache import Cache
+from retrolight.runtime.gbuffer import mix_table
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.tiles.compose import compose
@@ -182,6 +183,8 @@ class Chunks:
         made = compose(
             encoding, self._grid, content.placed, content.borrowed, content.box, content.known
         )
+        if made:
+            mix_table.attach(made, encoding)
         cost = content.box.w * content.box.h if made else 256
         return self._pictures.keep((encoding.key, content), [made] if made else [], cost)
 

@@ -81,6 +81,12 @@ class PaletteEncoding:
         rows = self.palette.nearest(planes.channels(pixels)).astype(np.uint32)
         return rows << np.uint32(ROW_BITS)
 
+    def every_color(self) -> Words:
+        return np.arange(0, self.rows << ROW_BITS, 1 << ROW_BITS, dtype=np.uint32)
+
+    def color_numbers(self, colors: Words) -> Words:
+        return colors >> np.uint32(ROW_BITS)
+
     def decode(self, colors: Words, level: float = 1) -> Words:
         if (level, self.rows) not in self._decoded:
             if len(self._decoded) > 8:

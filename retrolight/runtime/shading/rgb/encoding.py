@@ -65,6 +65,12 @@ class RgbEncoding:
     def nearest(self, pixels: Words) -> Words:
         return pixels
 
+    def every_color(self) -> None:
+        return None
+
+    def color_numbers(self, colors: Words) -> Words:
+        return colors & np.uint32(0xFFFFFF)
+
     def decode(self, colors: Words, level: float = 1) -> Words:
         if level == 1:
             return colors
