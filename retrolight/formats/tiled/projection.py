@@ -48,7 +48,8 @@ class Projection:
         """The top left of a cell's box. The arguments may be arrays."""
         width, height = self.tile_size
         if self.orientation == "isometric":
-            return (column - row) * width // 2, (column + row) * height // 2
+            # Shifts, because Debian's 32-bit NumPy gets signed division by a scalar wrong.
+            return (column - row) * width >> 1, (column + row) * height >> 1
         if not self.is_staggered:
             return column * width + row * self.skew[0], row * height + column * self.skew[1]
         across, down = self.step

@@ -80,6 +80,8 @@ class TileGrid:
     tint: tuple[int, ...]
     others: "list[TileGrid]" = field(default_factory=list)
     """The level's other layers whose cells lie exactly on these, from the top down."""
+    above: int = 0
+    """How many of `others` are drawn over it."""
     overhang: int = 0
     """How far any tile that has been used reaches out of its cell's box."""
     has_shapes: bool = False
@@ -180,38 +182,46 @@ class TileGrid:
             [read, *(pygame.Rect(x - 1, y - 1, 3, 3) for x, y in (*terrain, *in_figures))]
         )
         borrowed = tuple(self._borrowed(area, code_at)) if self.others and placed else ()
-        reach = 2 * max(TALLEST_WALL * bool(self.upright), bool(self.others))
-        return Arrangement(tuple(placed), borrowed, read.inflate(2 * bool(self.others), reach))
+        reach = 2 * max(TALLEST_WALL * bool(self.upright), 2 * bool(self.others))
+        return Arrangement(tuple(placed), borrowed, read.inflate(4 * bool(self.others), reach))
 
     def _borrowed(
         self, area: pygame.Rect, code_at: Callable[[int, int], int]
     ) -> Iterator[Placement]:
-        """Fill the open cells where another layer carries on the picture of an opaque tile.
+        """Fill the open cells beside an opaque tile where another layer hides its end, or
+        carries on its picture.
 
         Artists often patch a floor with opaque tiles on a second layer. Those have no edge.
         """
         finder, span = self.baker.finder, self._span(area)
         rows, columns = self.numbers.shape
-        around = span.inflate(2, 2).clip(0, 0, columns, rows)
+        around = span.inflate(4, 4).clip(0, 0, columns, rows)
         cells = product(range(around.left, around.right), range(around.top, around.bottom))
         codes = {cell: code_at(*cell) for cell in cells}
         opaque = {cell for cell, code in codes.items() if finder.is_opaque(code)}
 
-        def elsewhere(column: int, row: int) -> int:
-            found = (
-                o.numbers.item(row, column) * 16 + o.flips.item(row, column) for o in self.others
-            )
+        def opaque_in(layers: list[TileGrid], x: int, y: int) -> int:
+            found = (each.numbers.item(y, x) * 16 + each.flips.item(y, x) for each in layers)
             return next(filter(finder.is_opaque, found), EMPTY)
 
-        filled: set[Cell] = set()
-        for column, row in opaque if len(opaque) < len(codes) else ():
+        above, below = self.others[: self.above], self.others[self.above :]
+        filled: dict[Cell, int] = {}
+        for column, row in sorted(opaque) if len(opaque) < len(codes) else ():
             for side, (dx, dy) in enumerate(STEPS):
                 code, (x, y) = codes[column, row], (column + dx, row + dy)
-                ends = (x, y) in codes and not finder.joined(code, side, codes[x, y])
-                if ends and finder.continues(code, side, elsewhere(x, y)):
-                    filled.update([(x, y), (x + dy, y + dx), (x - dy, y - dx)])  # and the corners
-        for cell in sorted(filled & codes.keys() - opaque):
-            if span.collidepoint(cell) and (code := elsewhere(*cell)) != EMPTY:
+                if (x, y) not in codes or finder.joined(code, side, codes[x, y]):
+                    continue
+                if opaque_in(above, x, y) != EMPTY:  # where it ends cannot be seen
+                    filled[x, y] = code
+                elif finder.continues(code, side, other := opaque_in(below, x, y)):
+                    filled[x, y] = other
+                else:
+                    continue
+                for corner in (x + dy, y + dx), (x - dy, y - dx):
+                    if corner in codes and opaque_in(self.others, *corner) != EMPTY:
+                        filled.setdefault(corner, filled[x, y])
+        for cell, code in filled.items():
+            if span.collidepoint(cell) and cell not in opaque:
                 x, y = self.projection.corner(*cell)
                 yield Placement(self._piece(code, None), x - area.x, y - area.y, None)
 

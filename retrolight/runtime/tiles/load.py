@@ -152,7 +152,8 @@ def _introduce(layers: Collection[TileMap]) -> None:
         if type(layer) is TileMap and layer.visible and layer._grid.is_square:
             stacks[layer.pos, layer.size, layer.parallax, layer._grid.tint].append(layer)
     for stack in stacks.values():
-        for layer in stack:
+        for depth, layer in enumerate(stack):
+            layer._grid.above = depth
             layer._grid.others = [other._grid for other in stack if other is not layer]
             layer._affected = [other._chunks for other in stack]
 
