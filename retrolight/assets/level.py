@@ -295,7 +295,7 @@ class _FlatLevelArt(LevelArt):
         pixels = frame.cut(picture.art.pixels) if frame else picture.art.pixels
         blank = np.zeros(pixels.shape[:2], np.uint8)
         flat = Sprite.from_pixels(pixels, palette=picture.palette, indices=blank)
-        return replace(flat, automatic=picture.automatic_bake(frame))
+        return replace(flat, rebake=picture.rebake(frame))
 
 
 def bake_level(path: Path, asked: Mapping[str, Any], force: bool = False) -> Baked | None:

@@ -37,7 +37,7 @@ from retrolight.formats.guess import Guess
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.sprite.sheet import Animation, Sheet
-from retrolight.sprite.sprite import AutomaticBake, Sprite
+from retrolight.sprite.sprite import Rebake, Sprite
 
 if TYPE_CHECKING:
     import pygame
@@ -293,7 +293,7 @@ class Picture:
             palette=self.palette,
             face_count=self.face_count,
             relight=self.relight,
-            automatic=self.automatic_bake(frame),
+            rebake=self.rebake(frame),
             **planes,
         )
 
@@ -305,9 +305,9 @@ class Picture:
         }
         return Sheet(tuple(map(self.sprite, self.frames)), animations, self.art.pivot)
 
-    def automatic_bake(self, frame: Frame | None) -> AutomaticBake | None:
-        """For `Sprite.automatic`: None if a method was named, or the frame is painted on."""
-        bake, painted = self._automatic_bake
+    def rebake(self, frame: Frame | None) -> Rebake | None:
+        """For `Sprite.rebake`: None if a method was named, or the frame is painted on."""
+        bake, painted = self._rebake
         return (
             None if painted is not None and painted[frame.window if frame else ...].any() else bake
         )
@@ -326,8 +326,8 @@ class Picture:
         return bool(stored and (stored.find("normals", "flat") or stored.find("faces")))
 
     @cached_property
-    def _automatic_bake(self) -> tuple[AutomaticBake | None, Mask | None]:
-        """What `automatic_bake` gives for an unpainted frame, and the painted pixels if any."""
+    def _rebake(self) -> tuple[Rebake | None, Mask | None]:
+        """What `rebake` gives for an unpainted frame, and the painted pixels if any."""
         given, source = self._base.supplied, self.source
         if given.options.method != "auto" or self.art.ranges:
             return None, None
@@ -339,7 +339,7 @@ class Picture:
         if self.strokes.planes:
             masks.append(self.strokes.mask("normals", "faces", "height"))
         painted = np.any(masks, axis=0) if masks else None
-        return AutomaticBake(self.surface_settings, self.is_stored), painted
+        return Rebake(self.surface_settings, self.is_stored), painted
 
     @cached_property
     def _colors(self) -> ArtColors:

@@ -34,8 +34,8 @@ _VARIANTS: "Cache[int, Sprite]" = Cache(6_000_000)
 so chains such as `rotate(a).fade(b)` cannot multiply the memory that they hold."""
 
 
-class AutomaticBake(NamedTuple):
-    """Says that all of a sprite's normals were computed, by whatever method suited it."""
+class Rebake(NamedTuple):
+    """How to bake a sprite again among its neighbours. One with painted normals has none."""
 
     settings: tuple[tuple[str, Any], ...]
     """The names and values of those that shape a surface and are not at their defaults."""
@@ -78,7 +78,7 @@ class Sprite(SizedLikeASurface):
     canvas's own lights. With `None`, it is always lit as drawn."""
     relight: float = 1
     """How far it goes toward `unshaded` in the dark, from 0 to 1."""
-    automatic: AutomaticBake | None = None
+    rebake: Rebake | None = None
     """With this, a tile map bakes it again among its neighbours. With `None`, its normals stay."""
 
     size: tuple[int, int] = field(init=False)
@@ -167,7 +167,7 @@ class Sprite(SizedLikeASurface):
             *flags,
             self.unshaded,
             self.relight,
-            self.automatic,
+            self.rebake,
         )
 
     def flip(self, x: bool = False, y: bool = False) -> "Sprite":

@@ -21,7 +21,7 @@ from retrolight.formats.art.base import Frame
 from retrolight.formats.maps import normal_map
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from retrolight.sprite.sheet import Animation
-from retrolight.sprite.sprite import AutomaticBake, Sprite
+from retrolight.sprite.sprite import Rebake, Sprite
 
 MAX_FIGURE_PIXELS = 1 << 20
 """Over all the distinct figures of a map. The rarest of any more are lit as terrain."""
@@ -68,23 +68,23 @@ class TileBaker:
         self._options: dict[tuple[object, ...], Options] = {}
         self._room = MAX_FIGURE_PIXELS
 
-    def automatic(self, number: int) -> AutomaticBake | None:
+    def rebake(self, number: int) -> Rebake | None:
         """How a tile's normals were computed, unless they must stay as they are."""
         tile = self.tiles[number]
-        return None if tile.stands else tile.automatic
+        return None if tile.stands else tile.rebake
 
     def terrain_options(self, number: int) -> Options | None:
         """The settings for a tile as terrain. Tiles that can be baked together share one object."""
-        if not (automatic := self.automatic(number)):
+        if not (rebake := self.rebake(number)):
             return None
         size = self.tiles[number].size
-        if (key := (automatic.settings, size)) not in self._options:
-            alike = (t.pixels for t in self.tiles if t.automatic == automatic and t.size == size)
+        if (key := (rebake.settings, size)) not in self._options:
+            alike = (t.pixels for t in self.tiles if t.rebake == rebake and t.size == size)
             sample = np.stack(
                 list(islice((p for p in alike if p[..., 3].any()), _SAMPLE))
                 or [self.tiles[number].pixels]
             )
-            options = pieces.with_upscale(Options(**dict(automatic.settings)), sample)
+            options = pieces.with_upscale(Options(**dict(rebake.settings)), sample)
             known = self._options.values()
             self._options[key] = next((each for each in known if each == options), options)
         return self._options[key]
@@ -116,10 +116,10 @@ class TileBaker:
         computed = Counter({f: count for f, count in census.items() if self._may_compute(f)})
         for figure in self.affordable(computed):
             by_settings[self._settings(figure)].append(figure)
-        for automatic, figures in by_settings.items():
-            assert automatic
+        for rebake, figures in by_settings.items():
+            assert rebake
             laid = [self.finder.picture(figure) for figure in figures]
-            options = Options(**dict(automatic.settings))
+            options = Options(**dict(rebake.settings))
             baked = pieces.bake_figures([picture for picture, _ in laid], options)
             for figure, (_, frames), maps in zip(figures, laid, baked, strict=True):
                 self._figures[figure] = self._cut_up(figure, frames, maps)
@@ -146,13 +146,13 @@ class TileBaker:
     def _tile(self, code: int) -> Sprite:
         return flipped(self.tiles[code >> 4], code & 15)
 
-    def _settings(self, figure: Figure) -> AutomaticBake | None:
-        return next(filter(None, (self.automatic(code >> 4) for _, _, code in figure)), None)
+    def _settings(self, figure: Figure) -> Rebake | None:
+        return next(filter(None, (self.rebake(code >> 4) for _, _, code in figure)), None)
 
     def _may_compute(self, figure: Figure) -> bool:
         """Not for tiles that were baked to disk: a game with baked art never imports SciPy."""
-        automatic = self._settings(figure)
-        return automatic is not None and not automatic.stored
+        rebake = self._settings(figure)
+        return rebake is not None and not rebake.stored
 
     def _frames(self, figure: Figure, played: Mapping[int, Animation]) -> Iterable[Figure]:
         """What the cells of a figure show as their animations play."""
@@ -175,10 +175,10 @@ class TileBaker:
         return sorted(shown)
 
     def _find_stored(self, figure: Figure) -> dict[Cell, Sprite] | None:
-        if not (self._stored and (automatic := self._settings(figure))):
+        if not (self._stored and (rebake := self._settings(figure))):
             return None
         picture, frames = self.finder.picture(figure)
-        maps = self._stored.get((picture_key(picture), automatic.settings))
+        maps = self._stored.get((picture_key(picture), rebake.settings))
         return maps and self._cut_up(figure, frames, maps)
 
     def _cut_up(
@@ -188,7 +188,7 @@ class TileBaker:
         sprites, normals = {}, normal_map.decode(maps.normals)
         for column, row, code in figure:
             tile, window = self._tile(code), frames[column, row].window
-            if self.automatic(code >> 4):
+            if self.rebake(code >> 4):
                 _, faces, height, overlay = pieces.part_of(maps, window)
                 unshaded = None
                 if tile.relight and overlay is not None and (changed := overlay[..., 3] > 0).any():

@@ -117,7 +117,7 @@ class TileGrid:
 
     def census(self) -> Counter[Figure]:
         """The figures that are worth baking ahead. There are none if the tiles are stored."""
-        found = filter(None, map(self.baker.automatic, self.used))
+        found = filter(None, map(self.baker.rebake, self.used))
         if self.projection.orientation != "orthogonal" or all(each.stored for each in found):
             return Counter()
         return (

@@ -23,7 +23,7 @@ class ImageLayer(TileMap):
 
     def __init__(self, picture: Sprite, repeat: tuple[bool, bool], tint: tuple[int, ...]) -> None:
         # It has no neighbours to be baked with.
-        super().__init__([replace(picture, automatic=None)], [[0]], tint=tint)
+        super().__init__([replace(picture, rebake=None)], [[0]], tint=tint)
         self._repeat, picture = repeat, tinted(picture, tint)
         across, down = (
             -(-_SMALLEST_REPEAT // side) if on else 1
