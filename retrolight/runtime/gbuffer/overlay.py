@@ -49,7 +49,8 @@ def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0)
         "coverage": (white, white),
     }[name]
     words = np.where(unlit, if_unlit, if_lit) if sprite.glows else if_lit
-    made = sprite.derived[name, relight] = planes.lanes(np.ascontiguousarray(words))
+    # A copy, because a view of the sprite's own Surface would keep that locked.
+    made = sprite.derived[name, relight] = planes.lanes(words.copy())
     return made
 
 
