@@ -1,6 +1,7 @@
 """The slow half of a `Document`: reading, baking and saving. It runs off the window's thread."""
 
 import os
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,6 +68,13 @@ def save_settings(picture: Picture, chosen: Mapping[str, Any]) -> tuple[Path, se
     shown = picture.options.recipe(spelled_out={"method", "strength", *chosen})
     values = {key: value for key, value in shown.items() if source.saved_recipe.get(key) != value}
     return settings_file.save(source.picture, values), set(shown)
+
+
+def as_saved(palette: Palette) -> Palette:
+    """A palette as a game will have it. A ramp file lacks which colours touch in the art."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, f"edited{RAMPS}")).write_bytes(palette.ramp_file())
+        return Palette.load(path)
 
 
 def save_ramps(palette: Palette, origin: Existing | None, art: Path) -> Path:

@@ -140,7 +140,8 @@ class Document:
         self._redraft(settings={**self.draft.settings, **checked(settings)})
 
     def edit_ramps(self, palette: Palette) -> None:
-        self._redraft(ramps=palette)
+        """Light with this palette, as it will be once it has been saved and loaded."""
+        self._redraft(ramps=disk.as_saved(palette))
 
     def revert(self) -> None:
         """Drop the settings and the ramps that are not saved."""

@@ -135,7 +135,9 @@ def test_a_ramp_is_edited_by_eye_and_saved(hand):
     darkest = editor.document.palette.shadows(color)[-1]
     hand.drag(f"Add shades, to {16 if count <= 12 else 32} colours")
     hand.drag("Lock")
+    before = hand.seen()
     hand.drag("Save the ramp file")
+    np.testing.assert_array_equal(hand.seen(), before)
     saved = rl.Palette.load(editor.document.path.with_suffix(".ramps"))
     assert len(saved) > count and saved.locked[color]
     hand.drag("Lock")
