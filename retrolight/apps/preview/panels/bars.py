@@ -16,7 +16,7 @@ from retrolight.editing.board import places_of, window
 from retrolight.editing.live_maps import gather
 
 _STARTS_A_GROUP = ("paint", "color", "ramp")
-_THUMBNAIL = 44
+_TOOL, _THUMBNAIL = 34, 44  # pixels
 
 
 def open_dialog(editor: Editor, dialogs: Dialogs) -> None:
@@ -68,10 +68,12 @@ def top_bar(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
 
 
 def tool_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
-    def add(name: str) -> None:
+    """One column or, in a low window, two."""
+
+    def add(name: str, rect: pygame.Rect) -> None:
         tool = TOOLS[name]
         ui.button(
-            ui.row(34),
+            rect,
             name,
             partial(setattr, editor, "tool", name),
             f"{tool.title} ({tool.key.upper()}). {tool.hint}",
@@ -80,9 +82,14 @@ def tool_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
             style="quiet",
         )
 
+    free: list[pygame.Rect] = []
     for name in TOOLS:
-        ui.top += 10 if name in _STARTS_A_GROUP else -2 if ui.top else 0
-        add(name)
+        if name in _STARTS_A_GROUP:
+            free, ui.top = [], ui.top + 10
+        if not free:
+            free = ui.split(ui.row(_TOOL), ui.width // _TOOL)
+            ui.top -= 2
+        add(name, free.pop(0))
 
 
 def view_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:

@@ -16,6 +16,7 @@ from retrolight.apps.preview.panels.dialogs import Dialogs
 _TOP, _VIEWS, _FILM, _STATUS = 40, 32, 60, 24  # heights
 _TOOLS, _SIDE = 52, 280  # widths
 _SMALLEST = 720, 420
+_LOW = 600  # a window that is lower needs two columns of tools
 _TABS = {
     "Paint": paint_tab.build,
     "Light": light_tab.build,
@@ -53,9 +54,8 @@ class Panels:
     def room(self, size: tuple[int, int]) -> pygame.Rect:
         width, height = max(size[0], _SMALLEST[0]), max(size[1], _SMALLEST[1])
         foot = _STATUS + _FILM * (len(self._editor.subjects) > 1)
-        return pygame.Rect(
-            _TOOLS, _TOP + _VIEWS, width - _TOOLS - _SIDE, height - _TOP - _VIEWS - foot
-        )
+        left, top = _TOOLS + 38 * (height < _LOW), _TOP + _VIEWS
+        return pygame.Rect(left, top, width - left - _SIDE, height - top - foot)
 
     def rect_of(self, name: str) -> pygame.Rect:
         """Where a widget is on the screen, for whatever drives the editor by script."""
@@ -110,7 +110,7 @@ class Panels:
         tall = height - _TOP - _STATUS
         plans = {
             "top": _PanelPlan(rect(0, 0, width, _TOP), bars.top_bar),
-            "tools": _PanelPlan(rect(0, _TOP, _TOOLS, tall), bars.tool_bar, 8),
+            "tools": _PanelPlan(rect(0, _TOP, room.x, tall), bars.tool_bar, 8),
             "views": _PanelPlan(rect(room.x, _TOP, room.w, _VIEWS), bars.view_bar),
             "tabs": _PanelPlan(rect(room.right, _TOP, _SIDE, _VIEWS), self._tab_bar, 12),
             "tab": _PanelPlan(
@@ -134,7 +134,7 @@ class Panels:
                 allow_scroll_x=False,
             )
         controls = PanelControls(self._manager, scroller or panel, plan.rect.w, plan.margin)
-        controls.width -= 6 * plan.scrolls  # the scroll bar is wider than the margin
+        controls.width -= 10 * plan.scrolls  # the scroll bar is wider than the margin
         plan.build(controls, self._editor, self.dialogs)
         if scroller:
             scroller.set_scrollable_area_dimensions((plan.rect.w, max(controls.top, plan.rect.h)))

@@ -73,13 +73,9 @@ THEME: dict[str, Any] = {
     },
     "colour_picker_dialog.colour_channel_editor.horizontal_slider": {"colours": {"dark_bg": _WELL}},
     "vertical_scroll_bar": {
-        "colours": {"dark_bg": PANEL},
         "misc": _FLAT | {"enable_arrow_buttons": "0"},
     },
-    "vertical_scroll_bar.#sliding_button": {
-        "colours": {"normal_border": PANEL, "hovered_border": PANEL, "active_border": PANEL},
-        "misc": _FLAT | {"border_width": "6"},
-    },
+    "vertical_scroll_bar.#sliding_button": {"misc": _ROUND},
     "drop_down_menu": {"colours": {"dark_bg": _RAISED}, "misc": _FLAT},
     "drop_down_menu.button": {
         "font": _font(13),
