@@ -4,6 +4,7 @@ import numpy as np
 
 import retrolight as rl
 from retrolight.colour import dither
+from retrolight.runtime.gbuffer import relight
 from retrolight.runtime.shading import reference
 
 
@@ -26,6 +27,14 @@ def picture(canvas, sprite, corner=(0, 0), curve=reference.falloff):
     if canvas.dither:
         thresholds = dither.thresholds(canvas.dither, x.shape, corner)
     colors = sprite.pixels[..., :3]
+    if sprite.unshaded is not None and lights:
+        share = sprite.relight * relight.step(settings.ambient) / relight.STEPS
+        changed = (
+            (sprite.unshaded != sprite.indices) & (sprite.pixels[..., 3] == 255) & ~sprite.glow
+        )
+        share = changed[..., None] * (float(share > 0.5) if canvas.palette else share)
+        mixed = colors * (1 - share) + sprite.palette.colors[sprite.unshaded] * share
+        colors = np.rint(mixed).astype(np.uint8)
     if palette := canvas.palette:
         indices = palette.nearest(colors)
         shown = reference.shade_palette(

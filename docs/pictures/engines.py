@@ -13,8 +13,12 @@ from retrolight.export import glsl
 
 IMAGES = Path(__file__).parents[1] / "images"
 ZOOM, CELL = 6, 200
-WARM, BLUE = (1, 0.8, 0.55, 1.6), (0.3, 0.6, 1, 1.6)
-LAMPS = {"lamps": [(-6, 2, 10, 44), (36, 22, 6, 34)], "lamp_colors": [WARM, BLUE], "lamp_count": 2}
+WARM, PINK = (1, 0.8, 0.55, 1.6), (1, 0.25, 0.5, 1.6)
+LAMPS = {
+    "lamps": [(-6, 2, 10, 44), (36, 22, 6, 34)],
+    "lamp_colors": [WARM, PINK],
+    "lamp_count": 2,
+}
 PANELS = {
     "directional": {"lamp_color": (1, 1, 1, 0.9)},
     "point": {"lamp": LAMPS["lamps"][0]},

@@ -38,7 +38,7 @@ def still_life(*lights, **options):
 
 
 def lights():
-    colored = rl.Light((12, 50), 60, color="red"), rl.Light((96, 40), 60, color="dodgerblue")
+    colored = rl.Light((12, 50), 60, color="#ff5010"), rl.Light((96, 40), 60, color="#1048ff")
     cells = [
         still_life(rl.Light((54, 34), 60)),
         still_life(rl.Light((2, 2), 140, direction=-38, spread=44)),

@@ -7,7 +7,11 @@ import pygame
 from PIL import Image, ImageDraw
 
 import retrolight as rl
+from retrolight.apps.demo import art
+from retrolight.apps.demo.room import Room
+from retrolight.apps.demo.stage import SIZE, Controls
 from retrolight.formats.palette.builtin import PALETTES
+from retrolight.runtime.canvas import NIGHT
 
 IMAGES = Path(__file__).parents[1] / "images"
 PAPER = "#6b6f7c"
@@ -68,7 +72,27 @@ def edits():
     return image
 
 
+def grown():
+    """The demo's room, in the colours that it is drawn with and with shades added."""
+
+    def shot(palette, lit):
+        canvas, scene = rl.Canvas(SIZE, palette), Room()
+        scene.enter(canvas, lambda name: art.sheet(name, "db32"))
+        canvas.lights = [rl.Light((150, 110), 130, 40)] * lit
+        canvas.ambient = NIGHT if lit else 1
+        scene.play(Controls((150, 110)), 0)
+        canvas.render(screen := pygame.Surface(SIZE))
+        return Image.frombytes("RGB", SIZE, pygame.image.tobytes(screen, "RGB"))
+
+    own = rl.Palette.load(shot(None, False))
+    image = Image.new("RGB", (2 * SIZE[0] + 4, SIZE[1]), PAPER)
+    for place, palette in enumerate([own, own.with_shades(96)]):
+        image.paste(shot(palette, True), (place * (SIZE[0] + 4), 0))
+    return image.resize((2 * image.width, 2 * image.height), Image.Resampling.NEAREST)
+
+
 def main():
+    grown().save(IMAGES / "palette-shades.png")
     built_ins().save(IMAGES / "palettes.png")
     edits().save(IMAGES / "palette-edits.png")
 

@@ -23,6 +23,8 @@ _OFF_RAMP = 0.017  # for not being on the colour's own ramps
 _UNCHANGED = 0.03  # for leaving the colour as drawn in a light that is...
 _DIM, _BRIGHT = 0.8, 1.2  # ...weaker or stronger than these
 _SICKLY = 0.05  # for shading yellow with green
+_SPECK = 0.25  # for being, in a picture's own colours, a speck that has...
+_SPECK_BORDER = 0.01  # ...less than this share of the other colours' borders
 _STRAY = 1.5  # for each unit of chroma that neither the art nor the light explains...
 _STRAY_ALLOWANCE = 0.016  # ...beyond this much, which is an ordinary hue shift
 _GREYING = 0.66  # for each unit of chroma that it lacks, in the art's hue or the aim's...
@@ -57,7 +59,9 @@ class Chooser:
         self._in_own_hue, self._stray_from_own = self._in_hue_of(lab)
         neighbours = np.full_like(fixed, 1 / len(palette))
         if palette._contacts is not None:
-            neighbours = _TOUCHING * np.sqrt(palette._contacts)
+            neighbours = np.sqrt(palette._contacts * _TOUCHING**2, dtype=np.float32)
+            is_speck = palette._contacts.sum(axis=0) < _SPECK_BORDER
+            self._fixed += np.float32(_SPECK) * (is_speck & (own != own.T))
         rise = lightness[:, None] - lightness  # from each column's colour to each row's
         kinds = self._distances(lab) > _DISTINCT, rise > _DISTINCT, rise < -_DISTINCT
         self._neighbours = np.hstack([kind * neighbours for kind in kinds])

@@ -266,7 +266,7 @@ class Palette:
         return Palette.from_colors(colors).edit(lighter=lighter, darker=darker, lock=locked)
 
     def ramp_file(self) -> bytes:
-        """The content of a ramp file from which `load` makes this palette again.
+        """The content of a ramp file, from which `load` gets these colours, steps and locks again.
 
         >>> Palette.load(["black", "red"]).ramp_file().splitlines()[-1]
         b'#ff0000  #000000  #ff0000  ; 1'

@@ -26,7 +26,7 @@ MAX_COLORS = 256
 MAX_TEXT_BYTES = 1 << 18
 
 
-class Parts(NamedTuple):
+class PaletteParts(NamedTuple):
     """What a `Palette` is made from."""
 
     colors: Colors
@@ -39,24 +39,26 @@ class Parts(NamedTuple):
     """For a picture's own colours, which of them touch: see `census.contacts`."""
 
 
-def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> Parts:
+def from_colors(colors: Iterable[ColorLike], name: str = "the palette") -> PaletteParts:
     """These colours, in this order."""
     if not np.iterable(colors):
         raise RetrolightError(f"palette must be a name, a path or some colours, not {colors!r}")
     array = np.frombuffer(b"".join(map(_entry, colors)), np.uint8).reshape(-1, 3)
     if not 1 <= len(array) <= MAX_COLORS:
         raise RetrolightError(f"{name} has {len(array)} colours; give it from 1 to {MAX_COLORS}")
-    return Parts(array, np.stack(ramps.derive(array)), np.zeros(len(array), bool))
+    return PaletteParts(array, np.stack(ramps.derive(array)), np.zeros(len(array), bool))
 
 
-def from_art(pixels: Pixels, table: Colors | None = None) -> Parts:
+def from_art(pixels: Pixels, table: Colors | None = None) -> PaletteParts:
     """The colours that an RGBA picture is painted in; for indexed art, its whole colour table."""
     colors, areas = quantise(pixels, MAX_COLORS)
     if not len(colors):
         return from_colors(["black"] if table is None else table)
     steps = np.stack(ramps.derive_for_art(colors, areas))
     if table is None:
-        return Parts(colors, steps, np.zeros(len(colors), bool), contacts=_contacts(pixels, colors))
+        return PaletteParts(
+            colors, steps, np.zeros(len(colors), bool), contacts=_contacts(pixels, colors)
+        )
     # What is drawn keeps to its own ramps, so that it lights like the same art saved in RGBA.
     whole = from_colors(table)
     own = nearest(colors, table)
@@ -66,7 +68,7 @@ def from_art(pixels: Pixels, table: Colors | None = None) -> Parts:
     return whole._replace(contacts=_contacts(pixels, table))
 
 
-def from_picture(pixels: Pixels) -> Parts:
+def from_picture(pixels: Pixels) -> PaletteParts:
     """Swatches, or else art."""
     if pixels.dtype != np.uint8 or pixels.shape[2] not in (3, 4):
         raise RetrolightError(
@@ -83,7 +85,7 @@ def is_text(path: Path) -> bool:
     return reader(path) in (None, "art.atlas") and path.suffix.lower() != ".act"
 
 
-def from_file(path: Path) -> Parts:
+def from_file(path: Path) -> PaletteParts:
     """A palette file, a ramp file, a picture or a cart."""
     if (colors := adobe.read(path)) is not None:
         return from_colors(colors, str(path))
@@ -106,7 +108,7 @@ def _entry(color: ColorLike) -> bytes:
     return bytes(parsed)
 
 
-def _from_art_file(path: Path) -> Parts:
+def _from_art_file(path: Path) -> PaletteParts:
     art = read_art(path, Layout(key="none"))  # a magenta swatch is a colour, not a background
     if reader(path) != "art.image" and art.colors is not None:
         return from_colors(art.colors)
@@ -116,7 +118,7 @@ def _from_art_file(path: Path) -> Parts:
     return from_art(art.pixels, art.colors)
 
 
-def _from_text(path: Path) -> Parts:
+def _from_text(path: Path) -> PaletteParts:
     text = read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig", "replace")
     if "\0" in text:
         raise RetrolightError(f"{path} is not UTF-8 text; save it as a .hex, a .gpl or a PNG")
@@ -126,7 +128,7 @@ def _from_text(path: Path) -> Parts:
     return from_colors(palette_file.decode(lines), str(path))
 
 
-def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> Parts:
+def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> PaletteParts:
     listed = [row.color for row in rows.values()]
     colors, derived, locked, *_ = from_colors(listed, name)
     steps = derived.copy()
@@ -139,4 +141,4 @@ def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> Parts
                 raise line.error(f"#{step.hex()} is not in the palette; give it a line of its own")
             table[index] = index if step == row.color else listed.index(step)
     check(colors, steps, list(rows))
-    return Parts(colors, steps, locked, steps != derived)
+    return PaletteParts(colors, steps, locked, steps != derived)

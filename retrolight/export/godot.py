@@ -60,7 +60,7 @@ def export(
     files[own / "frames.tscn"] = _animated_node(name, next(iter(animations)))
     # These are the user's to edit, so they hold no fact about the art that could go stale.
     starters = {
-        own / "banded.tres": _material(name, "banded", [], lit.uniforms),
+        own / "banded.tres": _material(name, "banded", ["ramps"], lit.uniforms),
         own / "palette.tres": _palette_material(name, lit),
         own / "sprite.tscn": _sprite(name, on_palette),
         own / "light.tscn": _light(lit),

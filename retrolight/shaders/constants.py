@@ -15,6 +15,10 @@ SHININESS = 32
 """The exponent of Blinn's highlight. A power of two, so that squaring reaches it."""
 GLOW_ENERGY = 1.3
 """The energy of the light beside a sheet of white glowing pixels."""
+RELIGHT_STEPS = 6
+"""Steps from the art as drawn to the art without the light that was painted in."""
+RELIGHT_AMBIENT = 0.4
+"""In an ambient no brighter than this, the painted light gives way completely."""
 
 UNIT = 40
 """On the palette path light is counted in whole numbers, and this much is a light of 1."""

@@ -53,6 +53,20 @@ vec3 rl_shoulder(vec3 total, bool even) {
     return even ? min(total, 2.0 - 1.0 / max(total, 1.0)) : total;
 }
 
+// How far the light that was painted into the art gives way to lamps, in an ambient. `most` is
+// the sheet's relight setting, which is green in column 1 of its ramps.
+float rl_relight(vec3 unlit, float most) {
+    float share = min((1.0 - dot(unlit, vec3(1.0 / 3.0))) / (1.0 - RL_RELIGHT_AMBIENT), 1.0);
+    return most * floor(RL_RELIGHT_STEPS * max(share, 0.0) + 0.5) / RL_RELIGHT_STEPS;
+}
+
+// The palette index of a pixel without its painted light, from a texel of the index texture. How
+// far green is below 255, and the top bit of blue, say how many places on it is.
+float rl_unshaded(vec3 cell) {
+    float onward = 2.0 * floor(255.5 - cell.g * 255.0) + step(0.5, cell.b);
+    return mod(floor(cell.r * 255.0 + 0.5) + (cell.g > 0.5 ? onward : 0.0), 256.0);
+}
+
 float rl_largest(vec3 color) {
     return max(max(color.r, color.g), color.b);
 }

@@ -1,9 +1,9 @@
 // One pixel of the palette path, for an engine that draws a sprite and all its lights in one pass.
 // It reads the uniforms lamps, lamp_colors, lamp_count, ambient, bands, linear, dither and sectors.
 
-// `cell` is a texel of the index texture, and `lean` the way that the pixel's face looks. All the
-// light, the ambient too, is multiplied by `dimming`.
-vec3 rl_palette(vec2 pixel, vec2 cell, vec2 lean, float dimming) {
+// `cell` is a texel of the index texture, and `lean` the way that the pixel's face looks. `relight`
+// is from rl_relight. All the light, the ambient too, is multiplied by `dimming`.
+vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) {
     bool even = linear == 0.0;
     vec4 weights = rl_weights(lean, sectors);
     float threshold = bands > 0.0 ? rl_dither(pixel, dither) : 0.0;
@@ -30,8 +30,9 @@ vec3 rl_palette(vec2 pixel, vec2 cell, vec2 lean, float dimming) {
     float band = rl_band(pools, bands, even, threshold);
     vec3 tint = rl_tint(pools);
 
+    float row = relight > 0.503 ? rl_unshaded(cell) : floor(cell.r * 255.0 + 0.5);
+
     // Climb from the ambient to this band, and skip any shade that is darker than the one before.
-    float row = floor(cell.r * 255.0 + 0.5);
     vec3 shade = vec3(0.0);
     for (float below = 0.0; below <= RL_MOST_BANDS; below += 1.0) {
         if (below > band) {

@@ -55,3 +55,11 @@ def test_an_edited_file_is_used_and_never_overwritten(ramps, tmp_path):
 def test_a_name_that_could_not_be_read_back_is_refused(ramps, tmp_path):
     assert ".ramps" in ramps("pico8", "-o", "ramps.png")[0]
     assert not any(tmp_path.iterdir())
+
+
+def test_shades_grows_the_palette_that_is_written(ramps):
+    assert ramps("pico8", "--shades", "40", "-o", "big.ramps")[0] == 0
+    assert (
+        Palette.load("big.ramps").ramp_file() == Palette.load("pico8").with_shades(40).ramp_file()
+    )
+    assert "16 to 256" in str(ramps("pico8", "--shades", "8")[0])

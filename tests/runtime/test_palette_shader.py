@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retrolight as rl
+from benchmarks import look
 from retrolight import faces
 from retrolight.colour.oklab import oklab
 from retrolight.runtime.shading.palette.encoding import encoding_for
@@ -152,3 +153,93 @@ def test_a_palette_of_256_colours(palette_kit):
     assert (palette_kit.render(canvas).reshape(-1, 3) == colors).all()
     canvas.ambient, canvas.lights = 0.1, [rl.Light((8, 8), 12, color="blue")]
     assert on_palette(palette_kit.render(canvas), palette)
+
+
+@pytest.mark.parametrize("name", ["pico8", "db32"])
+@pytest.mark.parametrize("color", [(255, 204, 140), "red", "skyblue", "green"])
+def test_more_light_never_gives_a_darker_pixel(palette_kit, name, color):
+    palette_kit.palette = palette = rl.Palette.load(name)
+    canvas = palette_kit.canvas((90, len(palette)), bands=None)
+    for row, drawn in enumerate(palette.colors.tolist()):
+        canvas.fill(drawn, (0, row, 90, 1))
+    canvas.lights = [rl.Light((0, 16), 80, 500, color, 2)]
+    lightness = oklab(palette_kit.render(canvas))[..., 0]
+    assert (np.diff(lightness) <= 0).all() and (lightness[:, 0] > lightness[:, -1]).mean() > 0.5
+
+
+def test_each_side_of_a_sprite_takes_the_colour_of_the_light_that_it_faces(palette_kit):
+    canvas = palette_kit.canvas((60, 1), ambient=0.1)
+    canvas.lights = [rl.Light((0, 0), 90, color="red"), rl.Light((59, 0), 90, color="green")]
+    canvas.blits([(palette_kit.block((1, 1), face=n), (x, 0)) for n, x in [(5, 29), (1, 30)]])
+    assert palette_kit.render(canvas)[0, 29:31].argmax(axis=1).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("dither", [None, "bayer4"])
+@pytest.mark.parametrize("overlap", ["add", "max"])
+def test_a_far_light_of_another_colour_changes_nothing_here(palette_kit, dither, overlap):
+    canvas = palette_kit.canvas((160, 64), dither=dither, overlap=overlap, height_shadows=True)
+    canvas.blit(palette_kit.noise((96, 64)))
+    canvas.blit(palette_kit.noise().upright(), (30, 20))
+    canvas.lights = [rl.Light((20, 30), 50), rl.Light((50, 50), 45)]
+    for lights in canvas.lights, canvas.lights[:1]:
+        canvas.lights = [*lights]
+        alone = palette_kit.render(canvas)
+        canvas.lights.append(rl.Light((150, 30), 30, color="blue"))
+        assert (palette_kit.render(canvas)[:, :100] == alone[:, :100]).all()
+
+
+def test_dither_mixes_two_colours_in_proportion(palette_kit):
+    palette_kit.palette = GREYS
+    canvas, means = palette_kit.canvas((8, 8), ambient=0, bands=2, dither="bayer8"), []
+    for energy in np.linspace(0.5, 1.5, 6):
+        canvas.lights = [rl.Sun(elevation=90, energy=energy)]
+        frame = palette_kit.render(canvas)
+        assert len(np.unique(frame)) == 2
+        means.append(frame.mean())
+    assert (np.diff(means) > 0).all()
+
+
+def test_the_ambient_and_daylight_can_change_between_frames(palette_kit):
+    canvas, sprite = palette_kit.canvas((24, 20)), palette_kit.noise(holes=False)
+    canvas.lights = [rl.Light((5, 5), 30), rl.Light((20, 15), 20, color="skyblue")]
+    canvas.blit(sprite)
+    for name, value in ("ambient", "darkred"), ("daylight", 0.5), ("banding", "linear"):
+        setattr(canvas, name, value)
+        same = (palette_kit.render(canvas) == formulas.picture(canvas, sprite)).all(axis=2)
+        assert same.mean() > 0.99
+    canvas.daylight = 1
+    assert (palette_kit.render(canvas) == sprite.pixels[..., :3]).all()
+
+
+@pytest.mark.parametrize("colors", [["red"], ["red", "blue"]])
+def test_a_sprites_own_locks_hold_under_coloured_light(palette_kit, colors):
+    grey = palette_kit.block((4, 4), palette="pico8")
+    canvas = palette_kit.canvas((8, 4))
+    canvas.blits([(grey.with_ramps(PICO8.edit(lock=[6])), (0, 0)), (grey, (4, 0))])
+    canvas.lights = [rl.Light((4, 2), color=color, energy=1) for color in colors]
+    frame = palette_kit.render(canvas)
+    assert (frame[:, :4] == PICO8.colors[6]).all() and (frame[:, 4:] != PICO8.colors[6]).any()
+
+
+def test_hundreds_of_sprites_with_their_own_ramps_each_keep_to_them(palette_kit):
+    palette_kit.palette = palette = rl.Palette.load([(n, n, n) for n in range(0, 256, 8)])
+    white = palette_kit.block((1, 1), (248, 248, 248), palette=palette)
+    steps = [(low, high) for low in range(1, 31) for high in range(low + 1, 31)]
+    canvas, other = (palette_kit.canvas((len(steps), 1), ambient=0.5) for _ in range(2))
+    before = palette_kit.render(other)
+    for x, (low, high) in enumerate(steps):
+        canvas.blit(white.with_ramps(palette.edit(ramps=[[0, low, high, 31]])), (x, 0))
+    shown = palette_kit.render(canvas)[0, :, 0] // 8
+    assert all(n in (low, high, 31) for n, (low, high) in zip(shown, steps, strict=True))
+    assert all(
+        n == 15 for n, ramp in zip(shown, steps, strict=True) if 15 in ramp and 16 not in ramp
+    )
+    assert (palette_kit.render(other) == before).all()
+
+
+@pytest.mark.parametrize("name", ["own colours", "own, with 64 shades", "db32", "pico8"])
+def test_other_peoples_sprites_keep_their_drawing_and_gain_form(corpus, name):
+    found = look.means(sorted((corpus / "drawn").glob("*.png")), name)
+    assert found["halo"] <= 0.02 and found["night"] <= 0.02 and found["colour"] <= 0.03
+    assert found["merged"] <= (0.03 if "shades" in name else 0.1)
+    assert found["form"] >= (0.4 if "shades" in name else 0.2)

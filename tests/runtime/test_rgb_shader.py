@@ -108,3 +108,37 @@ def test_specular_is_a_banded_blinn_highlight(rgb_kit):
     assert (abs(formulas.picture(canvas, sprite) - expected).max(axis=2) <= 1).mean() > 0.995
     assert (glint > 0).mean() > 0.01
     assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() > 0.985
+
+
+@pytest.mark.parametrize("bands", [3, 6, None])
+def test_linear_banding_is_the_published_formula(rgb_kit, bands):
+    sprite = rgb_kit.noise((96, 64), holes=False)
+    canvas = rgb_kit.canvas(ambient=(61, 64, 84), bands=bands, banding="linear")
+    canvas.lights = [rl.Light((40, 30)), rl.Light((50, 35))]
+    canvas.blit(sprite)
+    total = np.array([61, 64, 84]) / 255
+    for light in canvas.lights:
+        v = vectors((64, 96), light)
+        lit = np.clip(1 - np.hypot(v[..., 0], v[..., 1]) / 70, 0, 1) ** 1.2
+        lit *= np.maximum((sprite.normals * v).sum(axis=2) / np.linalg.norm(v, axis=2), 0)
+        lit = np.ceil(lit * bands) / bands if bands else lit
+        total = total + lit[..., None] * np.array([255, 204, 140]) / 255 * 1.6
+    expected = np.rint(sprite.pixels[..., :3] * total).clip(0, 255)
+    assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 1).mean() >= 0.99
+
+
+def test_even_bands_are_rings_of_like_width_with_a_soft_rim(rgb_kit):
+    canvas = rgb_kit.canvas((80, 1))
+    canvas.fill((120, 120, 120))
+    canvas.lights = [rl.Light((0, 0))]
+    reds, widths = np.unique(rgb_kit.render(canvas)[0, :, 0], return_counts=True)
+    assert len(reds) == 7 and widths[1:].max() <= 14 and widths[1:].min() >= 7
+    assert reds[1] - reds[0] < 8
+
+
+def test_four_torches_do_not_burn_brown_to_white(rgb_kit):
+    canvas = rgb_kit.canvas()
+    canvas.fill((130, 85, 55))
+    canvas.lights = [rl.Light((40, 30)) for _ in range(4)]
+    red, green, blue = rgb_kit.render(canvas)[30, 40]
+    assert 200 < red < 255 and green < 0.7 * red and blue < 0.5 * red

@@ -7,6 +7,7 @@ import pygame
 import pytest
 
 import retrolight as rl
+from retrolight.assets.picture import Picture
 from retrolight.errors import RetrolightError
 
 
@@ -61,6 +62,20 @@ def sheet_file(cobbles):
         return path
 
     return save
+
+
+@pytest.fixture(scope="module")
+def painted_light():
+    """Every picture has unshaded colours, whatever the bake finds: a pattern of other indices."""
+
+    def unshaded(picture):
+        y, x = np.indices(picture.indices.shape)
+        return ((picture.indices + x // 3 * (y % 3 == 0)) % len(picture.palette)).astype(np.uint8)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Picture, "unshaded", property(unshaded))
+        patch.setattr(Picture, "relight", 0.8)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,8 @@ from retrolight.export import glsl
 from retrolight.runtime.sources import DirectionalSource
 from tests import formulas
 
+pytestmark = pytest.mark.usefixtures("painted_light")
+
 DIALECTS = ["gl330", "webgl"]
 PLAIN = [rl.Light((20, 15)), rl.Light((70.7, 50.2), radius=41.5, height=9, energy=1)]
 MIXED = [rl.Light((20, 15), color="red"), rl.Light((70, 50), color=(80, 160, 255)), rl.Sun(0, 30)]
@@ -134,16 +136,30 @@ def wide(color="white", energy=1.0):
 
 # Each scene makes one rule of lighting.glsl decide a large share of the pixels.
 RULES = {
-    "highlight steps": ([wide(energy=2), rl.Sun(90, 10, energy=0.8)], {"ambient": 0.9}),
-    "tint takes over": ([wide("red"), rl.Sun(color="red", energy=0.1)], {"ambient": 0.4}),
+    "shoulder": ([wide(energy=2), rl.Sun(90, 10, energy=0.8)], {"ambient": 0.9}),
+    "linear": ([wide(energy=2), rl.Sun(90, 10, "red", 0.8)], {"banding": "linear"}),
+    "one tint makes one pool": ([wide("red"), rl.Sun(color="red", energy=0.1)], {"ambient": 0.4}),
     "tints mix": ([wide("blue"), rl.Sun(color="green", energy=0.4)], {"ambient": 0.1}),
-    "pale and warm is white": ([wide((255, 196, 132))], {}),
-    "too orange to be white": ([wide((255, 185, 132))], {}),
-    "too yellow to be white": ([wide((255, 230, 120))], {}),
+    "a pool is added once": ([wide("red"), wide("cyan", 0.5), wide("red", 0.3)], {}),
     "coloured ambient": ([wide(energy=0.4)], {"ambient": (30, 200, 90)}),
-    "sides saturate": ([wide(energy=4)], {"ambient": 0.2}),
+    "painted light half gives way": ([wide()], {"ambient": 0.7}),
+    "painted light stays with no lamps": ([], {}),
+    "sides saturate": ([wide(energy=4), rl.Sun(0, 20, energy=1)], {"ambient": 0.2}),
+    "low light": ([rl.Sun(20, 8, energy=2)], {}),
     "glint": ([wide(), rl.Sun(40, 50, energy=0.5)], {"specular": 1.0}),
 }
+
+
+@pytest.mark.parametrize("palette", [None, "db32"])
+@pytest.mark.parametrize("bands", [None, 12])
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule != "glint"])
+def test_the_canvas_follows_each_rule(ramp_sheet, frame, agreement, rule, bands, palette):
+    sprite, (lights, options) = ramp_sheet[1], RULES[rule]
+    canvas = rl.Canvas(sprite.size, palette, bands=bands, **options)
+    canvas.lights = lights
+    canvas.blit(sprite)
+    shown = sprite.pixels[..., 3] > 0
+    assert agreement(frame(canvas)[shown], formulas.picture(canvas, sprite)[shown]) >= 0.985
 
 
 @pytest.mark.parametrize("palette", [None, "db32"])
@@ -154,6 +170,7 @@ def test_each_rule_of_the_lighting_matches(device, ramp_sheet, agreement, rule, 
     canvas = rl.Canvas(sprite.size, palette, bands=bands, **options)
     canvas.lights = lights
     uniforms = {"ambient": tuple(np.divide(canvas.ambient, 255)), "specular": canvas.specular}
+    uniforms["linear"] = float(canvas.banding == "linear")
     shader = "palette" if palette else "banded"
     picture = draw(device, folder, "gl330", shader, **lamps(lights), bands=bands or 0, **uniforms)
     shown = picture[..., 3] > 0

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ import retrolight as rl
 from retrolight import shaders
 from retrolight.export import godot
 from tests import formulas
+
+pytestmark = pytest.mark.usefixtures("painted_light")
 
 NAME = "Zoë's 'big' [rock]; #1 100%"
 SOURCE_NAME = NAME if os.name == "nt" else NAME.replace("'big'", '"big"')  # Windows forbids "
@@ -44,6 +47,11 @@ SCENES = {
     "coloured": {"lights": COLORED},
     "sun": {"lights": [rl.Sun(-30, 35)]},
     "dither": {"sprite": DITHER, "options": {"dither": "bayer4", "bands": 3}, "camera": (-9, -7)},
+    "linear": {
+        "sprite": {"material:shader_parameter/linear": "1.0"},
+        "options": {"banding": "linear"},
+        "lights": SEVERAL,
+    },
     "glint": {
         "sprite": {"material:shader_parameter/specular": "0.5"},
         "options": {"specular": 0.5},
@@ -90,7 +98,7 @@ UNLIKE_THE_CANVAS = {
     "scaled node": {"sprite": {"scale": "Vector2(2, 2)"}},
     "shadow": {"wall": True, "zoom": 4, "lights": [rl.Light((10, 20))]},
     "own texture": {"own_texture": True},
-    "unlit": {"lights": []},
+    "unlit": {"node": {"energy": "0.0"}},
     "subtract": {"node": {"blend_mode": "1"}},
     "negative": {"node": {"energy": str(-ONE[0].energy)}},
     "mix": {"node": {"blend_mode": "2"}},
@@ -224,7 +232,10 @@ def test_lights_subtract_and_mix(shots, material):
 
 def test_godots_own_shadows_fall_on_whole_pixels(shots, source):
     picture = shrunk(np.asarray(Image.open(shots / "shadow banded.png")), 4)
-    unlit = rl.load_sheet(source)[1].pixels[..., :3] * (np.array(rl.Canvas((1, 1)).ambient) / 255)
+    sprite = rl.load_sheet(source, palette="pico8")[1]
+    canvas = rl.Canvas((1, 1))
+    canvas.lights = [rl.Light(energy=0)]
+    unlit = formulas.picture(canvas, sprite)
     assert picture[32, 30, :3] == pytest.approx(unlit[24, 6], abs=1)
     assert picture[16, 30, :3].sum() > 1.5 * unlit[8, 6].sum()
 
@@ -263,6 +274,22 @@ def test_no_parameter_has_the_name_of_a_uniform(material):
     uniforms = set(re.findall(r"^uniform \w+ (\w+)", text, re.MULTILINE))
     assert "bands" in uniforms
     assert not uniforms & set(re.findall(r"\b(?:float|vec\d|mat2) (\w+)[,)]", text))
+
+
+def test_a_sheet_from_0_1_is_still_lit_once_another_refreshes_the_shaders(source, tmp_path):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "assets/stored_by_0.1.zip") as archive:
+        archive.extractall(tmp_path)
+    project = tmp_path / "godot"
+    sprite = project / "retrolight/pot/sprite.tscn"
+    sprite.write_bytes(sprite.read_bytes().replace(b"banded.tres", b"palette.tres"))
+    godot.export(source, project, {})
+    run_godot(project, "--import", renderer=None)
+    scene = "res://retrolight/pot/example.tscn"
+    run_godot(project, "--write-movie", tmp_path / "shot.png", "--quit-after", "1", scene)
+    shot = np.asarray(Image.open(min(tmp_path.glob("shot*.png"))))[..., :3].reshape(-1, 3)
+    colors = np.asarray(Image.open(project / "retrolight/pot/pot_ramps.png"))[:, 0, :3]
+    shown = {*map(bytes, np.unique(shot, axis=0))} - {bytes(shot[0])}
+    assert len(shown) > 1 and shown <= {*map(bytes, colors)}
 
 
 def test_exporting_again_refreshes_the_art_and_keeps_edited_materials(source, tmp_path):

@@ -75,8 +75,7 @@ def lighting(**given: Any) -> LightSettings:
 
 def textures(source: Path, picture: Picture) -> Textures:
     """The file's own layout is kept, unless it is an atlas that turns or trims its frames."""
-    cells = np.dstack([picture.indices, ~picture.glow * np.uint8(255), picture.faces])
-    planes = [picture.pixels, _normal_map(picture), picture.faces, cells]
+    planes = [picture.pixels, _normal_map(picture), picture.faces, _cells(picture)]
     frames = picture.frames
     if any(frame.turned or frame.trimmed for frame in frames):
         frames, planes = _unpacked(frames, planes)
@@ -88,7 +87,8 @@ def textures(source: Path, picture: Picture) -> Textures:
             f"{source} makes a {width}x{height} texture, and engines stop at {LARGEST}; split it"
         )
     table = ramps(picture.palette)
-    table[:, 1, 2] = picture.face_count  # Godot's shader reads it here, where it cannot go stale
+    # The shaders read these facts here, where they cannot go stale.
+    table[:, 1, 1:] = round(255 * picture.relight), picture.face_count
     files = {
         "art": encode_png(pixels),
         "normals": encode_png(normals),
@@ -113,6 +113,16 @@ def ramps(palette: Palette) -> Colors:
     table[:count, 0] = palette.colors
     table[:, 2:, 0], table[:, 2:, 1] = shown, shades.ranks[shown]
     return table
+
+
+def _cells(picture: Picture) -> Colors:
+    """The index texture: each pixel's index, whether it glows, its face, and its unshaded index."""
+    indices, glow = picture.indices, picture.glow
+    plain = indices if picture.unshaded is None else picture.unshaded
+    changed = (plain != indices) & (picture.pixels[..., 3] == 255) & ~glow
+    onward = (plain - indices) * changed  # wraps round at 256
+    cells = np.dstack([indices, (255 - onward // 2) * ~glow, picture.faces + onward % 2 * 128])
+    return cells.astype(np.uint8)
 
 
 def _normal_map(picture: Picture) -> Colors:

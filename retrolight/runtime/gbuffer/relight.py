@@ -13,12 +13,11 @@ import pygame
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.shaders.constants import RELIGHT_AMBIENT, RELIGHT_STEPS
 from retrolight.sprite.sprite import Sprite
 
-STEPS = 6
+STEPS = RELIGHT_STEPS
 """From the art as drawn (0) to unshaded."""
-
-_DARK = 0.4  # in an ambient no brighter than this, the lights do all the shading
 
 
 def step(ambient: Rgb) -> int:
@@ -27,7 +26,7 @@ def step(ambient: Rgb) -> int:
     >>> [step((grey, grey, grey)) for grey in (60, 180, 255)]
     [6, 3, 0]
     """
-    return round(STEPS * min((1 - sum(ambient) / 765) / (1 - _DARK), 1))
+    return round(STEPS * min((1 - sum(ambient) / 765) / (1 - RELIGHT_AMBIENT), 1))
 
 
 class RelitColors(dict[int, pygame.Surface]):

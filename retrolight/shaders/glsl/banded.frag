@@ -20,5 +20,5 @@ void main() {
         light += color * lit;
         glint += color * sign(lit) * rl_specular(normal, ray, bands);
     }
-    frag_color = exposed(light, glint * specular);
+    frag_color = exposed(light, glint * specular, lamp_count > 0);
 }

@@ -3,8 +3,6 @@
 #include "glsl/lamps.glsl"
 uniform sampler2D faces;   // NAME_faces.png, the normal sprite
 uniform float sectors;     // how many faces it has
-uniform sampler2D ramps;   // NAME_ramps.png
-uniform vec2 ramps_size;   // in pixels
 
 #include "glsl/sprite.glsl"
 
@@ -14,6 +12,7 @@ uniform vec2 ramps_size;   // in pixels
 
 void main() {
     vec2 lean = turned(rl_normal(texture(faces, uv).rgb).xy);
-    vec3 shade = rl_palette(world_pixel(), texture(indices, uv).rg, lean, 1.0);
+    float relight = lamp_count > 0 ? sheet_relight() : 0.0;
+    vec3 shade = rl_palette(world_pixel(), texture(indices, uv).rgb, lean, relight, 1.0);
     frag_color = vec4(shade, step(0.5, texture(art, uv).a)); // a blend would leave the palette
 }

@@ -4,6 +4,8 @@
 in vec2 uv;                // (0, 0) is the top left of the sheet
 uniform sampler2D art;     // NAME.png
 uniform sampler2D indices; // NAME_index.png: red is the palette index; green is 0 where it glows
+uniform sampler2D ramps;   // NAME_ramps.png: the palette and its shades
+uniform vec2 ramps_size;   // in pixels
 uniform vec2 size;         // of the sheet, in pixels
 uniform vec3 ambient;      // the light where no lamp reaches
 uniform float linear;      // 0 for even bands and a shoulder on bright light; 1 for neither
@@ -15,6 +17,10 @@ uniform vec2 flip;         // 1 on each axis that is mirrored about the pivot
 uniform float angle;       // radians anticlockwise about the pivot, after the flip
 
 #include "lighting.glsl"
+
+float sheet_relight() {
+    return rl_relight(ambient, texture(ramps, vec2(1.5, 0.5) / ramps_size).g);
+}
 
 // A direction on the sheet as one in the world. Both have y up.
 vec2 turned(vec2 direction) {

@@ -8,11 +8,13 @@ varying vec2 lit_pixel;
 varying vec3 lit_normal;
 varying float takes_light;
 varying vec3 shoulder;
+varying vec3 modulation;
 
 uniform float specular : hint_range(0.0, 4.0) = 0.0;
 
 void vertex() {
     world = (MODEL_MATRIX * vec4(VERTEX, 0.0, 1.0)).xy;
+    modulation = COLOR.rgb;
     to_screen = vec4(CANVAS_MATRIX[0].xy, CANVAS_MATRIX[1].xy);
     screen_origin = CANVAS_MATRIX[3].xy;
 }
@@ -38,7 +40,13 @@ void fragment() {
     lit_normal = vec3(turned(normal.xy, axes), normal.z);
     shoulder = linear == 0.0 ? share_under_shoulder(pixel, lit_normal) : vec3(1.0);
     SHADOW_VERTEX = mat2(to_screen.xy, to_screen.zw) * (pixel + 0.5) + screen_origin;
-    bool glows = texture(SPECULAR_SHININESS_TEXTURE, UV).g < 0.5;
+    vec3 cell = texture(SPECULAR_SHININESS_TEXTURE, UV).rgb;
+    float row = rl_unshaded(cell);
+    if (row != round(cell.r * 255.0)) {
+        vec4 unshaded = texture(ramps, vec2(0.5, row + 0.5) / vec2(textureSize(ramps, 0)));
+        COLOR.rgb = mix(COLOR.rgb, unshaded.rgb * modulation, unshaded.a * scene_relight());
+    }
+    bool glows = cell.g < 0.5;
     takes_light = glows ? 0.0 : 1.0;
     if (glows) {
         COLOR.rgb /= max(ambient, 1e-4); // Godot multiplies by the CanvasModulate next

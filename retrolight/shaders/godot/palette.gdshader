@@ -6,7 +6,6 @@ render_mode unshaded;
 #include "godot/sprite.gdshaderinc"
 varying vec4 modulation;
 
-uniform sampler2D ramps : filter_nearest;
 uniform float sectors = 8.0; // how many faces there are, for ramps that do not say
 
 // Facts about the sheet come from its ramps, which every export refreshes. A material that you have
@@ -74,10 +73,11 @@ void fragment() {
     vec2 texel = UV / TEXTURE_PIXEL_SIZE;
     mat2 axes = texel_axes(texel, world);
     vec3 cell = texture(SPECULAR_SHININESS_TEXTURE, UV).rgb;
-    float face = round(cell.b * 255.0);
+    float face = mod(round(cell.b * 255.0), 128.0);
     float angle = (face - 1.0) * TAU / sectors;
     vec2 lean = turned(vec2(cos(angle), sin(angle)) * sign(face), axes);
     vec2 pixel = world_pixel(texel, world, axes);
-    vec3 shade = rl_palette(pixel, cell.rg, lean, all_add ? 1.0 : share_left(pixel, lean));
+    float dimming = all_add ? 1.0 : share_left(pixel, lean);
+    vec3 shade = rl_palette(pixel, cell, lean, scene_relight(), dimming);
     COLOR = modulation * vec4(shade, step(0.5, texture(TEXTURE, UV).a));
 }

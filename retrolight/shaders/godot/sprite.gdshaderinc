@@ -4,7 +4,9 @@
 //
 // The CanvasTexture's specular slot holds NAME_index.png, which then follows the art into a TileSet.
 // Red is the palette index, green is 0 where a pixel glows, and blue is the normal sprite's code.
+// The spare bits of green and blue lead to the unshaded colour: see rl_unshaded.
 
+uniform sampler2D ramps : filter_nearest, hint_default_transparent; // the palette and its shades
 uniform float bands : hint_range(0.0, 32.0, 1.0) = 6.0; // 0 is smooth
 uniform float linear : hint_range(0.0, 1.0, 1.0) = 0.0; // 1 is banding="linear"
 uniform float dither : hint_range(0.0, 64.0, 2.0) = 0.0; // Bayer 2, 4 or 8; 64 for noise
@@ -24,6 +26,11 @@ uniform vec3 ambient = vec3(1.0);
 group_uniforms;
 
 varying vec2 world;
+
+float scene_relight() {
+    float most = texelFetch(ramps, ivec2(1, 0), 0).g;
+    return lamp_count + subtract_count > 0 ? rl_relight(ambient, most) : 0.0;
+}
 
 // What a step of one texel, right and down, is in the world. It holds every flip and turn, whether
 // that is the node's, its parent's or a tile's.

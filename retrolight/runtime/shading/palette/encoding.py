@@ -25,6 +25,8 @@ from retrolight.runtime.planes import Words
 from retrolight.sprite.sprite import Sprite
 
 ROW_BITS = 9
+"""The low bits are left for a darkness (up to 255) and the flat flag (256), so that a colour word
+plus those two is an index into the table."""
 
 _Ramps: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 """A colour and the steps below it; the same colour and the steps above it."""
@@ -41,9 +43,9 @@ class PaletteEncoding:
         self.pixels = planes.pack(palette.colors)
         self.darkest = self.pixels[oklab(palette.colors)[:, 0].argmin()]
         self.rows = len(palette)
-        self._guests: dict[_Ramps, int] = {}
-        self._guest_steps = np.zeros((2, 0, 1), np.uint8)
-        """`_guests` as tables of shadows and of highlights. It may lack the newest."""
+        self._extra_rows: dict[_Ramps, int] = {}
+        self._extra_steps = np.zeros((2, 0, 1), np.uint8)
+        """`_extra_rows` as tables of shadows and of highlights. It may lack the newest."""
         self._decoded: dict[tuple[float, int], Words] = {}
 
     def shades(self, lights: NDArray[np.float64], rows: int) -> Indices:
@@ -51,12 +53,12 @@ class PaletteEncoding:
         table, places = shades_of(self.palette), place_of(lights)
         shown = table.at(places)
         if rows > len(self.palette):
-            shown = np.concatenate([shown, self._guest_shades(places, rows)], axis=-1)
+            shown = np.concatenate([shown, self._extra_shades(places, rows)], axis=-1)
         return table.rising(shown)
 
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         if sprite and sprite.own_ramps:
-            rows = self._guest_rows(sprite)
+            rows = self._rows_for_own_ramps(sprite)
         elif sprite and np.array_equal(sprite.palette.colors, self.palette.colors):
             rows = sprite.indices.astype(np.uint32)
         elif pixels.shape[2:] == (4,):  # a whole picture, whose shades should stay apart
@@ -94,42 +96,48 @@ class PaletteEncoding:
             own = (
                 np.arange(len(self.palette)) if level == 1 else shades(self.palette, [level])[:, 0]
             )
-            guests = self._guest_shades(place_of(np.full((1, 3), level)), self.rows)[0]
-            self._decoded[level, self.rows] = self.pixels[np.concatenate([own, guests])]
+            extra = self._extra_shades(place_of(np.full((1, 3), level)), self.rows)[0]
+            self._decoded[level, self.rows] = self.pixels[np.concatenate([own, extra])]
         return planes.lookup(self._decoded[level, self.rows], colors >> np.uint32(ROW_BITS))
 
-    def _guest_rows(self, sprite: Sprite) -> Words:
+    def _rows_for_own_ramps(self, sprite: Sprite) -> Words:
         """A row for each pixel of a sprite with its own ramps. Equal ramps share a row."""
-        guest, own = sprite.palette, self.palette
-        same = np.array_equal(guest.colors, own.colors)
-        ours = np.arange(len(own), dtype=np.uint8) if same else own.nearest(guest.colors)
+        theirs, own = sprite.palette, self.palette
+        same = np.array_equal(theirs.colors, own.colors)
+        ours = np.arange(len(own), dtype=np.uint8) if same else own.nearest(theirs.colors)
         rows = ours.astype(np.uint32)
         for index in np.flatnonzero(np.bincount(sprite.indices.ravel())).tolist():
-            ramps, twin = _ramps(guest, index, ours), ours[index]
-            if ramps != _ramps(own, twin) or (guest._edited[:, index] > own._edited[:, twin]).any():
-                rows[index] = self._guests.setdefault(ramps, len(own) + len(self._guests))
-        self.rows = len(own) + len(self._guests)
+            ramps, nearest = _ramps(theirs, index, ours), ours[index]
+            if (
+                ramps != _ramps(own, nearest)
+                or (theirs._edited[:, index] > own._edited[:, nearest]).any()
+            ):
+                rows[index] = self._extra_rows.setdefault(ramps, len(own) + len(self._extra_rows))
+        self.rows = len(own) + len(self._extra_rows)
         return rows.take(sprite.indices)
 
-    def _guest_shades(self, places: NDArray[np.intp], rows: int) -> Indices:
-        count, known = rows - len(self.palette), self._guest_steps
+    def _extra_shades(self, places: NDArray[np.intp], rows: int) -> Indices:
+        """The shades of the rows after the palette's own, up to `rows`."""
+        count, known = rows - len(self.palette), self._extra_steps
         if count > known.shape[1]:
-            new = list(self._guests)[known.shape[1] :]
-            width = max(known.shape[2], *(len(way) for ramps in new for way in ramps))
-            steps = np.array([[way + way[-1:] * (width - len(way)) for way in n] for n in new])
+            new = [steps for ramps in list(self._extra_rows)[known.shape[1] :] for steps in ramps]
+            width = max(known.shape[2], *map(len, new))
+            padded = np.array(
+                [steps + steps[-1:] * (width - len(steps)) for steps in new], np.uint8
+            )
             known = known.take(np.arange(width), axis=2, mode="clip")
-            self._guest_steps = np.hstack([known, steps.astype(np.uint8).swapaxes(0, 1)])
-        shadows, highlights = self._guest_steps[:, :count]
+            self._extra_steps = np.hstack([known, padded.reshape(-1, 2, width).swapaxes(0, 1)])
+        shadows, highlights = self._extra_steps[:, :count]
         if not count:
             return np.zeros((*places.shape, 0), np.uint8)
         shown = shades_of(self.palette).along(shadows, highlights, places)
-        locked = shadows[:, -1] == highlights[:, -1]  # it has no step either way
+        locked = shadows[:, -1] == highlights[:, -1]  # it has no step up or down
         return np.where(locked, shadows[:, 0], shown)
 
 
 def _ramps(palette: Palette, index: int, renumbered: Indices | None = None) -> _Ramps:
-    ways = palette.shadow_table[index], palette.highlight_table[index]
-    down, up = (way if renumbered is None else renumbered[way] for way in ways)
+    tables = palette.shadow_table[index], palette.highlight_table[index]
+    down, up = (steps if renumbered is None else renumbered[steps] for steps in tables)
     return tuple(dict.fromkeys(down.tolist())), tuple(dict.fromkeys(up.tolist()))
 
 

@@ -13,7 +13,7 @@ from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.palette import shade_table
-from retrolight.runtime.shading.palette.sides import MOST, Sides, flat_marks, merge, weigh
+from retrolight.runtime.shading.palette.sides import MAX_LIGHT, Sides, flat_flags, merge, weigh
 from retrolight.shaders.constants import GLOW_ENERGY, TINT_STEPS, TOP_BAND
 
 
@@ -29,14 +29,14 @@ def mixed_light(frame: FrameInputs, sides: Sides, dither: Plane | None, scratch:
     """Three planes: the red, green and blue of all the light, as shares of the top band's."""
     settings, normal = frame.settings, planes.words(frame.normal)
     overlap = np.add if settings.overlap == "add" else np.maximum
-    marks = flat_marks(normal, scratch.get("marks", normal.shape, np.uint32))
+    flags = flat_flags(normal, scratch.get("flags", normal.shape, np.uint32))
     sums = scratch.get("sums", (3, *normal.shape), np.float32)
     sums.fill(0)
 
     def add(tint: int, where: Any, darkness: Words) -> None:
-        darkness += _at(marks, where)
-        cuts = None if dither is None else _at(dither, where)
-        share = shade_table.band_shares(darkness, settings, cuts)
+        darkness += _at(flags, where)
+        thresholds = None if dither is None else _at(dither, where)
+        share = shade_table.band_shares(darkness, settings, thresholds)
         for channel, ninths in zip(sums, (tint // 100, tint // 10 % 10, tint % 10), strict=True):
             if ninths:
                 part = share if ninths == TINT_STEPS else share * (ninths / TINT_STEPS)
@@ -47,7 +47,11 @@ def mixed_light(frame: FrameInputs, sides: Sides, dither: Plane | None, scratch:
     groups = {t: alike for t, alike in numbers.items() if len(alike) > 1 and overlap is np.add}
     alone = [number for t, alike in numbers.items() if t not in groups for number in alike]
     for light, where, taken in sides.each_light(with_only(frame, alone), normal, list(sums)):
-        add(shade_table.tint_of(light.color), where, np.subtract(np.uint32(MOST), taken, out=taken))
+        add(
+            shade_table.tint_of(light.color),
+            where,
+            np.subtract(np.uint32(MAX_LIGHT), taken, out=taken),
+        )
     for tint, alike in groups.items():
         add(tint, np.s_[:, :], weigh(sides.added(with_only(frame, alike)), normal))
     if frame.glow is not None:

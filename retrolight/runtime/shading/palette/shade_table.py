@@ -1,7 +1,7 @@
 """The last step of the palette path: from a pixel's colour, band and tint to a screen pixel.
 
-A tint is the colour of the light on a pixel, as three digits: red, green and blue in ninths. So
-999 is white, and 975 a torch.
+A tint is the colour of the light on a pixel, with one decimal digit each for red, green and blue.
+So 999 is white, and 975 a torch.
 """
 
 from functools import lru_cache
@@ -84,7 +84,7 @@ def tint_of(color: Rgb) -> int:
 
 def bands(darkness: Words, settings: ShadingSettings, dither: Plane | None = None) -> Plane:
     """The band for each darkness, to which 256 has been added if the pixel is flat."""
-    position = planes.lookup(_by_darkness(settings.bands, settings.banding)[0], darkness)
+    position = planes.lookup(_band_tables(settings.bands, settings.banding)[0], darkness)
     if dither is not None:
         position -= dither
     return np.asarray(np.ceil(position, out=position))
@@ -93,14 +93,14 @@ def bands(darkness: Words, settings: ShadingSettings, dither: Plane | None = Non
 def band_shares(darkness: Words, settings: ShadingSettings, dither: Plane | None) -> Plane:
     """The light of each of `bands`, as a share of the top band's."""
     if dither is None:
-        return planes.lookup(_by_darkness(settings.bands, settings.banding)[1], darkness)
+        return planes.lookup(_band_tables(settings.bands, settings.banding)[1], darkness)
     share = bands(darkness, settings, dither)
     share *= np.float32(1 / reference.palette_bands(settings))
     return np.square(share, out=share) if settings.even else share
 
 
 @lru_cache(maxsize=16)
-def _by_darkness(count: int | None, banding: str) -> Plane:
+def _band_tables(count: int | None, banding: str) -> Plane:
     """Two tables: the place among the bands, and the share of the top band's light."""
     light = (4 * FULL - np.arange(256)).clip(0) / (4 * UNIT) * np.array([[1], [FLAT_GAIN]])
     settings = ShadingSettings((0, 0, 0), bands=count, banding=banding)

@@ -3,7 +3,8 @@
 A light's table holds four bytes a pixel: what it gives a face that looks right, up, left or down.
 Any other face is a mix of those, so one saturating blit adds a light for every face at once, just
 as it would add a flat glow. A pixel's amount is its four sides times its four weights, from 0 to
-`MOST`. Its darkness is `MOST` less that.
+`MAX_LIGHT`. Its darkness is `MAX_LIGHT` less that. We count darkness only because SDL's subtraction
+stops at 0 by itself, whereas a sum would have to be stopped at `FULL`.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.light_tables import LightTable, LightTables
 from retrolight.shaders.constants import BRIGHTEST, DEEPEST, FLAT_GAIN, FULL, GRAZING, RELIEF, UNIT
 
-MOST = 4 * FULL
+MAX_LIGHT = 4 * FULL
 
 _DARK = FULL * 0x01010101
 _ALL = np.uint32(0xFFFFFFFF)
@@ -45,7 +46,7 @@ class Sides:
         most = self._filled(frame.view, 0)
         for _, where, taken in self.each_light(frame, normal, [most]):
             merge(most, where, taken, np.maximum)
-        return np.subtract(np.uint32(MOST), most, out=most)
+        return np.subtract(np.uint32(MAX_LIGHT), most, out=most)
 
     def each_light(
         self, frame: FrameInputs, normal: Words, totals: list[NDArray[Any]]
@@ -96,10 +97,7 @@ class Sides:
         return plane
 
     def _added(self, ground: pygame.Rect, lights: list[FrameLight]) -> Words:
-        """The darkness that is left on each of the four sides: `FULL` less the light.
-
-        SDL's subtraction stops at 0 by itself, whereas a sum would have to be stopped at `FULL`.
-        """
+        """The darkness that is left on each of the four sides: `FULL` less the light."""
         darkness = self._filled(ground, _DARK)
         blit = planes.lanes(darkness).blit
         left, top = ground.topleft
@@ -127,7 +125,7 @@ def weigh(sides: Words, weights: Words) -> Words:
     return sides
 
 
-def flat_marks(normal: Words, out: Words) -> Words:
+def flat_flags(normal: Words, out: Words) -> Words:
     """256 where a pixel is flat. No other face takes light from both the right and the left."""
     np.right_shift(normal, 16, out=out)
     out &= normal

@@ -87,7 +87,7 @@ class RgbShader:
         if glints is not None:
             glints *= np.float32(255 * settings.specular * self._steps / self._bands)
             red, green, blue = glints.clip(0, 255, out=glints).astype(np.int32).view(np.uint32)
-            shine = red << 16 | green << 8 | blue
+            shine = np.asarray(red << 16 | green << 8 | blue, np.uint32)
             out.blit(planes.lanes(shine), (0, 0), None, pygame.BLEND_RGB_ADD)
 
     def _adopt(self, settings: ShadingSettings) -> ShadingSettings:
