@@ -120,7 +120,7 @@ def _bake(
             if ending(job.path) in LEVELS:
                 return bake_level(job.path, settings, force)
             asked = {**settings, **job.cut}
-            return bake_file(job.path, job.name, asked, force, named, reset, job.terrains)
+            return bake_file(job.path, job.name, asked, force, named, reset, job.use)
     except RetrolightError as error:
         return error
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retrolight.assets import sidecars
-from retrolight.assets.level import is_figure_atlas, shown_images, terrains_of
+from retrolight.assets.level import is_figure_atlas, shown_images, use_of
 from retrolight.assets.remembered import glow_map, saved_settings
 from retrolight.assets.source import Source
 from retrolight.bake.kinds import KINDS
@@ -16,7 +16,7 @@ from retrolight.bake.settings import check
 from retrolight.errors import RetrolightError
 from retrolight.files import record
 from retrolight.files.ownership import is_ours
-from retrolight.formats.art.base import NotArt
+from retrolight.formats.art.base import NotArt, TilesetUse
 from retrolight.formats.art.readers import LEVELS, READERS, ending, reader
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.formats.tiled.level import read as read_level
@@ -35,8 +35,8 @@ class Job(NamedTuple):
     fault: str | None = None
     cut: Mapping[str, Any] = {}
     """The settings that a Tiled map gives its tileset."""
-    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
-    """That tileset's terrain sets."""
+    use: TilesetUse | None = None
+    """How that map uses it."""
 
 
 def plan(inputs: Sequence[Path], output: Path | None, asked: Mapping[str, Any]) -> list[Job]:
@@ -85,10 +85,10 @@ def _identity(file: Path) -> Path:
 
 
 def _tilesets(level: Path) -> dict[Path, dict[str, Any]]:
-    """The pictures of a Tiled map, each with the `cut` and `terrains` of its job."""
+    """The pictures of a Tiled map, each with the `cut` and `use` of its job."""
     saved = read_level(level)
     return {
-        image.source: {"cut": check(image.settings), "terrains": terrains_of(saved, image)}
+        image.source: {"cut": check(image.settings), "use": use_of(saved, image)}
         for image in shown_images(saved)
         if isinstance(image.source, Path)
     }

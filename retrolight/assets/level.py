@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,8 +31,8 @@ from retrolight.files.atomic import read_bytes
 from retrolight.files.outputs import write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.formats.art import image
-from retrolight.formats.art.base import Frame
-from retrolight.formats.tiled.cells import TURN_120
+from retrolight.formats.art.base import Frame, TilesetUse
+from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, TURN_120
 from retrolight.formats.tiled.level import TiledLayer, TiledMap, read
 from retrolight.formats.tiled.properties import is_true
 from retrolight.formats.tiled.tilesets import MAX_TILES, TiledImage, TiledTileset
@@ -39,6 +40,7 @@ from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
 
 _ATLAS = ".figures"
+_SAMPLE = 256  # cells across the corner of a map that stands for all of it
 _FROM_TILED = {"frame", "margin", "spacing"}
 
 
@@ -250,8 +252,8 @@ class LevelArt:
                 file = source.source
                 art = file if isinstance(file, Path) else image.decode("the embedded picture", file)
                 picture = open_picture(art, **{**source.settings, **self._options})
-                if terrains := terrains_of(self.saved, source):
-                    picture = replace(picture, art=replace(picture.art, terrains=terrains))
+                if terrains := _terrains_of(self.saved, source):
+                    picture = replace(picture, art=replace(picture.art, use=TilesetUse(terrains)))
                 self._pictures[source] = picture
             except RetrolightError as error:
                 self._pictures[source] = error
@@ -274,10 +276,37 @@ class LevelArt:
         }
 
 
-def terrains_of(saved: TiledMap, source: TiledImage) -> tuple[Mapping[int, tuple[int, ...]], ...]:
+def _terrains_of(saved: TiledMap, source: TiledImage) -> tuple[Mapping[int, tuple[int, ...]], ...]:
     """The terrain sets of the tilesets that are cut from a picture."""
     tilesets = (each for each in saved.tilesets.values() if each.image == source)
     return tuple(terrains for tileset in tilesets for terrains in tileset.terrains)
+
+
+def use_of(saved: TiledMap, source: TiledImage) -> TilesetUse | None:
+    """How a map uses a sheet. With it, a bake gives each tile the one map that suits it best."""
+    if source.frame is None:
+        return None
+    terrains, firsts = _terrains_of(saved, source), [*saved.tilesets, MAX_TILES]
+    ranges = [pair for pair in pairwise(firsts) if saved.tilesets[pair[0]].image == source]
+    layers = [layer for layer in saved.layers if layer.grid.size and layer.visible]
+    projection = saved.projection
+    if not (layers and ranges) or (projection.orientation, projection.tile_size) != (
+        "orthogonal",
+        source.frame,
+    ):
+        return TilesetUse(terrains)
+    (first, stop), width = ranges[0], min(max(layer.grid.shape[1] for layer in layers), _SAMPLE)
+
+    def stacked(name: str, gap: int) -> NDArray[Any]:
+        parts = [getattr(layer, name)[:_SAMPLE, :_SAMPLE] for layer in layers]
+        return np.vstack(
+            [np.pad(p, ((0, 1), (0, width - p.shape[1])), constant_values=gap) for p in parts]
+        )[:-1]
+
+    numbers = stacked("grid", -1)
+    cells = np.where((numbers >= first) & (numbers < stop), numbers - np.int32(first), np.int32(-1))
+    flips = FLIP_X | FLIP_Y | FLIP_DIAGONAL * (source.frame[0] == source.frame[1])
+    return TilesetUse(terrains, cells, stacked("flips", 0) & np.uint8(flips))
 
 
 def shown_images(saved: TiledMap) -> list[TiledImage]:

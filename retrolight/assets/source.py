@@ -1,7 +1,7 @@
 """A file of art with everything that bears on it: its atlas, settings, maps and strokes."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes, real
 from retrolight.files.content import PNG, digest
 from retrolight.files.ownership import Existing, Owner
-from retrolight.formats.art.base import Art, NotArt
+from retrolight.formats.art.base import Art, NotArt, TilesetUse
 from retrolight.formats.art.image import MAX_BYTES
 from retrolight.formats.art.readers import read_art, reader
 from retrolight.formats.maps.map_file import MapFile
@@ -64,8 +64,8 @@ class Source:
     """Whether the settings of earlier bakes count."""
     adopted: Collection[Path] = ()
     """Maps that have no record, but have been shown to be ours."""
-    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
-    """For `Art.terrains`. They improve a bake, but one that was made without them is not stale."""
+    use: TilesetUse | None = None
+    """For `Art.use`. It improves a bake, but one that was made without it is not stale."""
 
     @classmethod
     def open(
@@ -114,7 +114,7 @@ class Source:
     def art(self) -> Art:
         with self.naming_remembered("frame", "margin", "spacing", "sprites"):
             art = read_art(self.atlas or self.picture, self.options)
-        return replace(art, terrains=self.terrains) if self.terrains else art
+        return replace(art, use=self.use) if self.use else art
 
     @property
     def plain_png(self) -> bytes | None:

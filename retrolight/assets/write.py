@@ -1,6 +1,6 @@
 """Bake one file of art to disk, and save an artist's strokes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +29,7 @@ from retrolight.files.atomic import reachable, real
 from retrolight.files.content import content_digest
 from retrolight.files.outputs import ChangedMeanwhile, Output, write_outputs
 from retrolight.files.ownership import Existing, Owner
+from retrolight.formats.art.base import TilesetUse
 from retrolight.formats.guess import Guess
 from retrolight.formats.maps import map_file
 from retrolight.formats.maps.map_file import Provenance
@@ -58,7 +59,7 @@ def bake_file(
     force: bool = False,
     inputs: Collection[Path] = (),
     reset: bool = False,
-    terrains: Sequence[Mapping[int, tuple[int, ...]]] = (),
+    use: TilesetUse | None = None,
 ) -> Baked:
     """Write the maps of a file as `name` + _n.png and so on, unless they are up to date.
 
@@ -68,7 +69,7 @@ def bake_file(
     name, attempts = reachable(name.parent) / name.name, _ATTEMPTS
     while True:
         source = Source.open(path, asked, name, KINDS, recall=not reset)
-        source = replace(source, terrains=terrains) if terrains else source
+        source = replace(source, use=use) if use else source
         try:
             return _bake(source, force, inputs)
         except ChangedMeanwhile:

@@ -9,7 +9,7 @@ from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.bake.settings import SurfaceOptions, check
 from retrolight.bake.tiles.cart_map import follow_map
-from retrolight.bake.tiles.sheet import bake_sheet
+from retrolight.bake.tiles.sheet import bake_sheet, follow_use
 from retrolight.errors import RetrolightError
 from retrolight.formats.art.base import Art
 
@@ -35,6 +35,7 @@ def _bake_tiles(art: Art, options: Options, guides: Mapping[str, Pixels]) -> Map
         return bake(art, options, guides)
     maps = bake_sheet(art, options, guides)
     follow_map(maps, art, options, guides)
+    follow_use(maps, art, options, guides)
     return maps
 
 

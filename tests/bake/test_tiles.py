@@ -9,6 +9,7 @@ import pytest
 import retrolight as rl
 from retrolight.assets.picture import open_picture
 from retrolight.bake.tiles.single import best_maps
+from retrolight.formats.art.base import TilesetUse
 from retrolight.formats.maps import normal_map
 from tests.bake.drawings import assert_same, creature, grey, paving, rgba
 
@@ -57,7 +58,7 @@ def test_a_terrain_set_says_what_lies_beyond_a_side():
     coast[:, :7], coast[:, 7] = SAND, 130
     picture = open_picture(np.hstack([grey(water), grey(coast)]), frame=8)
     terrains = ({0: (0, 2, 0, 2, 0, 2, 0, 2), 1: (0, 2, 0, 2, 0, 1, 0, 1)},)
-    told = replace(picture, art=replace(picture.art, terrains=terrains))
+    told = replace(picture, art=replace(picture.art, use=TilesetUse(terrains)))
     expected = rl.load(np.hstack([grey(coast), grey(water)]), method="terrain").normals[:, :8]
     assert np.array_equal(told.normals[:, 8:], expected)
     assert not np.array_equal(picture.normals[:, 8:], expected)

@@ -169,6 +169,17 @@ def test_a_baked_map_looks_the_same_and_needs_no_scipy(rgb_kit, garden):
     subprocess.run([sys.executable, "-c", program], cwd=garden.parent, env=environment, check=True)
 
 
+def test_a_maps_bake_gives_its_tileset_the_normals_that_suit_that_map(garden):
+    bake(garden)
+    tiles, tree = (
+        rl.load_sheet(garden.with_suffix(".png")),
+        rl.load(SHEET[:, 80:], method="learned"),
+    )
+    for (row, column), number in np.ndenumerate(TREE[:, ::-1]):
+        part = tree.crop(16 * column, 16 * row, 16, 16)
+        np.testing.assert_allclose(tiles[number].normals, part.normals, atol=0.03)
+
+
 def test_a_tileset_that_was_baked_tile_by_tile_shows_no_seams(rgb_kit, garden, monkeypatch):
     monkeypatch.setattr(ranges, "bake_sheet", maps.bake)  # as 0.1 baked it
     assert not cli.main(

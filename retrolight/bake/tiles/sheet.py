@@ -22,6 +22,7 @@ from retrolight.bake.tiles.borders import (
     inward,
     opposite,
 )
+from retrolight.bake.tiles.single import best_maps
 from retrolight.formats.art.base import Art, Frame
 
 TerrainSets = Sequence[Mapping[int, tuple[int, ...]]]
@@ -57,15 +58,16 @@ def bake_sheet(art: Art, options: Options, guides: Mapping[str, Pixels]) -> Maps
     numbers = {frame: number for number, frame in enumerate(frames)}
     sets = [
         {numbers[f]: each[n] for n, f in enumerate(art.frames) if n in each and f in numbers}
-        for each in art.terrains
+        for each in (art.use.terrains if art.use else ())
     ]
     plan = _plan(borders, places, sets)
     taken = {frames[number] for group in (plan.terrain.tolist(), *plan.figures) for number in group}
     rest = tuple(frame for frame in art.frames if frame not in taken)
     if not taken:
         return bake(art, options, guides)
+    renumbered = {frame: number for number, frame in enumerate(rest)}
     kept = {
-        name: tuple(rest.index(art.frames[number]) for number in played)
+        name: tuple(renumbered[art.frames[number]] for number in played)
         for name, played in art.animations.items()
         if not any(art.frames[number] in taken for number in played)
     }
@@ -79,6 +81,21 @@ def bake_sheet(art: Art, options: Options, guides: Mapping[str, Pixels]) -> Maps
             if whole is not None and plane is not None:
                 frames[number].paste(whole, plane)
     return maps
+
+
+def follow_use(maps: Maps, art: Art, options: Options, guides: Mapping[str, Pixels]) -> None:
+    """Give each unpainted tile that a Tiled map uses the planes that suit its places there."""
+    if not art.use or art.use.cells is None or options.method != "auto":
+        return
+    cells = np.where(art.use.cells < len(art.frames), art.use.cells, -1)
+    if (cells < 0).all() or not (ours := set(_tile_frames(art, guides))):
+        return
+    tiles = np.stack([frame.cut(art.pixels) for frame in art.frames])
+    found, used = best_maps(tiles, cells, options, art.use.flips)
+    for number in np.flatnonzero(used).tolist():
+        for whole, planes in zip(maps, found, strict=True):
+            if whole is not None and planes is not None and art.frames[number] in ours:
+                art.frames[number].paste(whole, planes[number])
 
 
 def _tile_frames(art: Art, guides: Mapping[str, Pixels]) -> list[Frame]:

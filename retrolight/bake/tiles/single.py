@@ -53,7 +53,9 @@ def best_maps(
     shape = count, height, width
     normals = np.full((*shape, 4), (128, 128, 255, 0), np.uint8)
     normals[..., 3] = tiles[..., 3]
-    maps = Maps(normals, np.zeros(shape, np.uint8), np.zeros(shape, np.float32))
+    maps = Maps(
+        normals, np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros_like(tiles)
+    )
 
     census = finder.census(numbers, turns)
     in_figures: Counter[int] = Counter()
@@ -69,6 +71,9 @@ def best_maps(
     for number, (figure, cell, flipped) in chosen.items():
         part = pieces.part_of(whole[figure], laid[figure][1][cell].window)
         _store(maps, number, [part], [flipped], [1], options)
+        if part.unshaded is not None and maps.unshaded is not None:
+            mirrored = flip_pixels(part.unshaded, flipped & ~FLIP_DIAGONAL)
+            maps.unshaded[number] = flip_pixels(mirrored, flipped & FLIP_DIAGONAL)
 
     rest = [number for number in np.flatnonzero(used).tolist() if number not in chosen]
     options = pieces.with_upscale(options, tiles[rest])

@@ -80,6 +80,17 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
+class TilesetUse:
+    """What a map says about which of a sheet's frames touch. Frames go by their numbers."""
+
+    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
+    """Its terrain sets: see `TiledTileset.terrains`."""
+    cells: NDArray[np.int32] | None = None
+    """The map's layers one below another, with -1 where they have no tile of this sheet."""
+    flips: NDArray[np.uint8] | int = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Art:
     """A picture, its frames and, when the file is indexed, its palette and indices."""
 
@@ -100,8 +111,8 @@ class Art:
     """Groups of a cart's frames, each with bake settings of its own as the user typed them."""
     cells: Ints | None = None
     """A cart's map: rows of tile numbers, with -1 for an empty cell."""
-    terrains: Sequence[Mapping[int, tuple[int, ...]]] = ()
-    """A tileset's terrain sets in Tiled, by frame number: see `TiledTileset.terrains`."""
+    use: TilesetUse | None = None
+    """For a tileset that was reached through a Tiled map."""
     guesses: tuple[Guess, ...] = ()
     """What the reader had to guess, where that changed the picture."""
 
