@@ -74,7 +74,7 @@ class Film:
 
 
 def record(path):
-    hand = Hand(path, size=(1000, 600))
+    hand = Hand(path, size=(1000, 640))
     hand.editor.document.use_palette("db32")
     film = Film(hand)
     film.circle(24)
@@ -97,7 +97,7 @@ def record(path):
     film.click("Light")
     film.click("Add a light")
     film.click("Circle")
-    hand.move((880, 560))
+    hand.move((880, 600))
     film.wait(50)
     hand.editor.close()
     return film.frames

@@ -204,7 +204,7 @@ def test_the_copied_python_draws_what_is_shown(tmp_path, opened, monkeypatch, ca
     editor = hand.editor
     hand.press(*{"frame": ["."], "sheet": ["right"]}.get(case, []), "n", "up", "f2")
     editor.playing = case == "playing"
-    editor.set_canvas(ambient="#203050", bands=9, dither="bayer4", daylight=0.1)
+    editor.lights.set_canvas(ambient="#203050", bands=9, dither="bayer4", daylight=0.1)
     if case == "ramps":
         editor.document.use_palette("pico8")
         editor.document.edit_ramps(editor.document.palette.edit(lock=[4]))
@@ -212,7 +212,7 @@ def test_the_copied_python_draws_what_is_shown(tmp_path, opened, monkeypatch, ca
     hand.settle()
     board = editor.board
     drawn = editor.document.maps.pixels.reshape(-1, 4)[board.places][..., 3] > 0
-    for light in editor.lights():  # its handle hides the picture
+    for light in editor.lights_now():  # its handle hides the picture
         reach = 2 + 12 // editor.camera.scale
         x, y = light.pos
         drawn[max(y - reach, 0) : max(y + reach, 0), max(x - reach, 0) : max(x + reach, 0)] = False

@@ -98,8 +98,10 @@ def test_the_light_tab_sets_the_games_light(hand):
         hand.drag(name)
         assert (hand.seen() != before).any()
     hand.press("b")
-    hand.drag(hand.editor.lights()[1].pos, (12, 3))
-    assert hand.editor.lights()[1].pos == (12, 3) and not hand.editor.document.strokes.mask().any()
+    hand.drag(hand.editor.lights_now()[1].pos, (12, 3))
+    assert (
+        hand.editor.lights_now()[1].pos == (12, 3) and not hand.editor.document.strokes.mask().any()
+    )
 
 
 def test_a_dialog_gives_a_colour_and_shields_the_picture(hand):

@@ -206,6 +206,19 @@ def test_settings_wait_in_a_draft_until_they_are_saved(pot):
     assert_loads_as_shown(again)
 
 
+def test_relighting_shows_as_it_loads(pot):
+    document = Document(pot, {})
+    document.choose(relight=0.7)
+    stroke(document, LEFT, (12, 12))
+    document.finish()
+    shown, loaded = (
+        document.maps.sprite(Board.of(document.picture, 0).places),
+        rl.load(pot, relight=0.7),
+    )
+    assert shown.relight == 0.7
+    np.testing.assert_array_equal(shown.unshaded, loaded.unshaded)
+
+
 def test_a_setting_that_does_not_suit_the_art_is_taken_back_with_the_reason(pot):
     document = Document(pot, {})
     document.choose(frame="7x7")

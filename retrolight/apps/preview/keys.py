@@ -39,13 +39,13 @@ def toggle_mirror(axis: str, editor: Editor) -> None:
 
 
 def toggle_orbit(editor: Editor) -> None:
-    editor.orbit = 0 if editor.orbit is None else None
+    editor.lights.orbit = 0 if editor.lights.orbit is None else None
 
 
 def toggle_following(editor: Editor) -> None:
-    editor.following = not editor.following
-    if editor.following:
-        editor.tool, editor.orbit = "light", None
+    editor.lights.following = not editor.lights.following
+    if editor.lights.following:
+        editor.tool, editor.lights.orbit = "light", None
 
 
 def copy_python(editor: Editor) -> None:
@@ -110,7 +110,7 @@ KEYS: dict[str, Callable[[Editor], object]] = {
     "x": partial(toggle_mirror, "x"),
     "y": partial(toggle_mirror, "y"),
     "a": Editor.carry,
-    "n": Editor.add_light,
+    "n": lambda editor: editor.lights.add(),
     "o": toggle_orbit,
     "f": toggle_following,
     "-": lambda editor: editor.camera.zoom_by(-1),

@@ -69,7 +69,7 @@ class Panes:
             if pygame.key.get_mods() & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
                 editor.camera.zoom_by(event.y, self._within(self._mouse))
             else:
-                editor.lift_light(event.y)
+                editor.lights.lift(editor.lit_area, event.y)
         elif event.type == pygame.MOUSEMOTION:
             self._move(event.pos)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= 3 and not self._held:
@@ -114,7 +114,7 @@ class Panes:
 
     def _press(self, point: Spot) -> None:
         editor, spot = self._editor, self._editor.camera.spot(self._within(point))
-        handles = [pygame.Vector2(self._handle(light)) for light in editor.lights()]
+        handles = [pygame.Vector2(self._handle(light)) for light in editor.lights_now()]
         grabbed = [n for n, at in enumerate(handles) if at.distance_to(point) <= _HANDLE + 2]
         if self._held == pygame.BUTTON_MIDDLE or editor.tool == "pan":
             self._dragging = "picture"
@@ -125,7 +125,7 @@ class Panes:
         elif self._held == pygame.BUTTON_RIGHT or pygame.key.get_mods() & pygame.KMOD_ALT:
             self._gesture = PickNormal(editor, spot)
         elif grabbed:
-            editor.light_number, self._gesture = grabbed[-1], MoveLight(editor, spot)
+            editor.lights.number, self._gesture = grabbed[-1], MoveLight(editor, spot)
         else:
             self._gesture = TOOLS[editor.tool].begin(editor, spot)
 
@@ -142,7 +142,12 @@ class Panes:
 
     def draw(self, screen: pygame.Surface) -> None:
         editor, camera, renderer = self._editor, self._editor.camera, self._renderer
-        document, board, step, lights = editor.document, editor.board, camera.step, editor.lights()
+        document, board, step, lights = (
+            editor.document,
+            editor.board,
+            camera.step,
+            editor.lights_now(),
+        )
         seen = camera.visible
         left, top = seen.x // step, seen.y // step
         area = pygame.Rect(left, top, -(-seen.right // step) - left, -(-seen.bottom // step) - top)
@@ -166,7 +171,7 @@ class Panes:
         count = document.picture.face_count
         marks.draw_legend(screen, self._font, self._legend, editor.map_view, count, renderer.top)
         for number, light in enumerate(lights):
-            at, chosen = self._handle(light), number == editor.light_number
+            at, chosen = self._handle(light), number == editor.lights.number
             pygame.draw.circle(screen, DARK, at, _HANDLE + 1, 5)
             pygame.draw.circle(screen, light.color, at, _HANDLE, 3)
             if chosen:

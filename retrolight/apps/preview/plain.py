@@ -42,7 +42,7 @@ class PlainBar:
             editor.subject.name,
             f"method {editor.setting('method')}",
             f"strength {editor.setting('strength'):g}",
-            f"light height {editor.lights()[editor.light_number].height:g}",
+            f"light height {editor.lights_now()[editor.lights.number].height:g}",
             f"{editor.tool}: {TOOLS[editor.tool].hint}",
         )
         lines = [

@@ -44,7 +44,7 @@ class Gesture:
 
 class MoveLight(Gesture):
     def move(self, spot: Spot) -> None:
-        self.editor.place_light(spot)
+        self.editor.lights.put(self.editor.lit_area, spot)
 
 
 class BrushDrag(Gesture):

@@ -43,7 +43,7 @@ def top_bar(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
         style="quiet",
     )
     left = 60
-    if ui.built_for(lambda: len(editor.files) > 1):
+    if ui.built_for(lambda: len(editor.workspace.files) > 1):
         add(52, "previous", "page up", "The previous file. (Page Up)")
         add(82, "next", "page down", "The next file. (Page Down)")
         left = 120
@@ -163,7 +163,9 @@ def status_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
 
 
 def _title(editor: Editor) -> str:
-    count = f"    {editor.file_number + 1} of {len(editor.files)}" * (len(editor.files) > 1)
+    count = f"    {editor.workspace.number + 1} of {len(editor.workspace.files)}" * (
+        len(editor.workspace.files) > 1
+    )
     return editor.document.path.name + count
 
 

@@ -60,7 +60,7 @@ def _canvas(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
         return editor.document.draft.lighting.options.get(name, getattr(plain, name))
 
     def write(name: str, value: Any) -> None:
-        editor.set_canvas(**{name: value})
+        editor.lights.set_canvas(**{name: value})
 
     def ambient() -> tuple[int, ...]:
         return tuple(pygame.Color(read("ambient")))
@@ -96,18 +96,18 @@ def _canvas(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
 
 def _lights(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
     def chosen() -> Light:
-        return editor.lights()[editor.light_number]
+        return editor.lights_now()[editor.lights.number]
 
     def write(name: str, value: Any) -> None:
-        editor.set_light(**{name: value})
+        editor.lights.set(**{name: value})
 
     def add_button(rect: pygame.Rect, number: int) -> None:
         ui.button(
             rect,
             f"light {number + 1}",
-            partial(setattr, editor, "light_number", number),
-            chosen=lambda: editor.light_number == number,
-            picture=lambda: _swatch(editor.lights()[number].color, 14, 14),
+            partial(setattr, editor.lights, "number", number),
+            chosen=lambda: editor.lights.number == number,
+            picture=lambda: _swatch(editor.lights_now()[number].color, 14, 14),
         )
 
     ui.heading("Lights")
@@ -116,8 +116,8 @@ def _lights(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
         for number, rect in enumerate(ui.split(ui.row(), _MOST_LIGHTS)[: count - first], first):
             add_button(rect, number)
     add, remove = ui.split(ui.row(), 2)
-    ui.button(add, "Add a light", editor.add_light, "(N)")
-    ui.button(remove, "Remove", editor.remove_light)
+    ui.button(add, "Add a light", editor.lights.add, "(N)")
+    ui.button(remove, "Remove", editor.lights.remove)
     rect = ui.row(name="Colour")
     ui.button(
         rect,
@@ -138,14 +138,14 @@ def _lights(ui: PanelControls, editor: Editor, dialogs: Dialogs) -> None:
         "Follow the mouse",
         partial(keys.toggle_following, editor),
         "While the tool is the light. A click puts it down. (F)",
-        chosen=lambda: editor.following,
+        chosen=lambda: editor.lights.following,
     )
     ui.button(
         orbit,
         "Circle",
         partial(keys.toggle_orbit, editor),
         "Let it circle the sprite, even while you paint. (O)",
-        chosen=lambda: editor.orbit is not None,
+        chosen=lambda: editor.lights.orbit is not None,
     )
 
 
