@@ -8,7 +8,7 @@ each with more drawn in it than the last: the backdrop, each large layer, and th
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import pairwise
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -218,20 +218,22 @@ class ArtGrid:
     ) -> None:
         """Cut shapes out of the lit frame, and draw them enlarged where the game put them."""
         view, step, (left, top) = self.gbuffer.view, self._step, self._camera
-        mode = pygame.BLEND_RGBA_MULT if self.gbuffer.keeps_alpha else pygame.BLEND_RGB_MULT
+        alpha, (view_x, view_y) = self.gbuffer.keeps_alpha, view.topleft
+        mode = pygame.BLEND_RGBA_MULT if alpha else pygame.BLEND_RGB_MULT
         screen.set_clip(None if clip is None else clip.move(-left, -top))
         scale, draw = pygame.transform.scale, screen.blit
         for shape, x, y, (across, down) in shapes:
-            shown = view.clip((x, y), shape.get_size())
-            if shown:
-                piece = shape.subsurface(part := shown.move(-x, -y)).copy()
-                x, y, width, height = shown
-                piece.blit(lit, (view.x - x, view.y - y, 0, 0), None, mode)
-                place = x * step + across - left, y * step + down - top, 0, 0
-                if self.gbuffer.keeps_alpha:  # what is below is already in the piece, so erase it
-                    hole = scale(shape.subsurface(part), (width * step, height * step))
-                    draw(hole, place, None, pygame.BLEND_RGBA_SUB)
-                draw(scale(piece, (width * step, height * step)), place)
+            width, height = shape.get_size()
+            if not view.contains(x, y, width, height):
+                if not (shown := view.clip(x, y, width, height)):
+                    continue
+                shape, (x, y, width, height) = shape.subsurface(shown.move(-x, -y)), shown
+            piece, size = shape.copy(), (width * step, height * step)
+            piece.blit(lit, (view_x - x, view_y - y, 0, 0), None, mode)
+            place = x * step + across - left, y * step + down - top, 0, 0
+            if alpha:  # what is below is already in the piece, so erase it
+                draw(scale(shape, size), place, None, pygame.BLEND_RGBA_SUB)
+            draw(scale(piece, size), place)
 
     def _on_screen(self, x: int, y: int, offset: tuple[int, int]) -> tuple[int, int]:
         left, top = self._camera
@@ -256,11 +258,12 @@ def _runs(
     or a lake. Cutting that out would move what shows through it, so it stays on the grid.
     """
     sprites, small = batch.sprites, 0
-    areas = [width * height for width, height in (each.size for each in sprites)]
+    areas = [each.size[0] * each.size[1] for each in sprites]
     sheer = [each.translucent is not None and not each.color[0].get_width() for each in sprites]
-    for (_, is_sheer), alike in groupby(range(len(sprites)), lambda n: (offsets[n], sheer[n])):
-        numbers = list(alike)
-        start, stop = numbers[0], numbers[-1] + 1
+    kinds = list(zip(offsets, sheer, strict=True))
+    starts = [n for n, kind in enumerate(kinds) if not n or kind != kinds[n - 1]]
+    for start, stop in pairwise([*starts, len(kinds)]):
+        is_sheer = sheer[start]
         blends = is_sheer and any(s.translucent and s.translucent.mode for s in sprites[start:stop])
         if blends or sum(areas[start:stop]) >= large:
             if small < start:
