@@ -18,7 +18,7 @@ _SUMMARIES = {
     "demo": "Carry a torch through a room, a village at night, or a small dungeon.",
     "export": "Write lit art for a fantasy console or an engine.",
     "pixelate": "Turn any picture into pixel art.",
-    "preview": "Paint normals under a live light, or see a 3D model turn.",
+    "preview": "Paint normals under a live light, or see a Tiled map or a 3D model.",
     "ramps": "Show what each colour turns into in shadow and in light.",
     "render": "Turn a 3D model into a sprite sheet with true normals.",
 }
