@@ -116,6 +116,11 @@ class LevelArt:
         return TileBaker(self.tiles, size, self._drawn, self._stored_figures())
 
     @property
+    def is_stored(self) -> bool:
+        """Whether all its pictures are read from a bake, so that no figure may be computed."""
+        return all(each.is_stored for each in self._pictures.values() if isinstance(each, Picture))
+
+    @property
     def files(self) -> list[Path]:
         """All that the map is read from."""
         pictures = [each for each in self._pictures.values() if isinstance(each, Picture)]
@@ -159,14 +164,22 @@ class LevelArt:
             self._picture(source)
         return None
 
-    def picture_of(self, layer: TiledLayer) -> Sprite | None:
-        """What an image layer shows. A hidden one, such as a sketch, may have been left behind."""
-        try:
-            return self._whole(layer.image)[0] if layer.image else None
-        except RetrolightError:
-            if layer.visible:
-                raise
+    def picture_of(self, layer: TiledLayer) -> TileBaker | None:
+        """What an image layer shows, as one tile.
+
+        A hidden one, such as a sketch, is baked only if it is used, and may have been left behind.
+        """
+        if layer.image is None or not (
+            layer.visible or isinstance(self._open(layer.image), Picture)
+        ):
             return None
+        picture = self._picture(layer.image)
+        frame = picture.frames[0] if picture.animations else None
+        drawn = frame.cut(picture.art.pixels) if frame else picture.art.pixels
+        tiles = _Tiles({0: _Tile(partial(self._sprite, picture, frame), drawn)})
+        if layer.visible:
+            _ = tiles[0]  # now, so that whatever is wrong with its maps is said now
+        return TileBaker(tiles, (drawn.shape[1], drawn.shape[0]), {0: drawn})
 
     def plain_picture(self, path: Path) -> Sprite:
         """A picture that needs no normals."""

@@ -73,6 +73,11 @@ class TileBaker:
         tile = self.tiles[number]
         return None if tile.stands else tile.rebake
 
+    def size_of(self, number: int) -> tuple[int, int]:
+        """A tile's width and height, without making its sprite if that can be helped."""
+        height, width = self._pixels_of(number).shape[:2]
+        return width, height
+
     def terrain_options(self, number: int) -> Options | None:
         """The settings for a tile as terrain. Tiles that can be baked together share one object."""
         if not (rebake := self.rebake(number)):

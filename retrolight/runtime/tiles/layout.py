@@ -104,7 +104,7 @@ class TileGrid:
         """Take note of a tile that is put into the grid."""
         animation, size = self.animations.get(number), self.projection.tile_size
         for frame in animation.frames if animation else [number]:
-            width, height = self.baker.tiles[frame].size
+            width, height = self.baker.size_of(frame)
             if turned:
                 hexagonal = self.projection.orientation == "hexagonal"
                 width = height = (

@@ -79,8 +79,7 @@ def build_level(
         if layer.kind == "tilelayer":
             made = _tile_layer(art, layer, solids.tiles_of(layer), standing.tiles_of(layer))
         elif picture := art.picture_of(layer):
-            picture = picture.upright() if standing.has(layer) else picture
-            made = ImageLayer(picture, layer.repeat, tint_of(layer))
+            made = ImageLayer(picture, layer.repeat, tint_of(layer), standing.has(layer))
         props = []
         for each in layer.objects:
             thing, prop = maker.make(each, layer)
@@ -96,7 +95,9 @@ def build_level(
                 name = f"{name} {len(layers)}"
             layers[name] = made
     _introduce(layers.values())
-    art.baker.prepare(sum((layer._grid.census() for layer in layers.values()), Counter()))
+    if not art.is_stored:
+        grids = (layer._grid for layer in layers.values() if type(layer) is TileMap)
+        art.baker.prepare(sum((grid.census() for grid in grids), Counter()))
     level = Level(layers, objects, lights)
     level.background = saved.background and saved.background[:3]
     level.properties = saved.properties

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pygame
 
+from retrolight.bake.tiles.layer import TileBaker
+from retrolight.formats.tiled.projection import Projection
 from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.tiles.chunks import Placed
-from retrolight.runtime.tiles.layout import tinted
+from retrolight.runtime.tiles.layout import TileGrid, tinted
 from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
@@ -21,16 +24,24 @@ _SMALLEST_REPEAT = 128  # pixels; a smaller picture is repeated within itself, t
 class ImageLayer(TileMap):
     """A map of one tile, which may repeat without end in x, in y or in both."""
 
-    def __init__(self, picture: Sprite, repeat: tuple[bool, bool], tint: tuple[int, ...]) -> None:
-        # It has no neighbours to be baked with.
-        super().__init__([replace(picture, rebake=None)], [[0]], tint=tint)
-        self._repeat, picture = repeat, tinted(picture, tint)
-        across, down = (
-            -(-_SMALLEST_REPEAT // side) if on else 1
-            for side, on in zip(picture.size, repeat, strict=True)
-        )
+    def __init__(
+        self, picture: TileBaker, repeat: tuple[bool, bool], tint: tuple[int, ...], stands: bool
+    ) -> None:
+        numbers, flips = np.zeros((1, 1), np.int32), np.zeros((1, 1), np.uint8)
+        projection = Projection(picture.size_of(0))
+        self._start(TileGrid(numbers, flips, projection, picture, {}, {}, (), tint), [], {})
+        self._repeat, self._stands = repeat, stands
+
+    @cached_property
+    def _picture(self) -> Sprite:
+        picture = tinted(self.tiles[0], self._grid.tint)
+        picture = picture.upright() if self._stands else picture
+        sides = zip(picture.size, self._repeat, strict=True)
+        across, down = (-(-_SMALLEST_REPEAT // side) if on else 1 for side, on in sides)
+        if across == down == 1:
+            return picture
         repeated = picture._planes(lambda plane: np.tile(plane, (down, across, 1)[: plane.ndim]))
-        self._picture = picture if across == down == 1 else replace(picture, **repeated)
+        return replace(picture, **repeated)
 
     def _draw(self, encoding: Encoding, area: pygame.Rect, time: float, x: int, y: int) -> Placed:
         made = encoded.of_sprite(encoding, self._picture)
