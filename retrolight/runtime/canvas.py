@@ -23,7 +23,7 @@ from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
 from retrolight.runtime.glow import GlowField
-from retrolight.runtime.layers import Layers
+from retrolight.runtime.layers import LightLayers
 from retrolight.runtime.light import BaseLight, LightCuller
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import paths
@@ -124,7 +124,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
     ) -> None:
         self._gpu, self._pixel_size = gpu, limits.whole(1, 64)("pixel_size", pixel_size)
         self._normals, self._walls = AutoNormals(self._pixel_size), Walls(self._pixel_size)
-        self._layers, self._culler = Layers(), LightCuller(self._pixel_size)
+        self._layers, self._culler = LightLayers(), LightCuller(self._pixel_size)
         self._scratch = Scratch()
         self._settings: ShadingSettings | None = None
         size = checks.size("size", size)

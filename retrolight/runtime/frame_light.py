@@ -41,9 +41,9 @@ class FrameLight:
     layers: frozenset[str]
     share: NDArray[np.uint8] | None = None
     """How much of it each pixel of `window` gets, of 255, through a texture or a penumbra."""
-    past_walls: Visible | None = None
+    wall_visibility: Visible | None = None
     """The pixels that no wall hides from it, if there are walls."""
-    past_heights: Mask | None = None
+    height_visibility: Mask | None = None
     """The pixels of `window` that no height hides from it, if height shadows are on."""
 
     @property
@@ -53,10 +53,10 @@ class FrameLight:
 
     def mask(self, lit: S) -> NDArray[S] | None:
         """A new array over `window`: `lit` where no shadow falls, else 0. `None` if none does."""
-        mask = self.past_walls.mask(self.window, lit) if self.past_walls else None
-        if self.past_heights is None:
+        mask = self.wall_visibility.mask(self.window, lit) if self.wall_visibility else None
+        if self.height_visibility is None:
             return mask
-        both: NDArray[S] = np.multiply(self.past_heights, lit if mask is None else mask)
+        both: NDArray[S] = np.multiply(self.height_visibility, lit if mask is None else mask)
         return both
 
     def coverage(self) -> NDArray[np.uint8]:
@@ -68,7 +68,7 @@ class FrameLight:
     def shadowed(
         self, share: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None
     ) -> "FrameLight":
-        """A copy with these in place of `share`, `past_walls` and `past_heights`."""
+        """A copy with these in place of `share`, `wall_visibility` and `height_visibility`."""
         shape = self.x, self.y, self.bounds, self.window, self.reach, self.layers
         return FrameLight(self.source, self.color, self.energy, *shape, share, walls, heights)
 
@@ -92,7 +92,7 @@ def with_height_shadows(lights: list[FrameLight], field: HeightField) -> list[Fr
         return lights
     masks = {kind: iter(kind.height_masks(field, alike)) for kind, alike in _by_kind(lights)}
     return [
-        light.shadowed(light.share, light.past_walls, next(masks[type(light.source)]))
+        light.shadowed(light.share, light.wall_visibility, next(masks[type(light.source)]))
         for light in lights
     ]
 

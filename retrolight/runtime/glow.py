@@ -52,7 +52,9 @@ class GlowField:
             light = _spread(sources, solid, radius / cell)
             # Only the cells in and around the view are enlarged.
             spare = max((MARGIN - 4 * self._step) // cell - 2, 0)
-            spread = planes.lanes(_colored(light[spare : cells.h - spare, spare : cells.w - spare]))
+            spread = planes.as_surface(
+                _colored(light[spare : cells.h - spare, spare : cells.w - spare])
+            )
             # pygame enlarges from the first cell's middle to the last one's.
             self._area.inflate_ip(-(2 * spare + 1) * cell, -(2 * spare + 1) * cell)
             self._light = planes.words(pygame.transform.smoothscale(spread, self._area.size))
@@ -95,7 +97,7 @@ def _sources(scene: GBuffer, area: pygame.Rect, size: tuple[int, int]) -> Words:
             emission = emission * ((flags < attributes.GLOW) | (attributes.layers(flags) == 0))
         corner = scene.view.x - area.x, scene.view.y - area.y
         emitted.blit(
-            planes.lanes(np.ascontiguousarray(emission)), corner, None, pygame.BLEND_RGB_MAX
+            planes.as_surface(np.ascontiguousarray(emission)), corner, None, pygame.BLEND_RGB_MAX
         )
     mean = planes.words(pygame.transform.smoothscale(emitted, size)) & np.uint32(0xFFFFFF)
     places = np.flatnonzero(mean)

@@ -24,7 +24,7 @@ from retrolight.runtime.tiles.level import Level
 from retrolight.runtime.tiles.tilemap import TileMap
 
 
-class Layers:
+class LightLayers:
     """The layers of one canvas, numbered in the order in which they were first used."""
 
     def __init__(self) -> None:

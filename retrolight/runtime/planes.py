@@ -1,4 +1,8 @@
-"""Surfaces as planes of 32-bit words, so that SDL's blitters can move our data about."""
+"""Surfaces as planes of 32-bit words, so that SDL's blitters can move our data about.
+
+A plane is a 32-bit Surface that is used as an array, and a word is one of its pixels. A word need
+not be a colour: it may hold a normal, some flags or four amounts of light.
+"""
 
 from typing import Any, TypeAlias
 
@@ -26,7 +30,7 @@ def words(surface: pygame.Surface) -> Words:
     return np.asarray(surface.get_view("2")).T
 
 
-def read(surface: pygame.Surface, size: tuple[int, int]) -> Words:
+def read_cutout(surface: pygame.Surface, size: tuple[int, int]) -> Words:
     """A copy of the words of a `cutout` of this size, with `CLEAR` where it draws nothing."""
     copy = blank(size)
     copy.fill(CLEAR)
@@ -54,7 +58,7 @@ def keyed(surface: pygame.Surface) -> pygame.Surface:
     return surface
 
 
-def lanes(values: Words) -> pygame.Surface:
+def as_surface(values: Words) -> pygame.Surface:
     """A surface over these very words, for SDL's saturating arithmetic on each of their bytes."""
     return pygame.image.frombuffer(values.data, (values.shape[1], values.shape[0]), "BGRA")
 

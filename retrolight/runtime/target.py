@@ -38,7 +38,7 @@ class Target:
             return
         if has_alpha(surface):
             surface.fill((0, 0, 0, 0))  # over clear pixels, pygame's blit is a plain copy
-            surface.blit(planes.lanes(planes.words(shaded)), (0, 0))
+            surface.blit(planes.as_surface(planes.words(shaded)), (0, 0))
             return
         if surface.get_bitsize() > 8:
             surface.blit(shaded, (0, 0))

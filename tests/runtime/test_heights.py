@@ -52,7 +52,7 @@ def test_point_lights_match_a_ray_march(height, radius, bumps):
         box = each.window
         expected = expected[box.top : box.bottom, box.left : box.right]
         assert not expected.all()
-        agreement += [*(each.past_heights == expected).ravel()]
+        agreement += [*(each.height_visibility == expected).ravel()]
     assert np.mean(agreement) >= 0.99
 
 
@@ -62,7 +62,7 @@ def test_the_sun_matches_a_ray_march(direction):
     (each,) = cast([rl.Sun(direction, 25)], steps)
     dx, dy = -1e4 * np.cos(np.radians(direction)), 1e4 * np.sin(np.radians(direction))
     expected = marched(steps, dx, dy, 1e4 * np.tan(np.radians(25)))
-    assert (each.past_heights == expected).mean() >= 0.99
+    assert (each.height_visibility == expected).mean() >= 0.99
 
 
 def shadow_length(kit, sprite, light_height, x=20):
@@ -107,7 +107,7 @@ def test_shadows_hold_still_as_the_view_scrolls(radius):
     steps, masks = terrain(0, 2), []
     for area in AREA, pygame.Rect(0, 0, 150, 113):
         (each,) = cast([rl.Light((30, 30), radius)], steps[: area.h, : area.w], area)
-        masks.append(each.past_heights[:100, :100])
+        masks.append(each.height_visibility[:100, :100])
     assert np.array_equal(*masks)
 
 
@@ -116,7 +116,7 @@ def test_lights_cast_the_same_shadows_together_as_alone():
     lights = [rl.Light((14 * n, 11 * n), 40) for n in range(11)]
     for light, together in zip(lights, cast(lights, steps, AREA, scratch), strict=True):
         (alone,) = cast([light], steps, AREA, scratch)
-        assert np.array_equal(alone.past_heights, together.past_heights)
+        assert np.array_equal(alone.height_visibility, together.height_visibility)
 
 
 @pytest.mark.parametrize("stands", [False, True])

@@ -301,8 +301,8 @@ class GBuffer:
             return
         changed = (pixels ^ before) << np.uint32(8) != 0
         np.copyto(self.color.over(area), self.encoding.nearest(pixels), where=changed)
-        unlit = planes.lanes(~self.overlay.share.over(area))
-        unlit.blit(planes.lanes(pixels.copy()), (0, 0), None, pygame.BLEND_RGB_MULT)
+        unlit = planes.as_surface(~self.overlay.share.over(area))
+        unlit.blit(planes.as_surface(pixels.copy()), (0, 0), None, pygame.BLEND_RGB_MULT)
         np.copyto(self.overlay.emission.over(area), planes.words(unlit), where=changed)
 
     def _translucent_runs(self, batch: BlitBatch) -> Iterator[tuple[int, int, pygame.Rect]]:

@@ -106,14 +106,14 @@ class EncodedSprite:
 
     def glowing(self) -> Mask:
         """The pixels that it gives the `GLOW` flag."""
-        words = planes.read(self.attributes, self.size)
+        words = planes.read_cutout(self.attributes, self.size)
         return np.asarray((words >= attributes.GLOW) & (words != planes.CLEAR))
 
     def in_layer(self, layer: int) -> pygame.Surface:
         """`attributes`, with the number of a layer in them."""
         made: pygame.Surface | None = self.derived.get(layer)
         if made is None:
-            words = planes.read(self.attributes, self.size)
+            words = planes.read_cutout(self.attributes, self.size)
             numbered = words & ~attributes.GLOW_COLOR | np.uint32(layer << attributes.LAYER_SHIFT)
             made = self.derived[layer] = planes.cutout(numbered, words != planes.CLEAR)
         return made
@@ -153,7 +153,7 @@ def encode(
 
 def _translucent(words: planes.Words, unlit: Mask) -> Translucent:
     lit = bool(words[~unlit].any())
-    return Translucent(planes.lanes(np.ascontiguousarray(words)), unlit, lit)
+    return Translucent(planes.as_surface(np.ascontiguousarray(words)), unlit, lit)
 
 
 def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
@@ -239,7 +239,7 @@ def _merge_translucent(
     if not faint:
         return None
     words, unlit = np.zeros(size[::-1], np.uint32), np.zeros(size[::-1], bool)
-    surface = planes.lanes(words)
+    surface = planes.as_surface(words)
     for part, x, y in faint:
         surface.blit(part.surface, (x, y), None, pygame.BLEND_RGBA_ADD)
     if any(part.glows for part, _, _ in parts):
@@ -261,12 +261,14 @@ def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> Encod
     every = slice(None, None, pixel_size), slice(None, None, pixel_size)
 
     def color(step: int) -> pygame.Surface:
-        words = planes.read(full[step], (width, height))[every]
+        words = planes.read_cutout(full[step], (width, height))[every]
         return planes.cutout(words, words != planes.CLEAR)
 
-    flags = planes.read(sprite.attributes, sprite.size)[every]
+    flags = planes.read_cutout(sprite.attributes, sprite.size)[every]
     wide = encoding.flat.itemsize // 4
-    normals = planes.read(sprite.normal, (width * wide, height)).view(encoding.flat.dtype)[every]
+    normals = planes.read_cutout(sprite.normal, (width * wide, height)).view(encoding.flat.dtype)[
+        every
+    ]
     if faint := sprite.translucent:
         if faint.mode:
             faint = faint._replace(surface=pygame.transform.scale(faint.surface, size))

@@ -177,10 +177,10 @@ class ArtGrid:
         shade(backdrop.gbuffer, frame)
         self._enlarge(out, backdrop.cutouts[0].offsets[0] if backdrop.cutouts else (0, 0))
         alpha = self.gbuffer.keeps_alpha
-        screen = planes.lanes(planes.words(out)) if alpha else out
+        screen = planes.as_surface(planes.words(out)) if alpha else out
         for stage in rest:
             shade(stage.gbuffer, frame)
-            lit = planes.lanes(planes.words(frame)) if alpha else frame
+            lit = planes.as_surface(planes.words(frame)) if alpha else frame
             for cutouts in [_as_one(stage)] if stage.large else map(_one_by_one, stage.cutouts):
                 self._put_back(*cutouts, lit, screen)
             del lit  # which keeps the frame locked
@@ -295,9 +295,9 @@ def _shape(sprite: EncodedSprite) -> pygame.Surface:
     """Opaque white wherever a sprite draws anything."""
     made: pygame.Surface | None = sprite.derived.get("shape")
     if made is None:
-        drawn = planes.read(sprite.color[0], sprite.size) != planes.CLEAR
+        drawn = planes.read_cutout(sprite.color[0], sprite.size) != planes.CLEAR
         if sprite.translucent:
             drawn |= planes.words(sprite.translucent.surface) != 0
-        made = planes.lanes(np.ascontiguousarray(drawn * np.uint32(0xFFFFFFFF)))
+        made = planes.as_surface(np.ascontiguousarray(drawn * np.uint32(0xFFFFFFFF)))
         sprite.derived["shape"] = made
     return made

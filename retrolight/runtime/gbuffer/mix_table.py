@@ -38,7 +38,7 @@ def attach(sprite: EncodedSprite, encoding: Encoding) -> None:
         return
     before, mixed = encoding.decode(below), planes.blank((len(below), len(kinds)))
     planes.words(mixed)[:] = before
-    mixed.blit(planes.lanes(kinds[:, None].repeat(len(below), axis=1)), (0, 0))
+    mixed.blit(planes.as_surface(kinds[:, None].repeat(len(below), axis=1)), (0, 0))
     after = planes.words(mixed)
     results = np.where((after ^ before) << np.uint32(8) != 0, encoding.nearest(after), below)
     starts = (kind.reshape(sprite.size[::-1]) * len(below)).astype(np.uint32)

@@ -37,7 +37,7 @@ def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0)
     pixels = planes.words(translucent.surface) if translucent else np.zeros(sprite.size[::-1], "u4")
     unlit = translucent.unlit if translucent else np.False_
     if sprite.color[0].get_width():
-        color = planes.read(sprite.color[relight], sprite.size)
+        color = planes.read_cutout(sprite.color[relight], sprite.size)
         opaque = color != planes.CLEAR
         pixels = np.where(opaque, encoding.decode(color * opaque) | planes.OPAQUE, pixels)
         unlit = np.where(opaque, sprite.glowing(), unlit) if sprite.glows else np.False_
@@ -50,7 +50,7 @@ def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0)
     }[name]
     words = np.where(unlit, if_unlit, if_lit) if sprite.glows else if_lit
     # A copy, because a view of the sprite's own Surface would keep that locked.
-    made = sprite.derived[name, relight] = planes.lanes(words.copy())
+    made = sprite.derived[name, relight] = planes.as_surface(words.copy())
     return made
 
 

@@ -51,7 +51,7 @@ def of_sprite(encoding: Encoding, sprite: Sprite | None, drawn: pygame.Surface) 
     opaque, colors, most = sprite.pixels[..., 3] == 255, sprite.palette.colors, sprite.relight
 
     def make(step: int) -> pygame.Surface:
-        words = planes.read(drawn, opaque.shape[::-1])
+        words = planes.read_cutout(drawn, opaque.shape[::-1])
         # An unshaded colour is encoded as it is where the sprite was drawn with it.
         by_index = np.full(len(colors), planes.CLEAR, np.uint32)
         by_index[indices[opaque]] = words[opaque]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from retrolight.cache import Cache
 from retrolight.runtime.frame_light import FrameLight
-from retrolight.runtime.planes import lanes
+from retrolight.runtime.planes import as_surface
 
 MakeTable: TypeAlias = Callable[[FrameLight, pygame.Rect], NDArray[Any]]
 
@@ -44,7 +44,7 @@ class LightTable:
     @cached_property
     def surface(self) -> pygame.Surface:
         """The same memory, for SDL's blitters."""
-        return lanes(self.values)
+        return as_surface(self.values)
 
 
 class LightTables:

@@ -155,7 +155,7 @@ def _with_overlaps_mixed(
     colors, unmixed = encoding.colors(pixels[mixed][:, :3], None), merged.color
 
     def color(step: int) -> pygame.Surface:
-        words = planes.read(unmixed[step], box.size).copy()
+        words = planes.read_cutout(unmixed[step], box.size).copy()
         words[mixed] = colors
         return planes.cutout(words, words != planes.CLEAR)
 

@@ -98,8 +98,8 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
             width = area.w if light.share is None else -area.w
             shadow = (area.x - left, area.y - top, width, used)
             used += (area.w * area.h * _bits_each(light) + 31) // 32
-            if light.past_walls and _has_runs(light):
-                runs.append(light.past_walls)
+            if light.wall_visibility and _has_runs(light):
+                runs.append(light.wall_visibility)
             else:
                 packed = _packed(light)
                 masks.append(np.append(packed, np.zeros(-packed.size % 4, np.uint8)).view("u4"))
@@ -117,7 +117,7 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
 
 def _has_runs(light: FrameLight) -> bool:
     """Whether any mask that it has is only that of the walls."""
-    return light.past_heights is None and light.share is None
+    return light.height_visibility is None and light.share is None
 
 
 def _bits_each(light: FrameLight) -> int:
@@ -134,7 +134,7 @@ def _masked(light: FrameLight) -> pygame.Rect | None:
     """The area that a light's mask covers, if it has any shadow."""
     if not _has_runs(light):
         return light.window
-    return light.past_walls.area if light.past_walls else None
+    return light.wall_visibility.area if light.wall_visibility else None
 
 
 @lru_cache(maxsize=64)

@@ -85,8 +85,8 @@ class Sides:
         amounts = self._light_table(light).over(light)
         if light.share is not None:
             shadowed = _coverage(light)
-            source = planes.lanes(np.ascontiguousarray(amounts))
-            planes.lanes(shadowed).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
+            source = planes.as_surface(np.ascontiguousarray(amounts))
+            planes.as_surface(shadowed).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
             return shadowed
         mask = light.mask(_ALL)
         return amounts if mask is None else amounts & mask
@@ -99,14 +99,14 @@ class Sides:
     def _added(self, ground: pygame.Rect, lights: list[FrameLight]) -> Words:
         """The darkness that is left on each of the four sides: `FULL` less the light."""
         darkness = self._filled(ground, _DARK)
-        blit = planes.lanes(darkness).blit
+        blit = planes.as_surface(darkness).blit
         left, top = ground.topleft
         for light in lights:
             table = self._light_table(light)
             amounts, x, y = table.surface, light.x + table.area.x, light.y + table.area.y
             mask = light.mask(_ALL) if light.share is None else _coverage(light)
             if mask is not None:
-                shadowed = planes.lanes(np.ascontiguousarray(mask))
+                shadowed = planes.as_surface(np.ascontiguousarray(mask))
                 window = light.window
                 shadowed.blit(amounts, (x - window.x, y - window.y), None, pygame.BLEND_RGBA_MULT)
                 amounts, x, y = shadowed, window.x, window.y

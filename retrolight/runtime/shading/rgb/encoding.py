@@ -75,6 +75,6 @@ class RgbEncoding:
         if level == 1:
             return colors
         grey = np.full(colors.shape, round(level * 255) * 0x010101, np.uint32)
-        source = planes.lanes(np.ascontiguousarray(colors))
-        planes.lanes(grey).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
+        source = planes.as_surface(np.ascontiguousarray(colors))
+        planes.as_surface(grey).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
         return grey

@@ -88,7 +88,7 @@ class RgbShader:
             glints *= np.float32(255 * settings.specular * self._steps / self._bands)
             red, green, blue = glints.clip(0, 255, out=glints).astype(np.int32).view(np.uint32)
             shine = np.asarray(red << 16 | green << 8 | blue, np.uint32)
-            out.blit(planes.lanes(shine), (0, 0), None, pygame.BLEND_RGB_ADD)
+            out.blit(planes.as_surface(shine), (0, 0), None, pygame.BLEND_RGB_ADD)
 
     def _adopt(self, settings: ShadingSettings) -> ShadingSettings:
         self._settings, self._bands = settings, settings.bands or _SMOOTH
