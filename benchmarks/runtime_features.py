@@ -75,6 +75,10 @@ def _upright(scene):
     scene.art = [sprite.upright() for sprite in scene.art]
 
 
+def _dawn(lit, frame):
+    lit.daylight = (1 - math.cos(frame / 60)) / 2
+
+
 def _explore(lit, frame):
     lit.fog = lit.fog or rl.Fog()
     lit.fog.pos = lit.lights[0].pos
@@ -88,6 +92,7 @@ FEATURES = {
     "a colour for each light": {
         "change": _set(color=lambda n: (n * 30, 255 - n * 30, n % 2 * 255))
     },
+    "daylight changes every frame": {"change": _dawn},
     "radius 100,000": {"radius": 100_000},
     "dither": {"dither": "bayer4"},
     "smooth": {"bands": None},

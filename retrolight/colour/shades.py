@@ -85,14 +85,14 @@ class Shades:
         Each takes the step with the right lightness. But a ramp says nothing about strongly
         coloured light, so there it is chosen like any other colour.
         """
-        lights = light_at(places).reshape(-1, 3)
-        luma, ramps = lights @ LUMA, np.hstack([shadows, highlights])
-        steps = self._lightness[ramps].astype(np.float32)
-        aim = steps[:, 0] * (luma[:, None] ** _GAMMA).astype(np.float32)
-        shown = ramps[np.arange(len(ramps)), np.abs(steps - aim[..., None]).argmin(axis=-1)]
-        if (coloured := ~_suits_ramps(lights)).any():
-            shown[coloured] = self._choices(places.ravel()[coloured])[:, ramps[:, 0]]
-        return np.asarray(shown.reshape(*places.shape, -1))
+        distinct, which = np.unique(places, return_inverse=True)
+        lights, ramps = light_at(distinct), np.hstack([shadows, highlights])
+        shown = self._choices(distinct).take(ramps[:, 0], axis=1)
+        suited = _suits_ramps(lights)
+        steps = self._lightness.astype(np.float32)[ramps]
+        aim = steps[:, 0] * ((lights[suited] @ LUMA)[:, None] ** _GAMMA).astype(np.float32)
+        shown[suited] = ramps[np.arange(len(ramps)), np.abs(steps - aim[..., None]).argmin(axis=-1)]
+        return np.asarray(shown.take(which.reshape(places.shape), axis=0))
 
     def rising(self, shown: Indices) -> Indices:
         """Shades under ever more light, along the first axis, with no step that gets darker."""

@@ -29,7 +29,8 @@ BRIGHTEST = 44
 FLAT_GAIN = 1.5
 """How much more of a light from overhead a flat pixel takes than a face, which leans 48 degrees."""
 RELIEF = 1.49
-"""How much the light's direction counts, where Lambert's law would make it about 1.1."""
+"""How much the light's direction counts, where Lambert's law would make it about 1.1. This and the
+next are not round numbers, so that no amount falls exactly on a half."""
 DEEPEST = 0.891
 """The most of a light that a side loses by facing away. The rest keeps the drawing readable."""
 GRAZING = 0.3

@@ -167,3 +167,16 @@ def test_growing_keeps_locks_and_edits():
 def test_a_size_that_cannot_be_is_refused(n):
     with pytest.raises(rl.RetrolightError, match="16 to 256"):
         PICO8.with_shades(n)
+
+
+def test_an_edited_ramp_takes_the_step_of_the_right_lightness():
+    greys = rl.Palette.load([(n, n, n) for n in range(0, 256, 16)]).edit(ramps=[range(16)])
+    assert shades(greys, [0.25, 0.5, 0.75, 1.25])[12].tolist() == pytest.approx(
+        [3, 6, 9, 15], abs=1
+    )
+
+
+def test_a_clearly_dim_light_takes_a_step_a_little_before_it_is_nearest():
+    greys = rl.Palette.load(["#707070", "#c0c0c0", "#505050"])
+    assert under(greys, [0.766] * 3)[1] == 0  # by distance and crowding alone, it would stay
+    assert under(greys, [0.84] * 3)[1] == 1

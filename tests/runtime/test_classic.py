@@ -99,3 +99,12 @@ def test_an_8_bit_surface_gets_exact_indices(art):
     rl.ndraw(screen, sprite, (3, 2), (40, 0))
     shown = pygame.surfarray.array3d(screen).swapaxes(0, 1)
     assert (shown == drawn(sprite, (3, 2), (40, 0))[:10, :12]).all()
+
+
+@pytest.mark.parametrize("light_x", [9, -9])
+def test_in_its_own_colours_a_body_and_its_outline_stay_apart(light_x):
+    pixels = np.uint8([[[50, 35, 45, 255], [110, 60, 70, 255]]])
+    sprite = rl.Sprite.from_pixels(pixels, faces=np.ones((1, 2), np.uint8))
+    assert (sprite.palette.lighter[0], sprite.palette.darker[1]) == (1, 0)
+    rl.ndraw(screen := pygame.Surface((2, 1)), sprite, (1, 0), (light_x, 0))
+    assert (pygame.surfarray.array3d(screen)[:, 0] == pixels[0, :, :3]).all()

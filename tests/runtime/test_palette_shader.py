@@ -211,14 +211,21 @@ def test_the_ambient_and_daylight_can_change_between_frames(palette_kit):
     assert (palette_kit.render(canvas) == sprite.pixels[..., :3]).all()
 
 
-@pytest.mark.parametrize("colors", [["red"], ["red", "blue"]])
+@pytest.mark.parametrize("colors", [["red"], ["green"], ["red", "blue"]])
 def test_a_sprites_own_locks_hold_under_coloured_light(palette_kit, colors):
     grey = palette_kit.block((4, 4), palette="pico8")
     canvas = palette_kit.canvas((8, 4))
     canvas.blits([(grey.with_ramps(PICO8.edit(lock=[6])), (0, 0)), (grey, (4, 0))])
-    canvas.lights = [rl.Light((4, 2), color=color, energy=1) for color in colors]
+    canvas.lights = [rl.Light((4, 2), color=color) for color in colors]
     frame = palette_kit.render(canvas)
     assert (frame[:, :4] == PICO8.colors[6]).all() and (frame[:, 4:] != PICO8.colors[6]).any()
+
+
+def test_a_sprites_lock_holds_where_the_canvas_would_tint(palette_kit):
+    grey = palette_kit.block((1, 1), palette="pico8")
+    canvas = palette_kit.canvas((2, 1), ambient="red")
+    canvas.blits([(grey.with_ramps(PICO8.edit(lock=[6])), (0, 0)), (grey, (1, 0))])
+    assert PICO8.nearest(palette_kit.render(canvas)[0]).tolist() == [6, 4]
 
 
 def test_hundreds_of_sprites_with_their_own_ramps_each_keep_to_them(palette_kit):
@@ -243,3 +250,39 @@ def test_other_peoples_sprites_keep_their_drawing_and_gain_form(corpus, name):
     assert found["halo"] <= 0.02 and found["night"] <= 0.02 and found["colour"] <= 0.03
     assert found["merged"] <= (0.03 if "shades" in name else 0.1)
     assert found["form"] >= (0.4 if "shades" in name else 0.2)
+
+
+def test_one_colour_of_light_follows_changes_too_and_saturates_as_the_reference(palette_kit):
+    palette_kit.palette = rl.Palette.load("pico8").with_shades(64)
+    canvas, sprite = palette_kit.canvas((48, 32), bands=None), palette_kit.noise((48, 32), 1, False)
+    canvas.lights = [rl.Light((24, 16), 60, 12, energy=3)]
+    canvas.blit(sprite)
+    for canvas.ambient in 0, "navy":
+        same = (palette_kit.render(canvas) == formulas.picture(canvas, sprite)).all(axis=2)
+        assert same.mean() > 0.995
+
+
+@pytest.mark.parametrize(("elevation", "error"), [(90, 0.03), (45, 0.03), (30, 0.15)])
+def test_flat_ground_takes_about_the_light_that_it_does_in_rgb(palette_kit, elevation, error):
+    canvas = palette_kit.canvas(ambient=0, bands=None)
+    canvas.lights = [rl.Sun(elevation=elevation, energy=0.8)]
+    assert canvas.light_at((0, 0)) == pytest.approx(0.8 * np.sin(np.radians(elevation)), abs=error)
+
+
+def test_a_sprite_keeps_to_a_step_that_was_chosen_even_if_it_is_the_derived_one(palette_kit):
+    peach = palette_kit.block((1, 1), PICO8.colors[15].tolist(), palette="pico8")
+    chosen = peach.with_ramps(PICO8.edit(darker={15: int(PICO8.darker[15])}))
+    canvas, shown = palette_kit.canvas((2, 1)), []
+    canvas.blits([(peach, (0, 0)), (chosen, (1, 0))])
+    for canvas.ambient in np.linspace(0, 1, 20).tolist():
+        shown.append(PICO8.nearest(palette_kit.render(canvas)[0]))
+    free, kept = map(set, np.transpose(shown).tolist())
+    assert kept <= set(PICO8.shadows(15)) and not free <= set(PICO8.shadows(15))
+
+
+def test_fog_remembers_a_sprite_along_its_own_ramps():
+    encoding = encoding_for(GREYS)
+    pixels = np.full((1, 1, 4), (224, 224, 224, 255), np.uint8)
+    sprite = rl.Sprite.from_pixels(pixels, palette=GREYS).with_ramps(GREYS.edit(ramps=[[0, 2, 7]]))
+    words = encoding.colors(pixels, sprite)
+    assert [encoding.decode(words, level).item() & 255 for level in (1, 0.3, 0)] == [224, 64, 0]

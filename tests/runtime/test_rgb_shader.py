@@ -142,3 +142,20 @@ def test_four_torches_do_not_burn_brown_to_white(rgb_kit):
     canvas.lights = [rl.Light((40, 30)) for _ in range(4)]
     red, green, blue = rgb_kit.render(canvas)[30, 40]
     assert 200 < red < 255 and green < 0.7 * red and blue < 0.5 * red
+
+
+@pytest.mark.parametrize("bands", [1, 6, None])
+def test_the_banding_can_change_between_frames(rgb_kit, bands):
+    sprite, canvas = rgb_kit.noise((96, 64), holes=False), rgb_kit.canvas(bands=bands)
+    canvas.lights = [rl.Light((40, 30), energy=3)]
+    canvas.blit(sprite)
+    for canvas.banding in "even", "even", "linear", "even":
+        error = abs(rgb_kit.render(canvas) - formulas.picture(canvas, sprite)).max(axis=2)
+        assert (error <= 1).mean() >= 0.98
+
+
+def test_nothing_glints_where_dither_leaves_no_light(rgb_kit):
+    canvas = rgb_kit.canvas(ambient=0, bands=1, banding="linear", dither="bayer4", specular=1)
+    canvas.fill("black")
+    canvas.lights = [rl.Light((48, 32), 200, 1000, "white", 1, falloff=lambda t: 0.75)]
+    assert (rgb_kit.render(canvas)[16:48, 32:64] > 0).mean() == 0.75

@@ -119,6 +119,7 @@ def test_each_shader_matches_with_the_exported_values(device, folder, compare, d
         (PLAIN, {"dither": "bayer8", "ambient": "black"}, {"dither": 8, "ambient": (0, 0, 0)}),
         (PLAIN, {"dither": "noise"}, {"dither": 64}),
         (PLAIN, {"bands": None}, {"bands": 0}),
+        (PLAIN, {"bands": 50}, {"bands": 50}),
         (MIXED, {"specular": 0.5}, {"specular": 0.5}),
         (MIXED[:2], {"dither": "bayer4"}, {"dither": 4}),
     ],

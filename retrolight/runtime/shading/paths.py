@@ -24,7 +24,7 @@ class LightingPath(NamedTuple):
     encoding: Encoding
     shader: Shader
     level: Callable[[list[FrameLight], ShadingSettings], float]
-    """The brightness of one flat pixel, which is all that the lights' windows cover."""
+    """How bright one flat pixel is, for `Canvas.light_at`. Each light's window is that pixel."""
     grading: Grading
 
 

@@ -162,6 +162,9 @@ def shade_rgb(
 
 
 # ---- The palette path: light on four sides, weighed by face, then a table of shades
+#
+# The constants are explained in shaders/constants.py. A pool is the light of all the lamps with
+# one tint.
 
 
 def side_amounts(light: Incident, face_count: int) -> Values:
@@ -256,11 +259,12 @@ def shade_palette(
     dither: Values = _NONE,
 ) -> Indices:
     """The lit picture as palette indices. colour/shades.py says how each shade is chosen."""
-    dithered = settings.bands and dither.any()
+    dithered = settings.bands and dither.any()  # smooth light is never dithered
     light = palette_light(codes, lights, settings, dither if dithered else _NONE)
     # Where pools overlap, their sum is rounded to a band and a tint again.
     band = np.ceil(band_position(light.max(axis=-1), settings) - (dither if dithered else 0.5))
     tints, which = np.unique(tint(light).reshape(-1, 3), axis=0, return_inverse=True)
+    # For each tint in the picture: every colour's shade in every band, never darker than the last.
     table = shades_of(palette)
     shown = table.rising(table.at(place_of(band_lights(tints / TINT_STEPS, settings))))
     return np.asarray(shown[band.astype(int), which.reshape(indices.shape), indices])
