@@ -43,6 +43,21 @@ def inside(pixels: Pixels) -> Mask:
     return pixels[..., 3] > 127
 
 
+def dilate(mask: Mask, corners: bool = False, beyond: bool = False) -> Mask:
+    """Each (..., h, w) frame with the four neighbours of its pixels, or with `corners` all eight.
+
+    `beyond` is the value of what lies outside a frame.
+
+    >>> dilate(np.array([[1, 0, 0], [0, 0, 0]], bool)).astype(int)
+    array([[1, 1, 0],
+           [1, 0, 0]])
+    """
+    padded = np.pad(mask, [(0, 0)] * (mask.ndim - 2) + [(1, 1)] * 2, constant_values=beyond)
+    tall = padded[..., :-2, :] | padded[..., 1:-1, :] | padded[..., 2:, :]
+    sides = tall if corners else padded[..., 1:-1, :]
+    return np.asarray(tall[..., 1:-1] | sides[..., :-2] | sides[..., 2:])
+
+
 def brightness(pixels: Pixels) -> Plane:
     """Luma in 0..1.
 

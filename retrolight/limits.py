@@ -4,6 +4,7 @@ A check is called as `check(name, value)`. It returns the value in its proper ty
 `RetrolightError` that names the argument.
 """
 
+import difflib
 from collections.abc import Callable, Collection, Mapping
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar
@@ -21,6 +22,16 @@ def refusal(name: str, expected: str, value: object) -> RetrolightError:
     shown = " ".join(repr(value).split())
     shown = shown if len(shown) <= 80 else shown[:77] + "..."
     return RetrolightError(f"{name} must be {expected}, not {shown}")
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """What to tell someone who gave a name that is not known.
+
+    >>> suggestion("strenght", ["strength", "blur"])
+    'did you mean strength?'
+    """
+    close = difflib.get_close_matches(name.lower(), known, 1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
 
 
 def between(low: float, high: float) -> Check[float]:

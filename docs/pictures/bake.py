@@ -9,7 +9,7 @@ from PIL import Image
 
 import retrolight as rl
 from retrolight.apps.demo import art, masonry
-from retrolight.apps.preview.views import BACKDROP, INK, draw, torch
+from retrolight.apps.preview.views import BACKDROP, TEXT, draw, torch
 from retrolight.assets.write import bake_file
 
 IMAGES = Path(__file__).parents[1] / "images"
@@ -60,10 +60,10 @@ def methods():
     sheet.fill(BACKDROP)
     font = pygame.font.Font(None, 20)
     for row, view in enumerate(views):
-        label = font.render({"rgb": "lit"}.get(view, view), True, INK)
+        label = font.render({"rgb": "lit"}.get(view, view), True, TEXT)
         sheet.blit(label, label.get_rect(midleft=(8, 26 + pitch * row + pitch // 2)))
     for column, (method, sprite) in enumerate(zip(columns, sprites, strict=True)):
-        x, label = 70 + column * pitch, font.render(method, True, INK)
+        x, label = 70 + column * pitch, font.render(method, True, TEXT)
         sheet.blit(label, label.get_rect(midtop=(x + pitch // 2, 8)))
         area = pygame.Rect(0, 0, side, side)
         area.center = sprite.get_rect().center

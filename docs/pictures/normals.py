@@ -8,7 +8,7 @@ import pygame
 
 import retrolight as rl
 from retrolight.apps.demo import art
-from retrolight.apps.preview.views import BACKDROP, INK, draw, torch
+from retrolight.apps.preview.views import BACKDROP, TEXT, draw, torch
 from retrolight.formats.maps import normal_map
 from training.styles import paint
 from training.views import view
@@ -24,7 +24,7 @@ def grid(headings, rows, side, zoom):
     sheet.fill(BACKDROP)
     font = pygame.font.Font(None, 20)
     for column, heading in enumerate(headings):
-        label = font.render(heading, True, INK)
+        label = font.render(heading, True, TEXT)
         sheet.blit(label, label.get_rect(midtop=(column * pitch + pitch // 2, 8)))
     for row, cells in enumerate(rows):
         for column, (sprite, look, lit_from) in enumerate(cells):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from retrolight.files.atomic import real
+from retrolight.files.atomic import real, relative_name
 from retrolight.files.ownership import Owner, details_of
 
 _FILES = ("palette", "ramp", "depth", "normals")  # the options that may name a file
@@ -39,7 +39,7 @@ def with_last_options(
 def _stored(name: str, value: Any, folder: Path) -> Any:
     """As JSON. A file is named from the output's folder, so that the two can move together."""
     if name in _FILES and isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113
-        return {"file": Owner("", Path(value)).way_from(folder)}
+        return {"file": relative_name(Path(value), folder)}
     return list(value) if isinstance(value, tuple) else value
 
 

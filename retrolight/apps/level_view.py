@@ -9,8 +9,7 @@ import click
 import pygame
 
 from retrolight.apps.preview import window
-from retrolight.apps.preview.views import BACKDROP, INK
-from retrolight.arrays import Colors
+from retrolight.apps.preview.views import BACKDROP, DIM_TEXT, TEXT, colors_of
 from retrolight.assets.level import LevelArt
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import write_outputs
@@ -84,12 +83,10 @@ class LevelView:
         ]
         status = f"{len(self.level.lights)} lights in the map      mouse at {torch[0]}, {torch[1]}"
         lines = {
-            self.message or status: (255, 200, 110) if self.message else INK,
-            "   ".join([*keys, "arrows or drag move   wheel zoom   space pause"]): (130, 134, 156),
+            self.message or status: (255, 200, 110) if self.message else TEXT,
+            "   ".join([*keys, "arrows or drag move   wheel zoom   space pause"]): DIM_TEXT,
         }
-        for row, (text, color) in enumerate(lines.items()):
-            text = text.encode(errors="replace").decode().replace("\0", "")[:400]
-            screen.blit(self._font.render(text, True, color), (12, room[1] + 10 + 24 * row))
+        window.write_lines(screen, self._font, room[1], lines.items())
 
     def frame(self, area: pygame.Rect, torch: tuple[float, float]) -> pygame.Surface:
         """A part of the map as it is lit now."""
@@ -139,15 +136,11 @@ def run(
                 area.centerx + area.w * math.cos(angle) / 4,
                 area.centery + area.h * math.sin(angle) / 4,
             )
-            frames.append(_pixels(shown.frame(area, torch)))
+            frames.append(colors_of(shown.frame(area, torch)))
         data = encode_gif(frames, 0.08)
     else:
         shown.switched_on -= {"torch"}
         shown.switched_on |= set() if shown.level.lights else {"sun"}
-        data = encode_png(_pixels(shown.frame(area, area.center)))
+        data = encode_png(colors_of(shown.frame(area, area.center)))
     write_outputs({output: data}, Owner("preview", path), shown.files, force)
     click.echo(f"wrote {click.format_filename(output)}")
-
-
-def _pixels(picture: pygame.Surface) -> Colors:
-    return pygame.surfarray.array3d(picture).swapaxes(0, 1).copy()

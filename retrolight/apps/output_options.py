@@ -25,7 +25,9 @@ def output_options(
         "-o", "--output", type=kind, required=required, help=what, callback=_place
     )
     force = click.option(
-        "--force", is_flag=True, help="Replace files that are not ours too, and keep a copy."
+        "--force",
+        is_flag=True,
+        help="Also replace files that were edited or made by something else. A copy is kept.",
     )
     return lambda command: output(force(command))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 
 from retrolight.apps.preview import window
-from retrolight.apps.preview.views import BACKDROP, INK
+from retrolight.apps.preview.views import BACKDROP, DIM_TEXT, TEXT
 from retrolight.arrays import Colors, Pixels, inside
 from retrolight.colour.palette import PaletteLike
 from retrolight.errors import RetrolightError
@@ -83,10 +83,8 @@ class Turntable:
         screen.blit(image, image.get_rect(center=room.center))
         flags = [f"--{name} {_quoted(value)}" for name, value in self.options.items()]
         command = " ".join(["retrolight render", _quoted(self.path.name), *flags])
-        lines = {self.message: (255, 200, 110), command: INK, _HELP: (130, 134, 156)}
-        for row, (text, color) in enumerate(lines.items()):
-            text = text.encode(errors="replace").decode().replace("\0", "")[:400]
-            screen.blit(self._font.render(text, True, color), (12, room.h + 10 + 24 * row))
+        lines = {self.message: (255, 200, 110), command: TEXT, _HELP: DIM_TEXT}
+        window.write_lines(screen, self._font, room.h, lines.items())
 
     def _press(self, key: int) -> None:
         animations, sizes = [None, *self.model.short_names.values()], [16, 24, 32, 48, 64, 96, 128]

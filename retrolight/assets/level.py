@@ -27,7 +27,6 @@ from retrolight.bake.settings import check
 from retrolight.bake.tiles.layer import TileBaker, picture_key
 from retrolight.bake.tiles.pieces import pack_figures, unpack_figure
 from retrolight.errors import RetrolightError
-from retrolight.files.atomic import read_bytes
 from retrolight.files.outputs import write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.formats.art import image
@@ -174,8 +173,8 @@ class LevelArt:
         ):
             return None
         picture = self._picture(layer.image)
-        frame = picture.frames[0] if picture.animations else None
-        drawn = frame.cut(picture.art.pixels) if frame else picture.art.pixels
+        frame = _still(picture)
+        drawn = _drawn(picture, frame)
         tiles = _Tiles({0: _Tile(partial(self._sprite, picture, frame), drawn)})
         if layer.visible:
             _ = tiles[0]  # now, so that whatever is wrong with its maps is said now
@@ -183,7 +182,7 @@ class LevelArt:
 
     def plain_picture(self, path: Path) -> Sprite:
         """A picture that needs no normals."""
-        return Sprite.from_pixels(image.decode(str(path), read_bytes(path, image.MAX_BYTES)))
+        return Sprite.from_pixels(image.read_pixels(path))
 
     def figure_settings(self) -> dict[str, Any]:
         """The settings of the atlas: those that most of the tiles have."""
@@ -245,10 +244,8 @@ class LevelArt:
     def _whole(self, source: TiledImage) -> tuple[Sprite, Pixels]:
         """A picture as one sprite. Of an animation it is the first frame."""
         picture = self._picture(source)
-        frame = picture.frames[0] if picture.animations else None
-        return self._sprite(picture, frame), frame.cut(
-            picture.art.pixels
-        ) if frame else picture.art.pixels
+        frame = _still(picture)
+        return self._sprite(picture, frame), _drawn(picture, frame)
 
     def _sprite(self, picture: Picture, frame: Frame | None) -> Sprite:
         return picture.sprite(frame)
@@ -287,6 +284,15 @@ class LevelArt:
             )
             for frame in picture.frames
         }
+
+
+def _still(picture: Picture) -> Frame | None:
+    """The first frame of an animation. None stands for the whole of any other picture."""
+    return picture.frames[0] if picture.animations else None
+
+
+def _drawn(picture: Picture, frame: Frame | None) -> Pixels:
+    return frame.cut(picture.art.pixels) if frame else picture.art.pixels
 
 
 def _terrains_of(saved: TiledMap, source: TiledImage) -> tuple[Mapping[int, tuple[int, ...]], ...]:
@@ -334,7 +340,7 @@ class _FlatLevelArt(LevelArt):
     """The same tiles with no normals, which is enough to find the figures."""
 
     def _sprite(self, picture: Picture, frame: Frame | None) -> Sprite:
-        pixels = frame.cut(picture.art.pixels) if frame else picture.art.pixels
+        pixels = _drawn(picture, frame)
         blank = np.zeros(pixels.shape[:2], np.uint8)
         flat = Sprite.from_pixels(pixels, palette=picture.palette, indices=blank)
         return replace(flat, rebake=picture.rebake(frame))

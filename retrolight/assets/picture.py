@@ -37,14 +37,12 @@ from retrolight.formats.guess import Guess
 from retrolight.formats.maps import normal_map
 from retrolight.formats.maps.map_file import MapFile
 from retrolight.sprite.sheet import Animation, Sheet
-from retrolight.sprite.sprite import Rebake, Sprite
+from retrolight.sprite.sprite import PLANES, Rebake, Sprite
 
 if TYPE_CHECKING:
     import pygame
 
 Loadable: TypeAlias = "str | os.PathLike[str] | pygame.Surface | Image.Image | NDArray[Any]"
-PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
-"""What a `Picture` has for the whole file, and a `Sprite` for one frame."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,9 @@ from retrolight.assets.supplied import is_drawing
 from retrolight.bake.kinds import KINDS
 from retrolight.bake.options import Options
 from retrolight.errors import RetrolightError
-from retrolight.files.atomic import read_bytes, real
+from retrolight.files.atomic import read_bytes, real, relative_name
 from retrolight.files.content import PNG, digest
-from retrolight.files.ownership import Existing, Owner
+from retrolight.files.ownership import Existing
 from retrolight.formats.art.base import Art, NotArt, TilesetUse
 from retrolight.formats.art.image import MAX_BYTES
 from retrolight.formats.art.readers import read_art, reader
@@ -221,7 +221,7 @@ class Source:
 
     def relative_name(self, path: Path) -> str:
         """How the strokes file names a map."""
-        return Owner("bake", path).way_from(real(self.picture.parent))
+        return relative_name(path, real(self.picture.parent))
 
     @contextmanager
     def naming_remembered(self, *names: str) -> Iterator[None]:

@@ -177,9 +177,8 @@ def _pieces(words: _Words, shapes: Sequence[Frame]) -> list[_Piece]:
     """The frames, or else the separate shapes, each cropped to what it shows."""
     from scipy import ndimage
 
-    labels: NDArray[Any] = np.full(
-        words.shape, len(shapes) + 1, np.int32
-    )  # the rest is a piece too
+    # What lies outside every frame is a piece too.
+    labels: NDArray[Any] = np.full(words.shape, len(shapes) + 1, np.int32)
     for number, shape in enumerate(shapes, 1):
         labels[shape.window] = number
     labels *= words != 0

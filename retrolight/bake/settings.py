@@ -3,7 +3,6 @@
 The command line, retrolight.toml and `load` all take a setting by the name that it has here.
 """
 
-import difflib
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -256,8 +255,7 @@ def check(values: Mapping[str, Any], where: str = "") -> dict[str, Any]:
     checked = {}
     for name, value in values.items():
         if name not in SETTINGS:
-            close = difflib.get_close_matches(name.lower(), SETTINGS, 1)
-            remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(SETTINGS)}"
+            remedy = limits.suggestion(name, SETTINGS)
             raise RetrolightError(f"{where}there is no setting {name!r}; {remedy}")
         if value is not None:
             checked[name] = SETTINGS[name][0].check(where + name, value)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrolight.arrays import Colors, Floats, Mask, Normals
+from retrolight.arrays import Colors, Floats, Mask, Normals, dilate
 from retrolight.brushes import forms
 from retrolight.formats.maps import normal_map
 from retrolight.normals.outline import distance
@@ -148,9 +148,8 @@ def _ridge(sign: int) -> _Effect:
     def effect(brush: Brush, ground: Ground) -> Dab:
         width, slope = max(brush.size / 2, 1), 1.5 * sign * brush.strength
         made = raised(ground.normals, ground.covered, width, slope)
-        near = pad(ground.covered, 1)  # the foot of the slope is one pixel outside the stroke
-        foot = near[1:-1, :-2] | near[1:-1, 2:] | near[:-2, 1:-1] | near[2:, 1:-1]
-        return Dab("normals", ground.covered | foot, normal_map.encode(made))
+        # The foot of the slope is one pixel outside the stroke.
+        return Dab("normals", dilate(ground.covered), normal_map.encode(made))
 
     return effect
 

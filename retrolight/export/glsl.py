@@ -17,6 +17,7 @@ from retrolight.export.engine.shader_inputs import (
     textures,
 )
 from retrolight.export.remembered import with_lighting
+from retrolight.export.tables import json_rows
 from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Owner
 from retrolight.runtime.sources import DirectionalSource
@@ -55,8 +56,7 @@ def export(
         "frames": [[f.x, f.y, f.width, f.height, f.duration] for f in sheet.frames],
         "animations": picture.animations,
     }
-    rows = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
-    texts = {f"{name}_uniforms.json": f"{{\n{rows}\n}}\n", f"{name}.html": _page(sheet, uniforms)}
+    texts = {f"{name}_uniforms.json": json_rows(facts), f"{name}.html": _page(sheet, uniforms)}
     files = {output / names[sampler]: Output(data) for sampler, data in sheet.files.items()}
     files |= {output / path: Output(text.encode()) for path, text in texts.items()}
     files[main] = Output(files[main].data, details=details)

@@ -9,7 +9,7 @@ from typing import Any
 from retrolight.assets import sidecars
 from retrolight.assets.remembered import saved_settings
 from retrolight.bake.settings import check
-from retrolight.files.atomic import real
+from retrolight.files.atomic import real, relative_name
 from retrolight.files.ownership import Owner, details_of
 
 _FILES = ("palette", "glow")  # the settings that may name a file
@@ -55,7 +55,7 @@ class Remembered:
         settings = _without(self.settings, _FILES)
         for name in _FILES:
             if isinstance(value := self.settings.get(name), str | os.PathLike):
-                way = Owner("", Path(value)).way_from(real(output).parent)
+                way = relative_name(Path(value), real(output).parent)
                 settings[name] = f"./{way}" if sidecars.exists(Path(value)) else str(value)
         lists = {name: list(value) for name, value in settings.items() if isinstance(value, tuple)}
         return {"export": settings | lists, "saved": self.saved} if settings else {}

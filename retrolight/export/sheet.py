@@ -1,6 +1,5 @@
 """Plain files for any other console or engine: an indexed sheet, its faces, and the tables."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from retrolight.assets.picture import Picture, open_picture
 from retrolight.assets.sidecars import faces_output, pair
 from retrolight.errors import RetrolightError
 from retrolight.export.remembered import Remembered
+from retrolight.export.tables import json_rows
 from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Owner, details_of, is_same_file
 from retrolight.formats.art.base import Layout, grid
@@ -59,14 +59,13 @@ def export(
         "frames": [[frame.x, frame.y, frame.width, frame.height] for frame in picture.frames],
         "animations": picture.animations,
     }
-    rows = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in tables.items())
     codes = picture.faces * ~picture.glow
     sheet = encode_indexed_png(indices, colors, transparent)
     files: dict[Path, bytes | Output] = {
         output: Output(sheet, details=remembered.details(output) | {"read_as": _cut(picture)}),
         output.with_name(f"{output.stem}_faces.png"): faces_output(codes, count),
         output.with_suffix(".ramps"): palette.ramp_file(),
-        output.with_name(f"{output.stem}_tables.json"): f"{{\n{rows}\n}}\n".encode(),
+        output.with_name(f"{output.stem}_tables.json"): json_rows(tables).encode(),
     }
     ramps = output.with_suffix(".ramps")
     if any(is_same_file(ramps, path) for path in picture.inputs):

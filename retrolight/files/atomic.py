@@ -28,6 +28,18 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def relative_name(path: Path, folder: Path) -> str:
+    """How a file that is stored in a folder names another file, on any system.
+
+    >>> relative_name(Path("art/hero.png"), real(Path("build")))
+    '../art/hero.png'
+    """
+    target = real(path)
+    with suppress(ValueError):  # it is on another Windows drive
+        target = Path(os.path.relpath(target, folder))
+    return target.as_posix()
+
+
 def reachable(path: Path) -> Path:
     """The path as it was typed, unless it goes through a folder that is not there.
 

@@ -13,7 +13,8 @@ from PIL import Image, ImageSequence
 PNG = b"\x89PNG"
 
 _MAX_PIXELS = 1 << 28  # over all frames; more than any picture that retrolight writes
-_BROKEN = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
+PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
+"""What Pillow raises for a damaged file."""
 
 
 def digest(parts: Iterable[bytes]) -> str:
@@ -37,7 +38,7 @@ def content_digest(data: bytes) -> str:
     if data.startswith((PNG, b"GIF8")):
         try:
             return digest(_frames(data))
-        except (*_BROKEN, Image.DecompressionBombError):
+        except (*PILLOW_ERRORS, Image.DecompressionBombError):
             return digest([data])
     return digest([data if b"\0" in data else plain_text(data)])
 

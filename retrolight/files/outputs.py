@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 
 from retrolight.errors import RetrolightError
 from retrolight.files import record
-from retrolight.files.atomic import reachable, real, write_bytes, write_draft, writing
+from retrolight.files.atomic import (
+    reachable,
+    real,
+    relative_name,
+    write_bytes,
+    write_draft,
+    writing,
+)
 from retrolight.files.content import PNG, content_digest, digest
 from retrolight.files.lock import locked
 from retrolight.files.ownership import Existing, Owner, is_same_file
@@ -232,7 +239,7 @@ def _recorded(step: _Step, owner: Owner) -> tuple[bytes, Record]:
     if before and before.source and owner.source and is_same_file(owner.source, step.path):
         known = replace(known, source=before.source, source_digest=before.source_digest)
     elif output.details or not output.shared:  # what all sources share names none of them
-        way = owner.way_from(step.target.parent)
+        way = relative_name(owner.source, step.target.parent) if owner.source else ""
         known = replace(known, source=way, source_digest=owner.source_digest)
     data = output.data
     if output.details and data.startswith(PNG):

@@ -1,7 +1,6 @@
 """Whose file is this: ours or someone else's, edited or not, and made from which source?"""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -95,15 +94,6 @@ class Owner:
         """Of the source's bytes, by which it is known again after a move."""
         found = self.source and Existing.read(self.source)
         return digest([plain_text(found.data)]) if found else ""
-
-    def way_from(self, folder: Path) -> str:
-        """How a record in this folder names the source."""
-        if self.source is None:
-            return ""
-        source = real(self.source)
-        with suppress(ValueError):  # it is on another Windows drive
-            source = Path(os.path.relpath(source, folder))
-        return source.as_posix()
 
     def made(self, file: Existing) -> bool:
         """Whether a file came from this source, as far as its record tells.

@@ -1,6 +1,5 @@
 """Render a model: every pose from every angle, through one camera, onto one sheet."""
 
-import difflib
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
@@ -105,9 +104,7 @@ def settings(options: Mapping[str, Any]) -> tuple[SheetOptions, Look]:
     """Options by name, sorted into those of the sheet and those of the look."""
     known = list(RenderOptions.__annotations__)
     for name in options.keys() - set(known):
-        close = difflib.get_close_matches(name, known, 1)
-        remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-        raise RetrolightError(f"no option {name!r}; {remedy}")
+        raise RetrolightError(f"no option {name!r}; {limits.suggestion(name, known)}")
     of_sheet = {field.name for field in fields(SheetOptions)}
     sheet = SheetOptions(**{name: options[name] for name in options.keys() & of_sheet})
     return sheet, DRAWN.given(**{name: options[name] for name in options.keys() - of_sheet})

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
+PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
+"""The fields of a `Sprite` that have a value for each pixel."""
 _MAX_CACHED = 400
 _OVERHEAD = 256  # pixels' worth of headers in even the smallest sprite
 _VARIANTS: "Cache[int, Sprite]" = Cache(6_000_000)
@@ -347,7 +348,7 @@ class Sprite(SizedLikeASurface):
         return WeakValueDictionary()
 
     def _planes(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> dict[str, Any]:
-        planes = {name: getattr(self, name) for name in _PLANES}
+        planes = {name: getattr(self, name) for name in PLANES}
         return {name: move(plane) for name, plane in planes.items() if plane is not None}
 
     def _where(self, color: tuple[int, ...]) -> Mask:

@@ -57,7 +57,10 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
     help="Consoles: put faces in empty tiles below their sprites, where you can repaint them.",
 )
 @click.option(
-    "--include", is_flag=True, default=None, help="PICO-8 and TIC-80: write only our code, as .lua."
+    "--include",
+    is_flag=True,
+    default=None,
+    help="PICO-8 and TIC-80: write only the lighting code, as .lua.",
 )
 @click.option("--ambient", metavar="COLOR", help="Godot and GLSL: a name, #rrggbb or a grey 0-1.")
 @click.option("--bands", type=int, help="Godot and GLSL: steps of light; 0 is smooth. [default: 6]")
@@ -67,7 +70,7 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.option("--light-radius", type=float, help="Godot and GLSL: in pixels. [default: 70]")
 @click.option("--light-height", type=float, help="Godot and GLSL: in pixels. [default: 26]")
 @click.option("--light-color", metavar="COLOR", help="Godot and GLSL: a name, or #rrggbb.")
-@click.option("--light-energy", type=float, help="Godot and GLSL. [default: 1.6]")
+@click.option("--light-energy", type=float, help="Godot and GLSL: brightness. [default: 1.6]")
 @bake_options
 def command(
     source: Path,

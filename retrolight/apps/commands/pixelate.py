@@ -22,14 +22,20 @@ _USUAL = 128  # pixels along the longer side, at most, when no size is given
 @click.option(
     "--block",
     type=click.IntRange(1, 1 << 16),
-    help=f"Pixels across that become one; 1 keeps all. [default: enough to fit {_USUAL}]",
+    help=f"Turn each square of this many pixels into one. [default: enough to fit {_USUAL}]",
 )
 @click.option("--zoom", type=click.IntRange(1, 64), default=1, help="Enlarge the result.")
 @click.option("--depth", type=PATH, help="A depth image of the same size; white is near.")
-@click.option("--near", type=click.Choice(["white", "black"]), help="Which is near in --depth.")
+@click.option(
+    "--near", type=click.Choice(["white", "black"]), help="The colour of near things in --depth."
+)
 @click.option("--normals", type=PATH, help="A normal image of the same size; green is up.")
-@click.option("--green", type=click.Choice(["up", "down"]), help="Which way, in --normals.")
-@click.option("--objects", is_flag=True, help="Give no look to the background that they show.")
+@click.option("--green", type=click.Choice(["up", "down"]), help="Where green points in --normals.")
+@click.option(
+    "--objects",
+    is_flag=True,
+    help="Style only the objects in --depth or --normals, and leave the background as it is.",
+)
 @look_options
 def command(path: Path, output: Path, force: bool, reset: bool, **options: Any) -> None:
     """Turn any picture into pixel art. Only the stages that you name are applied."""

@@ -34,11 +34,19 @@ def _size(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.option("--yaw", type=float, help="Degrees: 0 faces the viewer, 90 the right.")
 @click.option("--pitch", type=float, help="Degrees that the camera looks down.")
 @click.option("--scale", type=float, help="Pixels for each unit. [default: fill the frame]")
-@click.option("--animation", metavar="NAME", multiple=True, help="Repeat it, or use * or all.")
+@click.option(
+    "--animation",
+    metavar="NAME",
+    multiple=True,
+    help="An animation to render. Give it several times, or use * or all.",
+)
 @click.option("--fps", type=float, help="Frames a second. [default: 10]")
 @click.option("--in-place", is_flag=True, help="Take out travel over the ground.")
 @click.option(
-    "--hide", metavar="NAME", multiple=True, help="Leave a part out. Repeat it, or use *."
+    "--hide",
+    metavar="NAME",
+    multiple=True,
+    help="A part to leave out. Give it several times, or use *.",
 )
 @click.option("--smooth", type=float, metavar="DEGREES", help="Round off folds smaller than this.")
 @click.option("--up", metavar="y|z", help="The model's upward axis. [default: y]")

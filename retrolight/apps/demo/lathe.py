@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from retrolight.apps.demo.inks import CLEAR, OUTLINE, Drawing, Inks
-from retrolight.arrays import Floats
+from retrolight.arrays import Floats, dilate
 from retrolight.render3d import Camera, rasterise, shapes
 
 Profile = Sequence[tuple[float, float, str]]
@@ -30,8 +30,7 @@ def turned(profile: Profile, repeats: int = 8) -> Drawing:
     solid = layers.coverage
     row, column = np.nonzero(solid)
     seen = np.column_stack([column + 0.5 - reach, reach - row - 0.5, layers.depth[solid]])
-    beside = np.any([np.roll(solid, step, axis) for step in (-1, 1) for axis in (0, 1)], axis=0)
-    inks = np.where(beside, OUTLINE, CLEAR)
+    inks = np.where(dilate(solid), OUTLINE, CLEAR)
     inks[solid] = _inks(profile, repeats, seen @ camera.rotation)
     window = np.s_[row.min() - 1 : row.max() + 2, column.min() - 1 : column.max() + 2]
     height = np.full(inks[window].shape, 0.7 * widest, np.float32)

@@ -7,7 +7,7 @@ import pygame
 
 from retrolight import faces
 from retrolight.apps.preview.editor import Editor
-from retrolight.apps.preview.views import INK, surface_of
+from retrolight.apps.preview.views import TEXT, surface_of
 from retrolight.arrays import Mask
 from retrolight.brushes import regions
 from retrolight.brushes.ball import ball, normals_at
@@ -79,8 +79,8 @@ def draw_legend(
         bar = pygame.Rect(rect.right - 12, rect.top, 12, rect.h)
         for row in range(bar.h):
             screen.fill([255 - 255 * row // (bar.h - 1)] * 3, (bar.x, bar.y + row, bar.w, 1))
-        write(f"{top:.3g} px", INK, topright=(bar.x - 6, bar.top))
-        write("0", INK, bottomright=(bar.x - 6, bar.bottom))
+        write(f"{top:.3g} px", TEXT, topright=(bar.x - 6, bar.top))
+        write("0", TEXT, bottomright=(bar.x - 6, bar.bottom))
     elif view == "faces":
         screen.blit(ball_picture(rect.w, count), rect)
         for face, (x, y, _) in enumerate(faces.directions(count).tolist()):
@@ -93,6 +93,6 @@ def draw_legend(
     elif view == "normals":
         screen.blit(ball_picture(rect.w, None), rect)
         write("up", DARK, midtop=(rect.centerx, rect.top + 3))
-        write("down", INK, midbottom=(rect.centerx, rect.bottom - 5))
+        write("down", TEXT, midbottom=(rect.centerx, rect.bottom - 5))
         write("left", DARK, midleft=(rect.left + 4, rect.centery))
         write("right", DARK, midright=(rect.right - 3, rect.centery))

@@ -5,11 +5,10 @@ import pygame
 from retrolight.apps.preview.editor import Editor
 from retrolight.apps.preview.marks import ACCENT, DARK
 from retrolight.apps.preview.tools import TOOLS
-from retrolight.apps.preview.views import INK, VIEWS
-from retrolight.apps.preview.window import printable
+from retrolight.apps.preview.views import DIM_TEXT, TEXT, VIEWS
+from retrolight.apps.preview.window import write_lines
 
 _LINE = 22
-_DIM = (130, 134, 156)
 _HELP = (
     f"{'  '.join(f'{number} {view}' for number, view in enumerate(VIEWS, 1))}      "
     "left/right frame   space pause   M method   up/down strength   S save   wheel height",
@@ -47,11 +46,8 @@ class PlainBar:
         )
         lines = [
             (editor.message or (painted and f"using your {painted}"), ACCENT),
-            ("      ".join(status), INK),
-            *((text, _DIM) for text in _HELP),
+            ("      ".join(status), TEXT),
+            *((text, DIM_TEXT) for text in _HELP),
         ]
         screen.fill(DARK, (0, top, screen.get_width(), screen.get_height() - top))
-        for row, (text, color) in enumerate(lines):
-            screen.blit(
-                self._font.render(printable(text), True, color), (12, top + 10 + _LINE * row)
-            )
+        write_lines(screen, self._font, top, lines, _LINE)

@@ -5,8 +5,16 @@ import math
 import numpy as np
 import pygame
 
-from retrolight.apps.preview.views import BACKDROP, INK, Selection, draw, shown, subjects, torch
-from retrolight.arrays import Pixels
+from retrolight.apps.preview.views import (
+    BACKDROP,
+    TEXT,
+    Selection,
+    colors_of,
+    draw,
+    shown,
+    subjects,
+    torch,
+)
 from retrolight.assets.picture import Picture
 from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_gif, encode_png
@@ -34,7 +42,7 @@ def contact_sheet(picture: Picture, view: str) -> bytes:
         area = _area([sprite])
         zoom = max(1, min(width // area.w, 2 * width // area.h))
         for title, (mode, degrees) in columns.items():
-            label = font.render(title, True, INK) if row == 0 else None
+            label = font.render(title, True, TEXT) if row == 0 else None
             cells.append((label, _shot(sprite, mode, degrees, area, zoom)))
     rows = [cells[start : start + across] for start in range(0, len(cells), across)]
     heights = [row[0][1].get_height() + (24 if row[0][0] else 0) for row in rows]
@@ -47,7 +55,7 @@ def contact_sheet(picture: Picture, view: str) -> bytes:
             sheet.blit(shot, shot.get_rect(midbottom=(middle, bottom)))
             if label:
                 sheet.blit(label, label.get_rect(midtop=(middle, top + 8)))
-    return encode_png(_pixels(sheet))
+    return encode_png(colors_of(sheet))
 
 
 def orbit(picture: Picture, view: str) -> bytes:
@@ -60,7 +68,7 @@ def orbit(picture: Picture, view: str) -> bytes:
     area = _area(sprites)
     zoom = max(1, 384 // max(area.size))
     shots = [_shot(sprite, view, 360 * n / steps, area, zoom) for n, sprite in enumerate(sprites)]
-    return encode_gif([_pixels(shot) for shot in shots], _STEP)
+    return encode_gif([colors_of(shot) for shot in shots], _STEP)
 
 
 def _samples(picture: Picture) -> list[Frame]:
@@ -86,7 +94,3 @@ def _shot(
     light = torch(area.size)
     light.pos = tuple(area.center + pygame.Vector2(0.6 * max(area.size), 0).rotate(-degrees))
     return pygame.transform.scale_by(draw(sprite, view, light, area), zoom)
-
-
-def _pixels(surface: pygame.Surface) -> Pixels:
-    return np.ascontiguousarray(pygame.surfarray.pixels3d(surface).swapaxes(0, 1))

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from retrolight.arrays import Colors, Pixels
-from retrolight.assets.picture import PLANES, Picture
+from retrolight.assets.picture import Picture
 from retrolight.bake.strokes import face_colors
 from retrolight.colour.palette import Palette
 from retrolight.editing.board import LARGEST_TILE
@@ -17,10 +17,10 @@ from retrolight.formats.maps import normal_map
 from retrolight.runtime.canvas import Canvas
 from retrolight.runtime.light import Light
 from retrolight.sprite.sheet import Animation
-from retrolight.sprite.sprite import Sprite
+from retrolight.sprite.sprite import PLANES, Sprite
 
 BACKDROP = (56, 58, 74)
-INK = (200, 204, 220)
+TEXT, DIM_TEXT = (200, 204, 220), (130, 134, 156)
 VIEWS = ("lit", "rgb", "normals", "faces", "height", "art")
 
 
@@ -96,7 +96,7 @@ def draw(sprite: Sprite, view: str, light: Light, area: pygame.Rect) -> pygame.S
         canvas.blit(sprite)
         lit = pygame.Surface(part.size, depth=32)
         canvas.render(lit)
-        pixels[..., :3] = pygame.surfarray.pixels3d(lit).swapaxes(0, 1)
+        pixels[..., :3] = colors_of(lit)
     else:
         pixels[..., :3] = map_colors(sprite, view)[window]
     surface = pygame.Surface(area.size, depth=32)
@@ -120,6 +120,11 @@ def map_colors(sprite: Sprite, view: str) -> Colors:
 def surface_of(pixels: Pixels) -> pygame.Surface:
     """RGBA pixels as a Surface, in the screen's order of bytes, which is the quickest to blit."""
     return pygame.image.frombytes(pixels[..., [2, 1, 0, 3]].tobytes(), pixels.shape[1::-1], "BGRA")
+
+
+def colors_of(surface: pygame.Surface) -> Colors:
+    """A copy of a Surface's RGB, rows first."""
+    return np.ascontiguousarray(pygame.surfarray.array3d(surface).swapaxes(0, 1))
 
 
 @lru_cache(maxsize=4)

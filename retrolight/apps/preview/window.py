@@ -1,7 +1,7 @@
 """The window itself, and the watch that tells it when a file has been saved."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +10,8 @@ import pygame
 
 from retrolight.apps.watching import changes
 from retrolight.errors import RetrolightError
+
+_LONGEST_LINE = 400  # characters
 
 SAVED = pygame.event.custom_type()
 """Posted when a file near the art has been saved."""
@@ -71,7 +73,20 @@ def opened(size: tuple[int, int]) -> Iterator[Watch]:
 
 def printable(text: str) -> str:
     """Text that SDL can take, even if it names a file whose name is not Unicode."""
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
+def write_lines(
+    screen: pygame.Surface,
+    font: pygame.font.Font,
+    top: int,
+    lines: Iterable[tuple[str, tuple[int, int, int]]],
+    pitch: int = 24,
+) -> None:
+    """Lines of text, each with its colour, in the bar that starts at `top`."""
+    for row, (text, color) in enumerate(lines):
+        label = font.render(printable(text)[:_LONGEST_LINE], True, color)
+        screen.blit(label, (12, top + 10 + pitch * row))
 
 
 def show(preview: Showing, title: str, inputs: Sequence[Path]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retrolight.arrays import Mask, Pixels, brightness
+from retrolight.arrays import Mask, Pixels, brightness, dilate
 
 _SHADOW_ALPHA, _SHADOW_BRIGHTNESS = 224, 0.25  # a translucent shadow is below both
 _BLACK = 0xFF000000  # as a little-endian word
@@ -42,12 +42,12 @@ def without_black(pixels: Pixels, shape: Mask) -> Mask:
     >>> without_black(post, post[..., 3] > 0)[0, 8].astype(int)
     array([1, 1, 0, 0])
     """
-    pool = low_black(pixels, shape)
-    shadowed = pool.any(axis=(1, 2))
+    patches = low_black(pixels, shape)
+    shadowed = patches.any(axis=(1, 2))
     if shadowed.any():
         black = pixels[shadowed].view("<u4")[..., 0] == _BLACK
-        pool[shadowed] &= ~_worn(pool[shadowed], shape[shadowed] & ~black, black)
-    return np.asarray(shape & ~pool)
+        patches[shadowed] &= ~_worn(patches[shadowed], shape[shadowed] & ~black, black)
+    return np.asarray(shape & ~patches)
 
 
 def low_black(pixels: Pixels, shape: Mask) -> Mask:
@@ -56,20 +56,20 @@ def low_black(pixels: Pixels, shape: Mask) -> Mask:
     if not black.any():
         return np.zeros_like(shape)
     body = shape & ~black
-    deep = black & ~_grown(body)
-    pool = deep & _grown(~shape, beyond=True)
+    deep = black & ~dilate(body, corners=True)
+    patches = deep & dilate(~shape, corners=True, beyond=True)
     for _ in range(_REACH):
-        pool, before = deep & _grown(pool), pool
-        if np.array_equal(pool, before):
+        patches, before = deep & dilate(patches, corners=True), patches
+        if np.array_equal(patches, before):
             break
     # Black high up, or much of it, is a thick outline, hair or a black cat.
     upper = 3 * np.cumsum(body.sum(axis=2, keepdims=True), axis=1) < _area(body)
-    cast = (8 * _area(pool & upper) <= _area(pool)) & (2 * _area(pool) <= _area(body))
+    cast = (8 * _area(patches & upper) <= _area(patches)) & (2 * _area(patches) <= _area(body))
     tile = shape.all(axis=(1, 2), keepdims=True)
-    return np.asarray(pool & cast & ~tile)
+    return np.asarray(patches & cast & ~tile)
 
 
-def _worn(pool: Mask, body: Mask, black: Mask) -> Mask:
+def _worn(patches: Mask, body: Mask, black: Mask) -> Mask:
     """The patches of black that are boots, trousers or wheels.
 
     Those hang from the colours above them and carry on at about their width. A shadow lies on
@@ -77,8 +77,8 @@ def _worn(pool: Mask, body: Mask, black: Mask) -> Mask:
     """
     from scipy import ndimage
 
-    labels, count = ndimage.label(pool, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
-    frame, y, x = np.nonzero(pool)
+    labels, count = ndimage.label(patches, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
+    frame, y, x = np.nonzero(patches)
     patch = labels[frame, y, x]
     body, black = (np.pad(mask, ((0, 0), (2, 2), (2, 2))) for mask in (body, black))
 
@@ -87,7 +87,7 @@ def _worn(pool: Mask, body: Mask, black: Mask) -> Mask:
         return np.asarray(beyond & black[frame, y + 2 + down, x + 2 + right])
 
     def extent(places: np.ndarray, chosen: Mask | slice = slice(None)) -> np.ndarray:
-        low, high = np.full(count + 1, max(pool.shape)), np.full(count + 1, -1)
+        low, high = np.full(count + 1, max(patches.shape)), np.full(count + 1, -1)
         np.minimum.at(low, patch[chosen], places[chosen])
         np.maximum.at(high, patch[chosen], places[chosen])
         return np.asarray((high - low + 1).clip(0))
@@ -96,13 +96,6 @@ def _worn(pool: Mask, body: Mask, black: Mask) -> Mask:
     mostly_hangs = np.bincount(patch, hangs) > 2 * np.bincount(patch, beside)
     narrow = extent(x) - extent(x, hangs) <= np.minimum(extent(y) + 3, _TOES)
     return np.asarray((mostly_hangs & narrow)[labels])
-
-
-def _grown(mask: Mask, beyond: bool = False) -> Mask:
-    """With the eight neighbours of each pixel. `beyond` is what lies outside the frame."""
-    padded = np.pad(mask, ((0, 0), (1, 1), (1, 1)), constant_values=beyond)
-    rows = padded[:, :-2] | padded[:, 1:-1] | padded[:, 2:]
-    return rows[..., :-2] | rows[..., 1:-1] | rows[..., 2:]
 
 
 def _area(mask: Mask) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retrolight.arrays import Mask, Pixels
+from retrolight.arrays import Mask, Pixels, dilate
 
 MAGENTA = 0xFFFF00FF
 """Opaque #ff00ff, as a little-endian word."""
@@ -61,7 +61,6 @@ def _strokes(magenta: Mask, width: int) -> Mask:
 
 def _blends(pixels: Pixels, magenta: Mask) -> bool:
     """Whether most colours that touch the magenta are shades of it, as in a glow or a sunset."""
-    near = np.pad(magenta, 1)
-    touching = (near[:-2, 1:-1] | near[2:, 1:-1] | near[1:-1, :-2] | near[1:-1, 2:]) & ~magenta
+    touching = dilate(magenta) & ~magenta
     gaps = np.abs(pixels[touching][:, :3].astype(np.int16) - (255, 0, 255))
     return bool((gaps.max(axis=1) < 110).mean() > 0.6)

@@ -1,7 +1,6 @@
 """Ordinary image files, through Pillow."""
 
 import io
-import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from PIL import Image, ImageOps, ImageSequence
 from retrolight.arrays import Colors, Indices, Pixels
 from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes
+from retrolight.files.content import PILLOW_ERRORS
 from retrolight.formats.art.base import MAX_PIXELS, Art, Layout, check_size, lay_out, paged
 from retrolight.formats.art.color_key import MAGENTA, magenta_is_key
 from retrolight.formats.guess import Guess
@@ -21,7 +21,6 @@ from retrolight.formats.guess import Guess
 MAX_BYTES = 1 << 28
 
 _FORMATS = ("PNG", "GIF", "BMP", "JPEG", "WEBP", "TIFF", "QOI", "PCX", "TGA")
-_BROKEN = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
 
 
 def read(path: Path, layout: Layout) -> Art:
@@ -142,7 +141,7 @@ def _opened(name: str, data: bytes) -> Iterator[Image.Image]:
         raise RetrolightError(
             f"{name} is over the limit of {MAX_PIXELS:,} pixels; split it into smaller files"
         ) from error
-    except _BROKEN as error:
+    except PILLOW_ERRORS as error:
         raise RetrolightError(f"{name} is not a whole image; save it again as a PNG") from error
 
 

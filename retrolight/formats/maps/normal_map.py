@@ -5,8 +5,6 @@ import numpy as np
 from retrolight.arrays import Colors, Mask, Normals, Pixels
 
 _DEAD_ZONE = 1  # tools disagree on whether zero is 127 or 128
-_BACKGROUNDS = np.array([(0, 0, 0), (128, 128, 0), (255, 0, 255), (128, 128, 128)])
-_SURE = 0.25  # correlation; below this a map says too little about its green to doubt "up"
 
 
 def encode(normals: Normals, green: str = "up") -> Colors:

@@ -56,10 +56,6 @@ def setting_control(ui: PanelControls, editor: Editor, name: str, title: str) ->
 
 
 def _as_typed(value: Any) -> str:
-    return (
-        "x".join(map(str, value))
-        if isinstance(value, tuple)
-        else ""
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, tuple):
+        return "x".join(map(str, value))
+    return "" if value is None else str(value)
