@@ -29,7 +29,7 @@ def play(palette):
 
 
 def main():
-    with get_context("spawn").PointSource(1, maxtasksperchild=1) as pool:
+    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         header = ["path", *(f"frame {mark:,}" for mark in MARKS), "ratio"]
         table("Peak memory, MB", header, pool.imap(play, (True, False)))
 
