@@ -30,6 +30,9 @@ Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.intp]
 """Arrays of any shape. `Ints` is the type that NumPy indexes with."""
 
+Words: TypeAlias = NDArray[np.uint32]
+"""The four bytes of each pixel as one number."""
+
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 """The share of red, green and blue in brightness, from ITU-R BT.601."""
 

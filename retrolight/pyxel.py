@@ -64,7 +64,7 @@ class Lighting(LitBanks):
             ramps=ramps(own, len(own)),
             black=darkest(colors),
             votes=faces.votes(picture.face_count).tolist(),
-            inks=range(1, picture.face_count + 1),
+            face_colors=range(1, picture.face_count + 1),
             below={},
             tiles=(),
             packed="",
@@ -100,7 +100,7 @@ class Lighting(LitBanks):
             ramps=[lighter, darker, *steps],
             black=max(steps[-1], key=steps[-1].count),  # where most ramps end
             votes=faces.votes(len(inks)).tolist(),
-            inks=inks,
+            face_colors=inks,
             below=below,
             tiles=tiles,
             packed=packed,

@@ -4,7 +4,7 @@ import ast
 import graphlib
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -102,6 +102,17 @@ def test_the_folders_of_the_repository_import_one_way():
 def test_no_folder_is_crowded():
     counts = Counter(file.parent for file in modules().values() if file.stem != "__init__")
     assert max(counts.values()) <= 17, counts.most_common(1)
+
+
+def test_a_type_name_is_defined_once():
+    homes = defaultdict(list)
+    for name, file in modules().items():
+        for node in ast.parse(file.read_text("utf-8")).body:
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(name)
+            elif isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "TypeAlias":
+                homes[node.target.id].append(name)
+    assert not {name: found for name, found in homes.items() if len(found) > 1 and name[0] != "_"}
 
 
 def test_every_module_is_in_a_layer():

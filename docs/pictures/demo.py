@@ -17,8 +17,8 @@ def example_art():
     """Rows of sprites, by file name."""
     hero = art.sheet("hero", "pico8")
     tiles = [
-        masonry.bricks(32, 16, (16, 8))[:, :16].reinked({"s": "2", "d": "2", "h": "2", "n": "1"}),
-        masonry.kerb(0b1111).over(masonry.roof()).reinked({"s": "S", "d": "S", "n": "s"}),
+        masonry.bricks(32, 16, (16, 8))[:, :16].recoded({"s": "2", "d": "2", "h": "2", "n": "1"}),
+        masonry.kerb(0b1111).over(masonry.roof()).recoded({"s": "S", "d": "S", "n": "s"}),
         masonry.lava(0, side=16),
     ]
     return {

@@ -37,7 +37,7 @@ def crate():
     return image
 
 
-class Film:
+class Recording:
     """A hand that moves at a pace which can be watched, with a picture taken at each step."""
 
     def __init__(self, hand):
@@ -76,31 +76,31 @@ class Film:
 def record(path):
     hand = Hand(path, size=(1000, 640))
     hand.editor.document.use_palette("db32")
-    film = Film(hand)
-    film.circle(24)
-    film.click("lasso")
+    recording = Recording(hand)
+    recording.circle(24)
+    recording.click("lasso")
     for corners, face in (TOP, (0, -46)), (SIDE, (46, 0)):
         for corner in [*corners, corners[0]]:
-            film.click(corner, frames=3)
-        film.click("ball", face)
-        film.click("Plane")
-        film.wait(4)
-    film.click("box")
-    film.glide(hand.point(FRONT[0]))
+            recording.click(corner, frames=3)
+        recording.click("ball", face)
+        recording.click("Plane")
+        recording.wait(4)
+    recording.click("box")
+    recording.glide(hand.point(FRONT[0]))
     hand.button(True)
-    film.glide(hand.point(FRONT[1]))
+    recording.glide(hand.point(FRONT[1]))
     hand.button(False)
-    film.click("Bevel")
-    film.click("None")
-    film.click("light")
-    film.circle(36)
-    film.click("Light")
-    film.click("Add a light")
-    film.click("Circle")
+    recording.click("Bevel")
+    recording.click("None")
+    recording.click("light")
+    recording.circle(36)
+    recording.click("Light")
+    recording.click("Add a light")
+    recording.click("Circle")
     hand.move((880, 600))
-    film.wait(50)
+    recording.wait(50)
     hand.editor.close()
-    return film.frames
+    return recording.frames
 
 
 def main():

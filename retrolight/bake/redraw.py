@@ -12,17 +12,14 @@ Both pictures are cut into pieces: their frames or, if they have none, their sep
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Mask, Pixels
+from retrolight.arrays import Mask, Pixels, Words
 from retrolight.bake.strokes import SetAside, Strokes
 from retrolight.formats.art.base import Frame
-
-_Words: TypeAlias = NDArray[np.uint32]
-"""A picture with each RGBA pixel as one number, which is 0 where it is transparent."""
 
 _SAME_AROUND = 6  # of the 9 pixels at and around a stroke, how many must be unchanged
 _SAME_PIECE = 0.5  # the share of a piece that must be unchanged for it to count as moved
@@ -35,7 +32,7 @@ _VOTERS, _VOTES_EACH, _CANDIDATES = 256, 32, 8  # limits on the search for one p
 class _Piece(NamedTuple):
     y: int
     x: int
-    words: _Words
+    words: Words
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -165,7 +162,7 @@ class _Move:
         return float((same & shown).sum() / shown.sum())
 
 
-def _words(pixels: Pixels) -> _Words:
+def _words(pixels: Pixels) -> Words:
     return np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
 
 
@@ -173,7 +170,7 @@ def _filled(planes: Mapping[str, Pixels]) -> dict[str, Pixels]:
     return {kind: plane for kind, plane in planes.items() if plane.any()}
 
 
-def _pieces(words: _Words, shapes: Sequence[Frame]) -> list[_Piece]:
+def _pieces(words: Words, shapes: Sequence[Frame]) -> list[_Piece]:
     """The frames, or else the separate shapes, each cropped to what it shows."""
     from scipy import ndimage
 
@@ -222,7 +219,7 @@ def _pair(
     return pairs, gone, come
 
 
-def patch_hashes(words: _Words) -> _Words:
+def patch_hashes(words: Words) -> Words:
     """A hash of the 3x3 patch around each pixel; 0 where it is plain, and so says nothing."""
     height, width = words.shape
     padded = np.pad(words, 1)
@@ -235,7 +232,7 @@ def patch_hashes(words: _Words) -> _Words:
 
 
 def _voted_corners(
-    piece: _Piece, patches: _Words, rows: NDArray[np.intp], columns: NDArray[np.intp]
+    piece: _Piece, patches: Words, rows: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> list[tuple[int, int]]:
     """The corners at which most of a piece's patches are found. `patches` is sorted."""
     own = patch_hashes(piece.words)

@@ -31,8 +31,8 @@ _GREYING = 0.66  # for each unit of chroma that it lacks, in the art's hue or th
 _LEAST_CHROMA = 0.055  # ...of this much...
 _OWN_SHARE, _AIM_SHARE = 0.2, 1.2  # ...or, if that is less, of these shares of their chroma
 _STRONG = 0.09  # an aim with less chroma than this, and than the art, has less say in the hue
-_INK = 0.36  # colours darker than this are outlines and eyes...
-_INK_RISE = 0.1  # ...and no light adds more than this to their lightness
+_OUTLINE = 0.36  # colours darker than this are outlines and eyes...
+_OUTLINE_RISE = 0.1  # ...and no light adds more than this to their lightness
 
 # What it pays for the choices of the other colours
 _DISTINCT = 0.08  # colours that are farther apart than this should stay apart
@@ -54,7 +54,7 @@ class Chooser:
         lightness, own = lab[:, 0], np.arange(len(palette))[:, None]
         fixed = np.full((len(palette), len(palette)), _OFF_RAMP, np.float32)
         fixed[own, palette.shadow_table] = fixed[own, palette.highlight_table] = 0
-        fixed[lights_up_ink(lightness[:, None], lightness)] = np.inf
+        fixed[lights_up_outline(lightness[:, None], lightness)] = np.inf
         self._fixed = fixed + np.float32(_SICKLY) * turns_green(palette.colors)
         self._in_own_hue, self._stray_from_own = self._in_hue_of(lab)
         neighbours = np.full_like(fixed, 1 / len(palette))
@@ -127,7 +127,7 @@ class Chooser:
         in_hue *= np.minimum(aimed / own.clip(0.01, _STRONG), 1)
         np.maximum(in_hue, self._in_own_hue, out=in_hue)
         wanted = np.minimum(np.maximum(_OWN_SHARE * own, _AIM_SHARE * aimed), _LEAST_CHROMA)
-        wanted *= self._lab[:, :1] > _INK  # an outline may go black
+        wanted *= self._lab[:, :1] > _OUTLINE  # an outline may go black
         greying = np.subtract(wanted, in_hue, out=in_hue).clip(0, 1, out=in_hue)
         return np.asarray(_STRAY * (stray - _STRAY_ALLOWANCE).clip(0, 1) + _GREYING * greying)
 
@@ -140,9 +140,9 @@ class Chooser:
         return np.asarray(in_hue, np.float32), np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
-def lights_up_ink(before: NDArray[Any], after: NDArray[Any]) -> Mask:
+def lights_up_outline(before: NDArray[Any], after: NDArray[Any]) -> Mask:
     """Whether a change of lightness would turn an outline or an eye into a halo."""
-    return np.asarray((before < _INK) & (after - before > _INK_RISE))
+    return np.asarray((before < _OUTLINE) & (after - before > _OUTLINE_RISE))
 
 
 def _chroma(lab: Floats) -> Floats:

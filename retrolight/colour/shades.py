@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retrolight.arrays import LUMA, Indices, Mask
-from retrolight.colour.choice import Chooser, lights_up_ink
+from retrolight.colour.choice import Chooser, lights_up_outline
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.ramps import is_outline
@@ -162,7 +162,7 @@ def single_steps(palette: Palette) -> Indices:
     if palette._contacts is not None:
         lightness = oklab(palette.colors)[:, 0]
         outline = is_outline(lightness)
-        glows = lights_up_ink(lightness, lightness[palette.lighter])
+        glows = lights_up_outline(lightness, lightness[palette.lighter])
         spoils = np.stack([glows, outline[palette.darker] & ~outline])
         steps = np.where(spoils & ~palette._edited, own, steps)
     return np.vstack([own, steps])

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from retrolight.arrays import Ints
+from retrolight.arrays import Ints, Words
 from retrolight.assets.picture import Picture
 from retrolight.assets.source import Source
 from retrolight.bake.redraw import carry
 from retrolight.bake.strokes import Strokes
 from retrolight.colour.palette import Palette
 from retrolight.editing.draft import checked
-from retrolight.editing.layer import Words, differences
+from retrolight.editing.layer import differences
 from retrolight.editing.live_maps import LiveMaps
 from retrolight.files.outputs import Output, write_outputs
 from retrolight.files.ownership import Existing, Owner

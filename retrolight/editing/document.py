@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from retrolight.arrays import Colors, Ints
+from retrolight.arrays import Colors, Ints, Words
 from retrolight.assets import retouches
 from retrolight.assets.picture import Picture
 from retrolight.assets.write import bake_file, save_strokes
@@ -19,7 +19,7 @@ from retrolight.colour.palette import Palette
 from retrolight.editing import disk
 from retrolight.editing.draft import Draft, checked, read_draft, write_draft
 from retrolight.editing.history import History
-from retrolight.editing.layer import StrokeLayer, Words, differences, words
+from retrolight.editing.layer import StrokeLayer, differences, words
 from retrolight.editing.lighting import GameLighting
 from retrolight.errors import RetrolightError
 from retrolight.files.outputs import ChangedMeanwhile

@@ -1,16 +1,11 @@
 """Strokes that change in place, so that a dab on a large sheet costs no more than on a sprite."""
 
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retrolight.arrays import Ints, Pixels
+from retrolight.arrays import Ints, Pixels, Words
 from retrolight.bake.strokes import Strokes
-
-Words: TypeAlias = NDArray[np.uint32]
-"""Strokes with their RGBA as one number each. Zero is no stroke."""
 
 
 def words(plane: Pixels) -> Words:

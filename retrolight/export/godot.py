@@ -27,7 +27,7 @@ FOLDER = "retrolight"
 SHARED = ("banded.gdshader", "palette.gdshader", "lights.gd", "example.gd")
 
 _SAMPLERS = ("art", "normals", "indices", "ramps")
-_POOL, _POOL_TEXTURE = 64, 160  # a radius, and room around it for the pixels on its rim
+_RADIUS, _TEXTURE_SIZE = 64, 160  # a radius, and room around it for the pixels on its rim
 
 
 def export(
@@ -168,21 +168,21 @@ def _light(lit: LightSettings) -> bytes:
         "offsets": call("PackedFloat32Array", *stops),
         "colors": call("PackedColorArray", *colors),
     }
-    pool = {
+    texture = {
         "gradient": file.embed("Gradient", ramp),
-        "width": _POOL_TEXTURE,
-        "height": _POOL_TEXTURE,
+        "width": _TEXTURE_SIZE,
+        "height": _TEXTURE_SIZE,
         "fill": 1,  # radial
         "fill_from": call("Vector2", 0.5, 0.5),
-        "fill_to": call("Vector2", 0.5 + _POOL / _POOL_TEXTURE, 0.5),
-        "metadata/radius": float(_POOL),
+        "fill_to": call("Vector2", 0.5 + _RADIUS / _TEXTURE_SIZE, 0.5),
+        "metadata/radius": float(_RADIUS),
     }
     properties = {
         "color": call("Color", *lit.color, 1),
         "energy": light.energy,
         "height": light.height,
-        "texture": file.embed("GradientTexture2D", pool),
-        "texture_scale": light.radius / _POOL,
+        "texture": file.embed("GradientTexture2D", texture),
+        "texture_scale": light.radius / _RADIUS,
     }
     file.node("Light", properties, type="PointLight2D")
     return file.scene()

@@ -61,7 +61,7 @@ def _sprites(job: CartJob) -> list[str]:
         "tic80/ndraw",
         nlighter=_table(plan.ramps[0]),
         ndarker=_table(plan.ramps[1]),
-        ncolours=_table(storage.inks),
+        ncolours=_table(storage.face_colors),
         nbelow=_table(f"[{tile}]={at}" for tile, at in storage.below.items()),
     )
     parts = [ndraw, lua.load("tic80/one_light")]

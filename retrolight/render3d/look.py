@@ -187,7 +187,7 @@ def stylise(layers: Layers, look: Look, dither: Dither | None = None) -> Layers:
         colors = snap(colors, palette, covered, last)
 
     for where, kind, tint in lines:
-        colors[where] = _ink(base[where], colors[where], look, kind, tint)
+        colors[where] = _line_colors(base[where], colors[where], look, kind, tint)
     pixels = np.dstack([colors, layers.pixels[..., 3]])
     if look.colors and palette is None:
         pixels = reduced(pixels, fewest(pixels, look.colors), last)
@@ -232,14 +232,16 @@ def _tinted(colors: Colors, tone: Plane) -> Colors:
     return np.asarray((colors * tints + 0.5).clip(0, 255), np.uint8)
 
 
-def _ink(base: Colors, shaded: Colors, look: Look, kind: str, tint: tuple[float, ...]) -> Colors:
+def _line_colors(
+    base: Colors, shaded: Colors, look: Look, kind: str, tint: tuple[float, ...]
+) -> Colors:
     """The colours of a line over surfaces of a `base` colour that show as `shaded`."""
     if look.gradient is not None:
         return np.asarray(look.gradient[0])
-    ink = np.asarray(base * np.array(tint) * (kind == "dark"), np.uint8)
+    line = np.asarray(base * np.array(tint) * (kind == "dark"), np.uint8)
     if (palette := look.swatches) is None:
-        return ink
+        return line
     # In a small palette the nearest colour can be the surface's own. Then go down its ramp.
-    index, surface = palette.nearest(ink), palette.nearest(shaded)
+    index, surface = palette.nearest(line), palette.nearest(shaded)
     faint = brightness(palette.colors[index]) >= brightness(shaded)
     return palette.colors[np.where(faint, palette.darker[surface], index)]

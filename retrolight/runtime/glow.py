@@ -13,11 +13,11 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Words
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.encoded import MARGIN
-from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.walls import Walls
 
 _STEPS = 12  # at most: a wider glow has wider cells

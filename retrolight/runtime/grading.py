@@ -9,6 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Words
 from retrolight.colour import parse
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
@@ -50,7 +51,7 @@ class PaletteGrading:
 
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
-        self._table: planes.Words | None = None
+        self._table: Words | None = None
         self._room = np.zeros(1 << _HASH_BITS, np.uint32)
 
     def set(self, fade: float, remap: Remap) -> None:
@@ -124,7 +125,7 @@ class RgbGrading:
             out.blit(veil, (0, 0))
 
 
-def _hashed(pixels: planes.Words, multiplier: np.uint32) -> planes.Words:
+def _hashed(pixels: Words, multiplier: np.uint32) -> Words:
     return pixels * multiplier >> np.uint32(32 - _HASH_BITS)
 
 

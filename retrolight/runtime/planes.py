@@ -4,15 +4,13 @@ A plane is a 32-bit Surface that is used as an array, and a word is one of its p
 not be a colour: it may hold a normal, some flags or four amounts of light.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Mask, Pixels
-
-Words: TypeAlias = NDArray[np.uint32]
+from retrolight.arrays import Colors, Mask, Pixels, Words
 
 MASKS = (0xFF0000, 0xFF00, 0xFF, 0)
 CLEAR = 0xFFFFFF

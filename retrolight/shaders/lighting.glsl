@@ -151,16 +151,16 @@ float rl_band_strength(float band, float band_count, bool even) {
     return RL_TOP_BAND * (even ? share * share : share);
 }
 
-// The banded strength of a pool of light on a pixel, from its weights and its weighed sides.
-float rl_pool(float weighed, vec4 weights, float band_count, bool even, float threshold) {
+// The banded strength of a group of lights on a pixel, from its weights and its weighed sides.
+float rl_group(float weighed, vec4 weights, float band_count, bool even, float threshold) {
     float strength = weighed / (4.0 * RL_UNIT) * (weights == vec4(1.0) ? RL_FLAT_GAIN : 1.0);
     float position = rl_band_position(strength, band_count, even);
     return rl_band_strength(ceil(position - threshold), band_count, even);
 }
 
-// The band that the sum of some pools is rounded to.
-float rl_band(vec3 pools, float band_count, bool even, float threshold) {
-    float position = rl_band_position(rl_largest(pools), band_count, even);
+// The band that the sum of some groups is rounded to.
+float rl_band(vec3 groups, float band_count, bool even, float threshold) {
+    float position = rl_band_position(rl_largest(groups), band_count, even);
     return ceil(position - (threshold > 0.0 ? threshold : 0.5));
 }
 

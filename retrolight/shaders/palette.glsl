@@ -7,12 +7,12 @@ vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) 
     bool even = linear == 0.0;
     vec4 weights = rl_weights(lean, sectors);
     float threshold = bands > 0.0 ? rl_dither(pixel, dither) : 0.0;
-    vec3 pools = vec3(0.0);
+    vec3 groups = vec3(0.0);
     for (int i = 0; i < MAX_LAMPS; i++) {
         if (i >= lamp_count) {
             break;
         }
-        // Lights of one tint make one pool, with one set of bands. The first of them adds it.
+        // Lights of one tint make one group, with one set of bands. The first of them adds it.
         vec3 own = rl_tint(lamp_colors[i].rgb);
         vec4 sides = vec4(0.0);
         for (int j = 0; j < MAX_LAMPS; j++) {
@@ -25,10 +25,10 @@ vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) 
                 sides += rl_sides(rl_ray(lamps[j], pixel), color.a * rl_largest(color.rgb), sectors);
             }
         }
-        pools += own * rl_pool(dot(min(sides, RL_FULL), weights), weights, bands, even, threshold);
+        groups += own * rl_group(dot(min(sides, RL_FULL), weights), weights, bands, even, threshold);
     }
-    float band = rl_band(pools, bands, even, threshold);
-    vec3 tint = rl_tint(pools);
+    float band = rl_band(groups, bands, even, threshold);
+    vec3 tint = rl_tint(groups);
 
     float row = relight > 0.503 ? rl_unshaded(cell) : floor(cell.r * 255.0 + 0.5);
 

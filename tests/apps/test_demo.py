@@ -93,7 +93,7 @@ def test_the_torch_lights_the_side_of_a_pot_that_it_is_on(mode):
 def test_a_turned_ball_has_the_normals_of_a_sphere():
     turns = np.linspace(0, np.pi, 60)
     ball = lathe.turned([(12 * np.sin(turn), -12 * np.cos(turn), "c") for turn in turns])
-    inside = ball.inks == "c"
+    inside = ball.codes == "c"
     y, x = np.indices(inside.shape) - 12.5
     assert abs(ball.normals[inside, :2] - np.stack([x, -y], -1)[inside] / 12).max() < 0.06
 

@@ -60,7 +60,9 @@ def test_faces_go_directly_below_and_nothing_else_moves(pair):
     homes = {1: 1 + across} | {n: n + 2 * across for n in (2, 3, 2 + across, 3 + across)}
     changed = (split(game.sheet) != split(lit.sheet)).any(axis=(1, 2))
     assert np.flatnonzero(changed).tolist() == sorted(homes.values())
-    painted = np.array([0, *made(pair[1]).inks])[rl.load_sheet(pair[0], sprites=SPRITES)[1].faces]
+    painted = np.array([0, *made(pair[1]).face_colors])[
+        rl.load_sheet(pair[0], sprites=SPRITES)[1].faces
+    ]
     np.testing.assert_array_equal(lit.sheet[16:32, 16:32], painted)
     assert lit.code.endswith(game.code) and lit.rest() == game.rest()
 
@@ -84,13 +86,13 @@ def test_exporting_again_changes_nothing(pair):
 @pytest.mark.parametrize("onto_itself", [False, True])
 def test_repainted_faces_and_edited_code_are_kept(pair, onto_itself):
     source, output = pair
-    (tile, home, _), left = made(output).below[0], made(output).inks[4]
+    (tile, home, _), left = made(output).below[0], made(output).face_colors[4]
     edit(output, "x=1\n", **{f"t{home}": left})
     for count in (8, 8, 12):
         start = output if onto_itself else source
         assert "1 repainted and kept" in export(start, output, sprites=SPRITES, faces=count)
         cart = open_cart(output)
-        assert (split(cart.sheet)[home] == made(output).inks[count // 2]).all()
+        assert (split(cart.sheet)[home] == made(output).face_colors[count // 2]).all()
         assert "x=1\n" in cart.code and cart.code.count("retrolight begins") == 1
     sprite = rl.load(output)
     assert tile == 1 and (sprite.faces[sprite.pixels[..., 3] > 0] == 5).all()

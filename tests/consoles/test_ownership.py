@@ -126,9 +126,9 @@ def test_line_ends_are_no_edit(pair, onto_itself):
 @pytest.mark.parametrize("how", ["drawn", "named"])
 def test_a_sprite_drawn_in_a_tile_of_faces_becomes_the_artists(pair, how):
     _, output = pair
-    home, inks = made(output).below[0][1], made(output).inks
+    home, face_colors = made(output).below[0][1], made(output).face_colors
     # A drawing in the colours of faces cannot be told from them until it is named.
-    drawing = DRAWING if how == "drawn" else np.resize(inks[:3], (8, 8))
+    drawing = DRAWING if how == "drawn" else np.resize(face_colors[:3], (8, 8))
     paint(output, home, drawing)
     named = {"sprites": f"{SPRITES},{home}"} if how == "named" else {}
     assert f"tiles {home} held faces, and are now your sprites" in export(output, output, **named)
@@ -149,7 +149,7 @@ def test_a_sprite_can_grow_into_its_tile_of_faces(pair):
 
 def test_flat_paint_is_not_taken_for_a_drawing_and_is_copied_before_new_colours(pair):
     _, output = pair
-    flat = min(set(range(1, 16)) - set(made(output).inks))
+    flat = min(set(range(1, 16)) - set(made(output).face_colors))
     paint(output, made(output).below[0][1], flat * (blob(8, 8, 1) > 0))
     assert "1 repainted and kept" in export(output, output)
     before = contents(output)
@@ -166,7 +166,7 @@ def test_settings_are_remembered_until_others_are_given(pair):
         assert contents(output) == first
     assert made(output).sprites == SPRITES and made(output).below
     export(source, output, faces_on_sheet=False, frame=16)
-    assert made(output).sprites == "all:2x2" and len(made(output).inks) == 12
+    assert made(output).sprites == "all:2x2" and len(made(output).face_colors) == 12
     np.testing.assert_array_equal(open_cart(output).sheet, open_cart(source).sheet)
 
 
@@ -190,13 +190,13 @@ def test_a_cart_from_version_1_keeps_its_code_faces_and_choices(tmp_path, ending
     source, output = tmp_path / f"game{ending}", tmp_path / f"lit{ending}"
     old, faces = made(output), made(output).faces(open_cart(output))
     assert len(faces) == 5 and faces[1].any() and len(rl.load_sheet(output)) == 2
-    paint(output, home := old.below[0][1], old.inks[0])
+    paint(output, home := old.below[0][1], old.face_colors[0])
     recode(output, r"\A", "mine=1\n")
     before = contents(output)
     assert "1 repainted and kept" in export(output if onto_itself else source, output)
     new, code = made(output), open_cart(output).code
     assert (new.sprites, new.choices, new.packed) == (SPRITES, old.choices, [1])
-    assert (tile(output, home) == old.inks[0]).all() and "mine=1\n" in code
+    assert (tile(output, home) == old.face_colors[0]).all() and "mine=1\n" in code
     assert code.count("retrolight begins") == 1 and ("function nmap" in code) == (ending == ".p8")
     assert has_copy(output, before), "version 1 cannot tell whether its block was edited"
     if onto_itself:

@@ -139,9 +139,9 @@ def wide(color="white", energy=1.0):
 RULES = {
     "shoulder": ([wide(energy=2), rl.Sun(90, 10, energy=0.8)], {"ambient": 0.9}),
     "linear": ([wide(energy=2), rl.Sun(90, 10, "red", 0.8)], {"banding": "linear"}),
-    "one tint makes one pool": ([wide("red"), rl.Sun(color="red", energy=0.1)], {"ambient": 0.4}),
+    "one tint makes one group": ([wide("red"), rl.Sun(color="red", energy=0.1)], {"ambient": 0.4}),
     "tints mix": ([wide("blue"), rl.Sun(color="green", energy=0.4)], {"ambient": 0.1}),
-    "a pool is added once": ([wide("red"), wide("cyan", 0.5), wide("red", 0.3)], {}),
+    "a group is added once": ([wide("red"), wide("cyan", 0.5), wide("red", 0.3)], {}),
     "coloured ambient": ([wide(energy=0.4)], {"ambient": (30, 200, 90)}),
     "painted light half gives way": ([wide()], {"ambient": 0.7}),
     "painted light stays with no lamps": ([], {}),

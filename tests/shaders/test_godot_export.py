@@ -244,7 +244,7 @@ def test_a_light_with_someones_own_texture_is_banded_by_that(shots, agreement):
     own, ours = (
         np.asarray(Image.open(shots / f"{k} banded.png")) for k in ("own texture", "plain")
     )
-    assert 0.95 < agreement(own, ours) < 1  # the same pool, read a little coarsely
+    assert 0.95 < agreement(own, ours) < 1  # the same light, read a little coarsely
 
 
 def test_animations_keep_their_names_and_times(shots, source):

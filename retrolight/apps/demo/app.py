@@ -50,7 +50,7 @@ class Demo:
 
     def draw(self, screen: pygame.Surface, controls: Controls, seconds: float) -> None:
         """Play one frame."""
-        self.scene.play(controls, seconds)
+        self.scene.play(controls._replace(sparks=self.settings.view == "lit"), seconds)
         self._canvas.render(screen.subsurface((0, 0), stage.SIZE))
         hud.draw(screen, self.settings, self.scene)
 

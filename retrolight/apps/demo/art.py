@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from retrolight.apps.demo import grids, lathe, masonry, village
-from retrolight.apps.demo.inks import Drawing
+from retrolight.apps.demo.drawing import Drawing
 from retrolight.apps.demo.settings import PALETTES
 from retrolight.assets.load import load
 from retrolight.sprite.sheet import Sheet
@@ -29,12 +29,12 @@ def _three_ways() -> list[Drawing]:
     exact = lathe.turned(lathe.PROFILES["amphora"], repeats=14)
     pixels = exact.sprite(PALETTES[0]).pixels
     guesses = [load(pixels, method=method) for method in ("outline", "brightness")]
-    return [*(Drawing(exact.inks, guess.normals, guess.height) for guess in guesses), exact]
+    return [*(Drawing(exact.codes, guess.normals, guess.height) for guess in guesses), exact]
 
 
 _BUILT: dict[str, Callable[[], list[Drawing]]] = {
     "room": lambda: masonry.tiles(masonry.room(320, 160, wall=56)),
-    "gallery": lambda: masonry.tiles(masonry.room(320, 160, wall=104).reinked(_DIM)),
+    "gallery": lambda: masonry.tiles(masonry.room(320, 160, wall=104).recoded(_DIM)),
     "tiles": _dungeon_tiles,
     "methods": _three_ways,
     "carpet": lambda: [masonry.carpet()],
@@ -51,7 +51,7 @@ def sheet(name: str, palette: str) -> Sheet:
     """
     if name.startswith("plain "):
         return Sheet(tuple(_plain(name.removeprefix("plain "), palette)))
-    return Sheet(tuple(drawing.sprite(palette) for drawing in _drawings(name)))
+    return Sheet(tuple(each.sprite(palette) for each in _drawings(name)))
 
 
 def sprite(name: str, palette: str) -> Sprite:

@@ -9,6 +9,8 @@ import pygame
 
 import retrolight as rl
 
+_ENDLESS = 1 << 16  # pixels
+
 
 class ClassicCanvas:
     """Takes what a scene would draw on a canvas, and hands each sprite and tile to `ndraw`.
@@ -48,7 +50,8 @@ class ClassicCanvas:
                     self.blit(source.tiles[number], (column * width, row * height))
             return
         middle = source.get_rect(topleft=(dest[0], dest[1])).center
-        lamps = [light.bounds for light in self.lights if lit and isinstance(light, rl.Light)]
+        # A sun's bounds have no end. It shines from no one place, so ndraw cannot use it.
+        lamps = [light.bounds for light in self.lights if lit and light.bounds.w < _ENDLESS]
         near = [bounds.center for bounds in lamps if bounds.collidepoint(middle)]
         center, *spots = ((x - view.x, y - view.y) for x, y in [middle, *near])
         rl.ndraw(self._picture, source, center, *spots)

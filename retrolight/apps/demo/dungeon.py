@@ -60,7 +60,7 @@ def kind_of(column: int, row: int) -> int:
 
 
 def kerb(column: int, row: int) -> int:
-    """The tile that edges a roof or a pool: one bit for each side on which it ends."""
+    """The tile that edges a roof or lava: one bit for each side on which it ends."""
     kind = kind_of(column, row)
     ends = [kind_of(column + x, row + y) != kind for x, y in [(1, 0), (0, -1), (-1, 0), (0, 1)]]
     sides = sum(end << bit for bit, end in enumerate(ends))

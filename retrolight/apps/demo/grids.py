@@ -9,7 +9,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from retrolight.apps.demo.inks import CLEAR, OUTLINE, Drawing, Inks
+from retrolight.apps.demo.drawing import CLEAR, OUTLINE, Codes, Drawing
 from retrolight.arrays import Plane
 from retrolight.normals.inflate import inflate
 from retrolight.normals.relief import emboss
@@ -18,7 +18,7 @@ _GROOVES = [OUTLINE, "v", "q"]
 
 
 @cache
-def read(file: str) -> dict[str, tuple[str, list[Inks]]]:
+def read(file: str) -> dict[str, tuple[str, list[Codes]]]:
     """The kind and the frames of everything in one of the demo's text files, by name."""
     found = {}
     for entry in files(__package__).joinpath(file).read_text("ascii").split("\n\n"):
@@ -33,13 +33,13 @@ def read(file: str) -> dict[str, tuple[str, list[Inks]]]:
 def drawn(name: str) -> list[Drawing]:
     """The frames of a sprite."""
     kind, frames = read("sprites.txt")[name]
-    return [_raised(inks, kind) for inks in frames]
+    return [_raised(codes, kind) for codes in frames]
 
 
-def _raised(inks: Inks, kind: str) -> Drawing:
+def _raised(codes: Codes, kind: str) -> Drawing:
     """Inflate the silhouette, and on top of it each part that the lines enclose."""
-    inside = inks != CLEAR
-    whole, parts = inflate(np.stack([inside, inside & ~np.isin(inks, _GROOVES)]))
+    inside = codes != CLEAR
+    whole, parts = inflate(np.stack([inside, inside & ~np.isin(codes, _GROOVES)]))
     shape: Plane = whole + parts if kind == "round" else whole.clip(0, 3) + parts.clip(0, 1.5)
     normals = emboss(shape, inside, shape, detail=0, blur=0.5).normals
-    return Drawing(inks, normals, np.full_like(shape, min(inks.shape) / 4))
+    return Drawing(codes, normals, np.full_like(shape, min(codes.shape) / 4))

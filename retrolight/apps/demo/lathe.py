@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retrolight.apps.demo.inks import CLEAR, OUTLINE, Drawing, Inks
+from retrolight.apps.demo.drawing import CLEAR, OUTLINE, Codes, Drawing
 from retrolight.arrays import Floats, dilate
 from retrolight.render3d import Camera, rasterise, shapes
 
 Profile = Sequence[tuple[float, float, str]]
-"""From the foot, up the outside and over the lip: a radius, a height, and the inks from there to
-the next point. Several inks make a pattern that repeats around; a slash starts its next row."""
+"""From the foot, up the outside and over the lip: a radius, a height, and the codes from there to
+the next point. Several codes make a pattern that repeats around; a slash starts its next row."""
 
 _TILT = 22  # degrees
 _SIDES = 72
@@ -30,15 +30,15 @@ def turned(profile: Profile, repeats: int = 8) -> Drawing:
     solid = layers.coverage
     row, column = np.nonzero(solid)
     seen = np.column_stack([column + 0.5 - reach, reach - row - 0.5, layers.depth[solid]])
-    inks = np.where(dilate(solid), OUTLINE, CLEAR)
-    inks[solid] = _inks(profile, repeats, seen @ camera.rotation)
+    codes = np.where(dilate(solid), OUTLINE, CLEAR)
+    codes[solid] = _codes(profile, repeats, seen @ camera.rotation)
     window = np.s_[row.min() - 1 : row.max() + 2, column.min() - 1 : column.max() + 2]
-    height = np.full(inks[window].shape, 0.7 * widest, np.float32)
-    return Drawing(inks[window], layers.normals[window], height)
+    height = np.full(codes[window].shape, 0.7 * widest, np.float32)
+    return Drawing(codes[window], layers.normals[window], height)
 
 
-def _inks(profile: Profile, repeats: int, surface: Floats) -> Inks:
-    """The ink at each (x, y, z) of the surface, from the nearest stretch of the profile."""
+def _codes(profile: Profile, repeats: int, surface: Floats) -> Codes:
+    """The code at each (x, y, z) of the surface, from the nearest stretch of the profile."""
     x, y, z = surface.T
     # In the plane of the profile, as complex numbers: radius + height * i.
     corners = np.array([complex(radius, height) for radius, height, _ in profile])
@@ -46,13 +46,13 @@ def _inks(profile: Profile, repeats: int, surface: Floats) -> Inks:
     along = (offsets / steps).real.clip(0, 0.999)
     nearest = np.abs(offsets - along * steps).argmin(axis=1)
     around = np.arctan2(x, z) / math.tau % 1
-    inks = np.full(len(surface), CLEAR)
+    codes = np.full(len(surface), CLEAR)
     for number, (*_, pattern) in enumerate(profile[:-1]):
         rows = np.array([list(row) for row in reversed(pattern.split("/"))])
         own = nearest == number
         columns = (around[own] * repeats * rows.shape[1] + 0.5).astype(int) % rows.shape[1]
-        inks[own] = rows[(along[own, number] * len(rows)).astype(int), columns]
-    return inks
+        codes[own] = rows[(along[own, number] * len(rows)).astype(int), columns]
+    return codes
 
 
 # fmt: off

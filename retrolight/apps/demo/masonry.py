@@ -5,7 +5,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.apps.demo.inks import Drawing, Inks
+from retrolight.apps.demo.drawing import Codes, Drawing
 from retrolight.arrays import Mask, Plane
 from retrolight.normals.heightmap import from_height
 from retrolight.normals.relief import gaussian
@@ -44,7 +44,7 @@ def room(width: int, height: int, wall: int) -> Drawing:
         plinth,
         flagstones(width, height - wall, (8, 6)),
     ]
-    planes = ([getattr(part, name) for part in parts] for name in ("inks", "normals", "height"))
+    planes = ([getattr(part, name) for part in parts] for name in ("codes", "normals", "height"))
     return Drawing(*(np.concatenate(plane) for plane in planes))
 
 
@@ -56,7 +56,7 @@ def gate() -> Drawing:
     along = np.where(y > 0, np.arctan2(y, x) * 4.5 / (np.pi / 2), y / 9) // 1  # each arch stone
     joints = (along != np.roll(along, -1, 0)) | (along != np.roll(along, -1, 1))
     ring = np.hypot(x - 5.5, y + 9)
-    inks = np.select(
+    codes = np.select(
         [
             reach > 25,
             (reach > 24) | (abs(reach - 16.6) < 0.75) | (joints & (reach > 17)) | (row == 51),
@@ -70,7 +70,7 @@ def gate() -> Drawing:
         list(".#Sy#Mmv"),
         "w",
     )
-    return _relief(inks, {"S": 3, "y": 2.5, "M": 3, "m": 2.2, "w": 1.2})
+    return _relief(codes, {"S": 3, "y": 2.5, "M": 3, "m": 2.2, "w": 1.2})
 
 
 def carpet() -> Drawing:
@@ -79,7 +79,7 @@ def carpet() -> Drawing:
     x, y = abs(column - 18.5), 66 - row
     edge = np.minimum(19 - x, y + 0.5) // 1
     diamond = x + abs(row % 20 - 9.5)
-    inks = np.select(
+    codes = np.select(
         [
             (y < 0) & (column % 2 == 0),
             y < 0,
@@ -92,8 +92,8 @@ def carpet() -> Drawing:
         list("k.vyryr"),
         "q",
     )
-    inks[(edge == 4) & ((row + column) % 2 == 0)] = "q"
-    return _relief(inks, {"r": 0.4, "q": 0.2, "y": 0.6})
+    codes[(edge == 4) & ((row + column) % 2 == 0)] = "q"
+    return _relief(codes, {"r": 0.4, "q": 0.2, "y": 0.6})
 
 
 def wall_faces() -> Drawing:
@@ -111,14 +111,14 @@ def roof() -> Drawing:
 def kerb(sides: int) -> Drawing:
     """A row of stones along the sides of a tile. The bits are right, top, left and bottom."""
     y, x = np.indices((16, 16))
-    inks = np.full((16, 16), ".")
+    codes = np.full((16, 16), ".")
     edges = [(15 - x, y), (y, x), (x, y), (15 - y, x)]
-    for depth, ink in (4, "#"), (3, "s"), (2, "s"), (1, "s"), (0, "#"):
+    for depth, code in (4, "#"), (3, "s"), (2, "s"), (1, "s"), (0, "#"):
         for bit, (inward, along) in enumerate(edges):
             if sides >> bit & 1:
-                inks[inward == depth] = ink
-                inks[(inward == depth) & (along % 8 == 7) & (ink == "s")] = "d"
-    return _relief(inks, {"s": 2, "d": 1})
+                codes[inward == depth] = code
+                codes[(inward == depth) & (along % 8 == 7) & (code == "s")] = "d"
+    return _relief(codes, {"s": 2, "d": 1})
 
 
 def lava(phase: float, side: int = 64) -> Drawing:
@@ -131,7 +131,7 @@ def lava(phase: float, side: int = 64) -> Drawing:
 
 def tiles(picture: Drawing) -> list[Drawing]:
     """A picture cut into tiles of 16 pixels, row by row."""
-    rows, columns = (range(0, side, 16) for side in picture.inks.shape)
+    rows, columns = (range(0, side, 16) for side in picture.codes.shape)
     return [picture[y : y + 16, x : x + 16] for y in rows for x in columns]
 
 
@@ -142,10 +142,10 @@ def noise(shape: tuple[int, ...], blur: float, seed: int) -> NDArray[np.float32]
     return np.asarray((smooth - smooth.mean()) / smooth.std(), np.float32)
 
 
-def _relief(inks: Inks, levels: dict[str, float]) -> Drawing:
-    """Each ink raised to its own level."""
-    steps = np.select([inks == ink for ink in levels], list(levels.values()))
-    return _raised(inks, steps.astype(np.float32), blur=0.5, wrap=False)
+def _relief(codes: Codes, levels: dict[str, float]) -> Drawing:
+    """Each code raised to its own level."""
+    steps = np.select([codes == code for code in levels], list(levels.values()))
+    return _raised(codes, steps.astype(np.float32), blur=0.5, wrap=False)
 
 
 def _laid(
@@ -156,16 +156,16 @@ def _laid(
     crowding = gaussian(joints.astype(np.float32), 1, "wrap")
     gaps: Mask = joints | (chip * (crowding + 0.04 * noise(stones.shape, 1.2, 1)) > 0.38)
     picks = np.array(random.Random(2).choices(faces, k=stones.max() + 1))
-    inks: Inks = np.where(gaps, gap, picks[stones])
+    codes: Codes = np.where(gaps, gap, picks[stones])
     cracks = (abs(noise(stones.shape, 3, 3)) < 0.11) & (noise(stones.shape, 4, 4) > 1.1) & ~gaps
-    inks[cracks] = wear
+    codes[cracks] = wear
     damp = noise(stones.shape, 7, 6).clip(None, 1.6) + 0.3 * noise(stones.shape, 0.7, 7)
-    inks[moss * (damp + 3 * crowding) > 2.6] = "h"
+    codes[moss * (damp + 3 * crowding) > 2.6] = "h"
     pits = noise(stones.shape, 1.3, 8) > 1.9
-    return _raised(inks, np.where(gaps, 0, 2 - 0.9 * pits).astype(np.float32), blur=0.6, wrap=True)
+    return _raised(codes, np.where(gaps, 0, 2 - 0.9 * pits).astype(np.float32), blur=0.6, wrap=True)
 
 
-def _raised(inks: Inks, height: Plane, blur: float, wrap: bool) -> Drawing:
-    relief = from_height(height, np.ones(inks.shape, bool), "4-sample", blur, wrap)
+def _raised(codes: Codes, height: Plane, blur: float, wrap: bool) -> Drawing:
+    relief = from_height(height, np.ones(codes.shape, bool), "4-sample", blur, wrap)
     # At its full height, every joint would be in shadow.
-    return Drawing(inks, relief.normals, relief.height / np.float32(4))
+    return Drawing(codes, relief.normals, relief.height / np.float32(4))

@@ -9,7 +9,7 @@ import pygame
 
 import retrolight as rl
 from retrolight.apps.demo.stage import Controls, DemoCanvas, Sheets
-from retrolight.apps.demo.village import CLIFF, GOLD, GROUND, PILLAR, POOL, WIDTH
+from retrolight.apps.demo.village import CLIFF, GOLD, GROUND, LAVA, PILLAR, WIDTH
 
 SPEED, JUMP, GRAVITY = 72, 170, 560  # in pixels and seconds
 START, END = 196, WIDTH - 10
@@ -42,9 +42,9 @@ class Night:
         self._art: Sheets = lambda name: art(f"plain {name}")
         canvas.glow_radius = 40
         banks = (
-            (0, GROUND, POOL.left, 99),
-            (POOL.right, GROUND, WIDTH, 99),
-            (*POOL.bottomleft, 99, 99),
+            (0, GROUND, LAVA.left, 99),
+            (LAVA.right, GROUND, WIDTH, 99),
+            (*LAVA.bottomleft, 99, 99),
         )
         canvas.walls = [*banks, CLIFF, PILLAR]
         canvas.lights = [
@@ -68,13 +68,13 @@ class Night:
         self.y += self._falling * seconds
         if self.y >= GROUND:
             self.y, self._falling = GROUND, 0
-        self._draw()
+        self._draw(controls.sparks)
 
     def tour(self, time: float) -> Controls:
         near_the_fire = abs(self.x - (FIRE - 22)) < 4
         return Controls(walk=(1, 0), pressed=frozenset(["space"] if near_the_fire else []))
 
-    def _draw(self) -> None:
+    def _draw(self, sparks: bool) -> None:
         canvas, art, time = self._canvas, self._art, self._time
         left = min(max(round(self.x) - 150, 0), WIDTH - canvas.get_rect().w)
         canvas.camera, canvas.time = (left, 0), time
@@ -95,8 +95,9 @@ class Night:
         flames = art("flame")
         flame = flames[int(time * 10) % len(flames)]
         canvas.blit(blaze := flame.scale((16, 20)), blaze.get_rect(midbottom=(FIRE, GROUND - 3)))
-        self._sparks(FIRE, GROUND - 14, spread=5)
-        self._sparks(*POOL.midtop, spread=30)
+        if sparks:
+            self._sparks(FIRE, GROUND - 14, spread=5)
+            self._sparks(*LAVA.midtop, spread=30)
         canvas.blit(hero := self._hero(), hero.get_rect(midbottom=(self.x, self.y)))
         canvas.blit(flame, flame.get_rect(center=self.torch.pos))
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pygame
 
 import retrolight as rl
 from retrolight import faces
-from retrolight.apps.demo import art, inks
+from retrolight.apps.demo import art, drawing
 from retrolight.apps.demo.classic import ClassicCanvas
 from retrolight.apps.demo.settings import Settings
 from retrolight.formats.maps import normal_map
@@ -34,6 +34,8 @@ class Controls(NamedTuple):
     walk: tuple[float, float] = (0, 0)
     pressed: frozenset[str] = frozenset()
     """The names of the keys that have just gone down."""
+    sparks: bool = True
+    """False in the views of faces and normals, whose colours an added spark would falsify."""
 
 
 def walking() -> tuple[float, float]:
@@ -64,26 +66,17 @@ class DemoScene(Protocol):
         """What someone showing the scene would do."""
 
 
-class _MapCanvas(rl.Canvas):
-    """For the views of faces and normals, whose colours an added spark would falsify."""
-
-    def fill(
-        self, color: Any, rect: Any = None, special_flags: int = 0, lit: bool = True
-    ) -> pygame.Rect:
-        return pygame.Rect(0, 0, 0, 0) if special_flags else super().fill(color, rect, lit=lit)
-
-
 def build(settings: Settings) -> tuple[DemoCanvas, Sheets]:
     """The canvas and the art that the settings ask for."""
     mode, view, palette = settings.mode, settings.view, settings.palette
     canvas: DemoCanvas
     if view != "lit":
-        canvas = _MapCanvas(SIZE)
+        canvas = rl.Canvas(SIZE)
     elif mode == "classic":
         canvas = ClassicCanvas(SIZE)
     else:
         # The night scene shows what the defaults give, so its ramps are not edited.
-        ramps = palette if settings.scene == "night" else inks.ramps(palette)
+        ramps = palette if settings.scene == "night" else drawing.ramps(palette)
         on = ramps if mode == "palette" else None
         canvas = rl.Canvas(SIZE, on, bands=settings.bands, dither=settings.dither)
     return canvas, lambda name: _shown(name, palette, view)

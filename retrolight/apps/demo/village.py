@@ -14,10 +14,10 @@ CLIFF = [
     (462, 66), (436, 72),
 ]  # fmt: skip
 PILLAR = Rect(664, 98, 14, 30)
-POOL = Rect(548, GROUND + 5, 64, 12)
+LAVA = Rect(548, GROUND + 5, 64, 12)
 
 # All are colours of PICO-8.
-INK, NAVY, DUSK, SILVER = "#291814", "#111d35", "#1d2b53", "#c2c3c7"
+OUTLINE, NAVY, DUSK, SILVER = "#291814", "#111d35", "#1d2b53", "#c2c3c7"
 SLATE, STONE, PEBBLE, MAUVE = "#49333b", "#5f574f", "#a28879", "#83769c"
 BARK, WOOD = "#742f29", "#ab5236"
 PINE, LEAF, GRASS, HEATHER = "#125359", "#008751", "#00b543", "#754665"
@@ -49,7 +49,7 @@ def _cut(picture: Surface, corners: list[tuple[int, int]]) -> Surface:
     shape = _clear(*picture.get_size())
     draw.polygon(shape, "white", corners)
     shape.blit(picture, (0, 0), None, pygame.BLEND_RGBA_MULT)
-    draw.polygon(shape, INK, corners, 1)
+    draw.polygon(shape, OUTLINE, corners, 1)
     return shape
 
 
@@ -93,7 +93,7 @@ def forest() -> Surface:
 
 def pine() -> Surface:
     picture = _clear(45, 76)
-    draw.rect(picture, INK, (18, 56, 9, 20))
+    draw.rect(picture, OUTLINE, (18, 56, 9, 20))
     draw.rect(picture, WOOD, (19, 56, 7, 20))
     for tier in reversed(range(5)):
         top, half = 10 * tier, 8 + round(3.4 * tier)
@@ -105,19 +105,19 @@ def pine() -> Surface:
 
 def cottage() -> Surface:
     picture = _clear(84, 72)
-    picture.blit(_stones((10, 20), 7, [PEBBLE, STONE], INK), (58, 2))
-    draw.rect(picture, INK, (57, 1, 12, 22), 1)
+    picture.blit(_stones((10, 20), 7, [PEBBLE, STONE], OUTLINE), (58, 2))
+    draw.rect(picture, OUTLINE, (57, 1, 12, 22), 1)
     picture.fill(PEBBLE, (8, 32, 68, 40))
     picture.blit(_stones((68, 8), 8, [STONE, MAUVE], SLATE), (8, 64))
-    for beam in (8, 32, 3, 32), (73, 32, 3, 32), (8, 61, 68, 3), (8, 36, 68, 2):
-        picture.fill(BARK, beam)
-    draw.rect(picture, INK, (7, 32, 70, 41), 1)
-    draw.rect(picture, INK, (34, 44, 16, 34), border_radius=7)
+    for timber in (8, 32, 3, 32), (73, 32, 3, 32), (8, 61, 68, 3), (8, 36, 68, 2):
+        picture.fill(BARK, timber)
+    draw.rect(picture, OUTLINE, (7, 32, 70, 41), 1)
+    draw.rect(picture, OUTLINE, (34, 44, 16, 34), border_radius=7)
     draw.rect(picture, WOOD, (35, 45, 14, 34), border_radius=6)
     for x in 39, 44:
         draw.line(picture, BARK, (x, 46), (x, 71))
     for x in 15, 56:
-        picture.fill(INK, (x, 43, 13, 13))
+        picture.fill(OUTLINE, (x, 43, 13, 13))
         for across, down in (1, 1), (7, 1), (1, 7), (7, 7):
             picture.fill(GOLD if down == 7 else FLAME, (x + across, 43 + down, 5, 5))
         picture.fill(WOOD, (x - 1, 56, 15, 2))
@@ -138,27 +138,27 @@ def land() -> Surface:
     picture = _cut(rock, CLIFF)
     pillar = [(PILLAR.x + 3, PILLAR.y), (PILLAR.right - 3, PILLAR.y), PILLAR.bottomright]
     picture.blit(_cut(rock, [*pillar, PILLAR.bottomleft]), (0, 0))
-    picture.blit(_stones((WIDTH, 32), 9, [WOOD, BARK, BARK], INK), (0, GROUND))
+    picture.blit(_stones((WIDTH, 32), 9, [WOOD, BARK, BARK], OUTLINE), (0, GROUND))
     picture.blit(rock, (424, GROUND), (0, 2, WIDTH, 12))
     for x in range(430):
         depth = 4 + round(1.5 * math.sin(x / 2)) + chance.randrange(2)
         picture.fill(PINE, (x, GROUND, 1, depth + 1))
         picture.fill(LEAF, (x, GROUND, 1, depth))
         picture.fill(GRASS, (x, GROUND - chance.choice([0, 0, 0, 1, 2]), 1, 3))
-    picture.fill((0, 0, 0, 0), (POOL.x, GROUND, POOL.w, 5))
-    picture.fill(EMBER, POOL)
-    for x in range(POOL.x, POOL.right - 4, 5):
-        picture.fill(FLAME, (x, POOL.y + chance.randrange(9), chance.randint(3, 6), 1))
-    picture.fill(FLAME, (POOL.topleft, (POOL.w, 1)))
-    for x in range(POOL.x - 4, POOL.right + 4, 6):  # a bridge of planks
-        picture.fill(INK, (x, GROUND - 1, 7, 4))
+    picture.fill((0, 0, 0, 0), (LAVA.x, GROUND, LAVA.w, 5))
+    picture.fill(EMBER, LAVA)
+    for x in range(LAVA.x, LAVA.right - 4, 5):
+        picture.fill(FLAME, (x, LAVA.y + chance.randrange(9), chance.randint(3, 6), 1))
+    picture.fill(FLAME, (LAVA.topleft, (LAVA.w, 1)))
+    for x in range(LAVA.x - 4, LAVA.right + 4, 6):  # a bridge of planks
+        picture.fill(OUTLINE, (x, GROUND - 1, 7, 4))
         picture.fill(WOOD, (x + 1, GROUND, 5, 2))
     return picture
 
 
 def logs() -> Surface:
     picture = _clear(20, 7)
-    for color, width in (INK, 5), (WOOD, 3):
+    for color, width in (OUTLINE, 5), (WOOD, 3):
         draw.line(picture, color, (1, 5), (15, 2), width)
         draw.line(picture, color, (18, 5), (5, 2), width)
     return picture

@@ -28,9 +28,9 @@ def outline(mask: Mask, scale: int, *colors: tuple[int, int, int]) -> pygame.Sur
     large = np.pad(mask.repeat(scale, axis=0).repeat(scale, axis=1), 1)
     edge = (large != np.roll(large, 1, axis=0)) | (large != np.roll(large, 1, axis=1))
     rows, columns = np.divmod(np.flatnonzero(edge), edge.shape[1])
-    inks = np.array([(*reversed(color), 255) for color in colors], np.uint8)
+    dashes = np.array([(*reversed(color), 255) for color in colors], np.uint8)
     pixels = np.zeros((*large.shape, 4), np.uint8)
-    pixels[rows, columns] = inks[(rows + columns) // _DASH % len(inks)]
+    pixels[rows, columns] = dashes[(rows + columns) // _DASH % len(dashes)]
     return pygame.image.frombytes(pixels.tobytes(), edge.shape[::-1], "BGRA")
 
 

@@ -61,7 +61,7 @@ def adopt(
     if len(made.ramps) == 2 * np.size(plan.ramps) and not plan.own_ramps:
         kept = np.frombuffer(bytes.fromhex(made.ramps), np.uint8) % np.int16(len(cart.colors))
         plan = replace(plan, ramps=kept.reshape(len(plan.ramps), -1).tolist(), own_ramps=True)
-    same = len(made.inks) == plan.count and made.transparent in (None, plan.transparent)
+    same = len(made.face_colors) == plan.count and made.transparent in (None, plan.transparent)
     if same and _KEEP_FACES.issuperset(asked) and not (picture.source and picture.source.painted):
         plan = replace(plan, faces=_with_kept_faces(name, cart, made, plan))
     return plan, made

@@ -19,7 +19,7 @@ from retrolight.export.cart.arrange import arrange
 from retrolight.export.cart.job import CartJob, Runtime
 from retrolight.export.cart.plan import Plan
 from retrolight.export.cart.request import Request
-from retrolight.export.cart.storage import face_inks, store
+from retrolight.export.cart.storage import choose_face_colors, store
 from retrolight.files.outputs import Output, write_outputs
 from retrolight.formats import cart as carts
 from retrolight.formats.cart import record
@@ -100,7 +100,7 @@ class Console(ABC):
             base = merge.onto(output, base, request.owner, inputs, force)
         program = self.program(base, _with_block_blank(base), output)
         drawn = drawing(program, self.signatures) if program else None
-        storage = store(plan, face_inks(plan.colors, plan.count))
+        storage = store(plan, choose_face_colors(plan.colors, plan.count))
         job = CartJob(source, output, base, program, drawn, plan, request.choices, include, storage)
         job = job if include else job.with_faces_placed(force)
         job.addons.check(job.tier)
@@ -164,11 +164,13 @@ def _summary(job: CartJob) -> list[str]:
         if count
     ]
     sprites = plan.sprites if len(plan.sprites) < 200 else f"{len(plan.frames)} in all"
-    inks = f"face colours, anticlockwise from the right: {' '.join(map(str, storage.inks))}"
+    face_colors = (
+        f"face colours, anticlockwise from the right: {' '.join(map(str, storage.face_colors))}"
+    )
     return [
         f"wrote {job.output}",
         f"sprites: {sprites}",
         f"transparent colour: {'none' if plan.transparent is None else plan.transparent}",
         *[f"tiles of faces: {', '.join(places)}"] * bool(places),
-        *[inks] * bool(storage.below),
+        *[face_colors] * bool(storage.below),
     ]

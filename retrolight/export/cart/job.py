@@ -70,11 +70,11 @@ class CartJob:
         base, plan, choices = self._with_room_for_paint(force), self.plan, self.choices
         if base.from_picture and choices.faces_on_sheet is None:
             choices = replace(choices, faces_on_sheet=True)  # no game draws this sheet yet
-        inks = base.inks(plan.count) or self.storage.inks
-        if base.repainted and not base.inks(plan.count):
+        face_colors = base.face_colors(plan.count) or self.storage.face_colors
+        if base.repainted and not base.face_colors(plan.count):
             base = replace(base, needs_copy=True)  # new colours cannot hold all that was painted
         free = self._free_tiles() if choices.faces_on_sheet else set()
-        storage = store(plan, inks, free, base.repainted_in(inks))
+        storage = store(plan, face_colors, free, base.repainted_in(face_colors))
         if self.choices.faces_on_sheet and storage.packed and not base.from_picture:
             plan = replace(plan, notes=[*plan.notes, self._why_packed()])
         return replace(self, base=base, plan=plan, choices=choices, storage=storage)
@@ -108,7 +108,7 @@ class CartJob:
         note = record.CartRecord(
             sprites=plan.sprites,
             transparent=plan.transparent,
-            inks=storage.inks,
+            face_colors=storage.face_colors,
             below=[(tile, at, sums[tile]) for tile, at in storage.below.items()],
             packed=storage.packed,
             drawn="".join(record.fingerprint(tiles[n]) for n in (*storage.below, *storage.packed)),

@@ -55,16 +55,18 @@ class Base:
         """By tile, the checksum of its faces as they were exported."""
         return {tile: made for tile, _, made in self.made.below} if self.made else {}
 
-    def inks(self, count: int) -> list[int] | None:
+    def face_colors(self, count: int) -> list[int] | None:
         """The colours that its faces are painted in, if it has that many faces."""
-        return self.made.inks if self.made and len(self.made.inks) == count else None
+        return self.made.face_colors if self.made and len(self.made.face_colors) == count else None
 
-    def repainted_in(self, inks: list[int]) -> dict[int, tuple[int, Indices]]:
+    def repainted_in(self, face_colors: list[int]) -> dict[int, tuple[int, Indices]]:
         """By tile, the place of its repainted faces and their pixels in these colours."""
-        made, table, below = self.made, np.array([0, *inks], np.uint8), self.below
-        if made is None or made.inks == inks:
+        made, table, below = self.made, np.array([0, *face_colors], np.uint8), self.below
+        if made is None or made.face_colors == face_colors:
             return {n: (below[n], tile) for n, tile in self.repainted.items()}
-        return {n: (below[n], table[made.codes(t, len(inks))]) for n, t in self.repainted.items()}
+        return {
+            n: (below[n], table[made.codes(t, len(face_colors))]) for n, t in self.repainted.items()
+        }
 
     def origin(self, lit: Cart, note: CartRecord) -> list[int]:
         """The checksums for the record of the finished cart."""

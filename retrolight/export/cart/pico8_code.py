@@ -95,7 +95,7 @@ def _general(job: CartJob) -> list[str]:
         "ndraw_general",
         ndarker=_split(darker),
         nlighter=_split(lighter),
-        ncolours=_split(job.storage.inks),
+        ncolours=_split(job.storage.face_colors),
         nface="pget",
     )
     return [*_staging(job, [], range(256)), ndraw]
@@ -150,7 +150,7 @@ def _ramps(job: CartJob) -> list[list[int]]:
 def _codes(job: CartJob) -> Faces:
     """The face code that each colour stands for."""
     codes = np.zeros(16, np.uint8)
-    codes[job.storage.inks] = np.arange(1, len(job.storage.inks) + 1)
+    codes[job.storage.face_colors] = np.arange(1, len(job.storage.face_colors) + 1)
     return codes
 
 

@@ -31,7 +31,7 @@ class LitBanks:
         ramps: Sequence[Sequence[int]],
         black: int,
         votes: Sequence[Sequence[int]],
-        inks: Sequence[int],
+        face_colors: Sequence[int],
         below: Mapping[int, int],
         tiles: Sequence[int],
         packed: str,
@@ -42,7 +42,7 @@ class LitBanks:
             ramps: Each colour's lighter and darker one, then itself 1, 2 and 3 steps into the dark.
             black: The colour of complete darkness.
             votes: By sector and face, 1 for a highlight and -1 for a shadow.
-            inks: The colour in which each face is painted.
+            face_colors: The colour in which each face is painted.
             below: By tile, the tile of the banks in which its faces are painted.
             tiles: The tiles whose faces are in `packed`.
             packed: Faces as text, in which each character is a run of 1 to 5 pixels.
@@ -51,7 +51,12 @@ class LitBanks:
         """Each is `(x, y)`, `(x, y, radius)` or `(x, y, radius, flicker)`, in pixels."""
         self._ramps = [bytes([*ramp, *range(len(ramp), 256)]) for ramp in [(), *ramps]]
         self._black, self._votes = black, votes
-        self._inks, self._below, self._tiles, self._packed = inks, below, tiles, packed
+        self._face_colors, self._below, self._tiles, self._packed = (
+            face_colors,
+            below,
+            tiles,
+            packed,
+        )
         self._lit = lru_cache(4096)(self._light)
         self._camera = 0, 0
 
@@ -231,7 +236,7 @@ class LitBanks:
         lights: Sequence[Sequence[float]] | None = None,
     ) -> tuple[int, ...]:
         """The sector of each light that reaches a point, as the unflipped sprite sees it."""
-        count, sectors = len(self._inks), []
+        count, sectors = len(self._face_colors), []
         for light in self.lights if lights is None else lights:
             right, up = light[0] - x, y - light[1]
             if (right or up) and (len(light) < 3 or math.hypot(right, up) < light[2]):
@@ -260,7 +265,7 @@ class LitBanks:
         for tile, at in self._below.items():
             for row, source in zip(_rows_of(tile), _rows_of(at), strict=True):
                 painted[row] = banks[source]
-        codes = {ink: face for face, ink in enumerate(self._inks, 1)}
+        codes = {color: face for face, color in enumerate(self._face_colors, 1)}
         return bytes(painted).translate(bytes(codes.get(color, 0) for color in range(256)))
 
     def _light(

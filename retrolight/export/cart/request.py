@@ -65,7 +65,7 @@ class Request:
         )
 
         remembered, given = Remembered.read(source, output, details), check(settings)
-        recorded: dict[str, Any] = {"faces": len(earlier.inks)} if earlier else {}
+        recorded: dict[str, Any] = {"faces": len(earlier.face_colors)} if earlier else {}
         if earlier and cart and not made:
             recorded |= {"sprites": earlier.sprites, "transparent": earlier.transparent}
         recorded = {name: value for name, value in recorded.items() if name not in remembered.saved}

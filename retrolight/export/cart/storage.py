@@ -23,7 +23,7 @@ _STEEPER = np.array([1.35, 1.35, 0.42], np.float32)  # from a lean of 45 degrees
 class Storage:
     """The faces of a plan, and where each tile of them is kept."""
 
-    inks: list[int]
+    face_colors: list[int]
     """The palette index in which each face is painted."""
     painted: Indices
     """Every tile's faces in those colours, as (tile, y, x)."""
@@ -49,7 +49,7 @@ class Storage:
         return join(tiles, sheet.shape[1] // TILE)
 
 
-def face_inks(colors: Colors, count: int) -> list[int]:
+def choose_face_colors(colors: Colors, count: int) -> list[int]:
     """Give each face a colour of its own among the first 16, as near as possible to the colour
     that it has on a normal map. Colour 0 is kept for flat pixels."""
     if len(colors) <= count:
@@ -68,7 +68,7 @@ def face_inks(colors: Colors, count: int) -> list[int]:
 
 def store(
     plan: Plan,
-    inks: list[int],
+    face_colors: list[int],
     free: Collection[int] = (),
     repainted: Mapping[int, tuple[int, Indices]] | None = None,
 ) -> Storage:
@@ -76,7 +76,7 @@ def store(
 
     `repainted` gives, by tile, the place and pixels of faces that the artist changed.
     """
-    painted = split(np.array([0, *inks], np.uint8)[plan.faces])
+    painted = split(np.array([0, *face_colors], np.uint8)[plan.faces])
     below = {}
     for tile, (at, pixels) in (repainted or {}).items():
         below[tile], painted[tile] = at, pixels
@@ -89,7 +89,7 @@ def store(
         if not lit.isdisjoint(tiles) and free.issuperset(homes.values()):
             below |= homes
             free -= set(homes.values())
-    return Storage(inks, painted, dict(sorted(below.items())), sorted(lit - set(below)))
+    return Storage(face_colors, painted, dict(sorted(below.items())), sorted(lit - set(below)))
 
 
 def spare_tiles(plan: Plan) -> set[int]:

@@ -20,6 +20,7 @@ from retrolight.formats.cart import p8code, runs, selection
 from retrolight.formats.cart.base import Cart, join, split
 
 VERSION = 2
+_STORED_AS = {"face_colors": "inks"}  # the fields that have another key in a cart
 
 _BEGIN = "retrolight begins: put your own code outside this block"
 _END = "retrolight ends"
@@ -34,7 +35,7 @@ class CartRecord:
 
     sprites: str
     transparent: int | None
-    inks: list[int]
+    face_colors: list[int]
     """The palette index in which each face is painted."""
     below: list[tuple[int, int, int]]
     """A tile, the tile of the sheet that holds its faces, and their checksum as exported."""
@@ -79,8 +80,8 @@ class CartRecord:
     def codes(self, pixels: Indices, count: int) -> Indices:
         """Painted faces as the nearest of `count` face codes. Any other colour is flat."""
         table = np.zeros(256, np.uint8)
-        turns = np.arange(len(self.inks)) / len(self.inks)
-        table[self.inks] = np.floor(turns * count + 0.5) % count + 1
+        turns = np.arange(len(self.face_colors)) / len(self.face_colors)
+        table[self.face_colors] = np.floor(turns * count + 0.5) % count + 1
         return table[pixels]
 
     def without_drawings(self, cart: Cart, named: Collection[int] = ()) -> "CartRecord":
@@ -115,7 +116,7 @@ class CartRecord:
     def _is_drawing(self, pixels: Indices, sprite: Indices) -> bool:
         """One colour besides those of the faces is how an artist paints flat. Several are a
         drawing, and so is one that makes a shape outside the sprite, where faces mean nothing."""
-        other = ~np.isin(pixels, [0, self.transparent or 0, *self.inks])
+        other = ~np.isin(pixels, [0, self.transparent or 0, *self.face_colors])
         outside = pixels[sprite == self.transparent]
         has_shape = other[sprite == self.transparent].any() and (outside != outside[0]).any()
         return bool(has_shape or len(np.unique(pixels[other])) > 1)
@@ -142,7 +143,8 @@ def fingerprint(tile: Indices) -> str:
 
 def block(record: CartRecord, code: str, comment: str) -> str:
     """Our code between its marks, after the record. `comment` is what begins a comment."""
-    fields = asdict(record) | {"packed": selection.ranges(record.packed)}
+    fields = {_STORED_AS.get(name, name): value for name, value in asdict(record).items()}
+    fields["packed"] = selection.ranges(record.packed)
     note = json.dumps(fields | {"code": code_checksum(code)}, separators=(",", ":"))
     return f"{comment} {_BEGIN}\n{comment} record {VERSION} {note}\n{code}{comment} {_END}\n"
 
@@ -184,6 +186,7 @@ def find(name: str, cart: Cart) -> CartRecord | None:
 
 
 def _decode(version: int, fields: dict[str, Any]) -> CartRecord:
+    fields |= {name: fields.pop(key) for name, key in _STORED_AS.items()}
     if version == VERSION:
         return CartRecord(packed=selection.numbers(fields.pop("packed")), **fields)
     # Version 1 listed --general among the add-ons, and put faces on the sheet without being asked.
@@ -205,8 +208,8 @@ def _check(record: CartRecord, cart: Cart) -> None:
         within(lit + [at for _, at, _ in record.below], cart.sheet.size // 64)
         and len(set(lit)) == len(lit)
         and within([record.transparent or 0], 256)
-        and within(record.inks, len(cart.colors))
-        and len(record.inks) in (8, 12)
+        and within(record.face_colors, len(cart.colors))
+        and len(record.face_colors) in (8, 12)
         and isinstance(record.origin, list)
         and len(record.origin) == 3
         and re.fullmatch(f"[0-9a-f]{{{4 * len(lit)}}}", record.drawn)

@@ -12,9 +12,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Ints, inside
+from retrolight.arrays import Colors, Ints, Words, inside
 from retrolight.runtime import planes
-from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.heights import STEPS
 from retrolight.sprite.sprite import Sprite
 

@@ -9,6 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Words
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, mix_table, overlay
 from retrolight.runtime.gbuffer.attributes import GLOW, Upright
@@ -184,7 +185,7 @@ class GBuffer:
 
     # ---- Reading
 
-    def attributes_in_view(self) -> planes.Words:
+    def attributes_in_view(self) -> Words:
         """The attribute plane over the view."""
         return self.plane("attributes").over(self.view)
 
@@ -328,7 +329,7 @@ class GBuffer:
             mixed.blit(self.overlay.share.surface, (0, 0), None, pygame.BLEND_RGB_MULT)
         return mixed
 
-    def _store(self, pixels: planes.Words, area: pygame.Rect) -> None:
+    def _store(self, pixels: Words, area: pygame.Rect) -> None:
         """Encode the pixels that differ. The rest keep their words, and so their own ramps."""
         colors = self.color.over(area)
         changed = (pixels ^ self.encoding.decode(colors)) << np.uint32(8) != 0

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pygame
 
-from retrolight.arrays import Mask, Pixels, inside
+from retrolight.arrays import Mask, Pixels, Words, inside
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, relight
 from retrolight.runtime.gbuffer.encoding import Encoding
@@ -151,7 +151,7 @@ def encode(
     )
 
 
-def _translucent(words: planes.Words, unlit: Mask) -> Translucent:
+def _translucent(words: Words, unlit: Mask) -> Translucent:
     lit = bool(words[~unlit].any())
     return Translucent(planes.as_surface(np.ascontiguousarray(words)), unlit, lit)
 

@@ -6,8 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Normals
-from retrolight.runtime.planes import Words
+from retrolight.arrays import Colors, Normals, Words
 from retrolight.sprite.sprite import Sprite
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
+from retrolight.arrays import Words
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.planes import Words
 
 _LARGEST = 1 << 15  # entries; a larger table would take more memory than the picture
 _KEY = "mix table"

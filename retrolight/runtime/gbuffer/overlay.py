@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 import pygame
 
-from retrolight.arrays import Pixels
+from retrolight.arrays import Pixels, Words
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoded import EncodedSprite, PlaneLayout
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.gbuffer.plane import BufferPlane
-from retrolight.runtime.planes import Words
 
 _TOUCHED = 64
 _GREY = 0x010101

@@ -8,10 +8,10 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Words
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.attributes import Upright
-from retrolight.runtime.planes import Words
 
 S = TypeVar("S", bound=np.generic)
 

@@ -228,15 +228,15 @@ def palette_light(
 ) -> Values:
     """The red, green and blue of the light on each pixel's face, without the ambient.
 
-    Lights of one tint make one pool, with one set of bands. Pools of different tints overlap.
+    Lights of one tint make one group, with one set of bands. Groups of different tints overlap.
     """
     weights = side_weights(settings.faces)[codes]
     weights = weights * np.where(codes == 0, FLAT_GAIN, 1)[..., None]
-    pools = defaultdict(list)
+    groups = defaultdict(list)
     for light in lights:
-        pools[tuple(tint(light.color))].append(side_amounts(light, settings.faces))
+        groups[tuple(tint(light.color))].append(side_amounts(light, settings.faces))
     total = np.zeros((*codes.shape, 3))
-    for ninths, amounts in pools.items():
+    for ninths, amounts in groups.items():
         for sides in [np.minimum(sum(amounts), FULL)] if settings.overlap == "add" else amounts:
             position = band_position((sides * weights).sum(axis=-1) / UNIT, settings)
             strength = band_strength(np.ceil(position - dither), settings)
@@ -261,7 +261,7 @@ def shade_palette(
     """The lit picture as palette indices. colour/shades.py says how each shade is chosen."""
     dithered = settings.bands and dither.any()  # smooth light is never dithered
     light = palette_light(codes, lights, settings, dither if dithered else _NONE)
-    # Where pools overlap, their sum is rounded to a band and a tint again.
+    # Where groups overlap, their sum is rounded to a band and a tint again.
     band = np.ceil(band_position(light.max(axis=-1), settings) - (dither if dithered else 0.5))
     tints, which = np.unique(tint(light).reshape(-1, 3), axis=0, return_inverse=True)
     # For each tint in the picture: every colour's shade in every band, never darker than the last.

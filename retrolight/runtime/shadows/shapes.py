@@ -22,6 +22,7 @@ Wall: TypeAlias = (
     " | tuple[Silhouette, Point | pygame.Rect] | pygame.sprite.Sprite"
 )
 Polygon: TypeAlias = NDArray[np.float64]
+"""(n, 2) corners."""
 
 _NO_RECTS = np.empty((0, 4), np.intp)
 _TRACED: Cache[tuple[tuple[int, int], bytes], Ints] = Cache(32 << 20)
@@ -53,7 +54,7 @@ class TiledWall(ABC):
         """Its layers."""
 
 
-class Placed(NamedTuple):
+class PlacedMask(NamedTuple):
     """A silhouette as it is at one moment."""
 
     size: tuple[int, int]
@@ -70,7 +71,7 @@ class WallShapes:
         self._polygons: list[Polygon] = []
         self._given: list[Any] = []
         """Copies, to compare the game's list with."""
-        self._silhouettes: list[tuple[Any, Placed]] = []
+        self._silhouettes: list[tuple[Any, PlacedMask]] = []
         boxes, traced = [], []
         for wall in walls:
             kept = wall
@@ -154,12 +155,12 @@ def _silhouette(wall: Any) -> tuple[pygame.mask.Mask, Any] | None:
     return (shape, pos) if isinstance(shape, pygame.mask.Mask) else None
 
 
-def _placed(mask: pygame.mask.Mask, pos: Any) -> Placed:
+def _placed(mask: pygame.mask.Mask, pos: Any) -> PlacedMask:
     bits = bytes(mask) if min(mask.get_size()) else b""  # type: ignore[call-overload]
-    return Placed(mask.get_size(), bits, *checks.corner("the position of a wall", pos))
+    return PlacedMask(mask.get_size(), bits, *checks.corner("the position of a wall", pos))
 
 
-def _rects_of(mask: pygame.mask.Mask, placed: Placed) -> Ints:
+def _rects_of(mask: pygame.mask.Mask, placed: PlacedMask) -> Ints:
     """Rectangles that cover the set bits."""
     if not placed.bits:
         return _NO_RECTS

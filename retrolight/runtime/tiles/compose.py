@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Pixels, inside
+from retrolight.arrays import Pixels, Words, inside
 from retrolight.bake.options import Options
 from retrolight.bake.tiles import pieces
 from retrolight.formats.maps import normal_map
@@ -125,7 +125,7 @@ def _owners(shown: Sequence[Placement], box: pygame.Rect, overlaps: bool) -> NDA
 
 def _lifts(
     grid: TileGrid, shown: Sequence[Placement], owner: NDArray[np.intp] | np.intp, box: pygame.Rect
-) -> planes.Words:
+) -> Words:
     """For each pixel, 1 + the rows down to the floor before it."""
     foot = np.array([each.y + (each.foot or 0) for each in shown])[owner]
     width, height = grid.projection.tile_size

@@ -2,18 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import TypeAlias
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Mask
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from retrolight.runtime.shadows.shapes import Polygon
 from retrolight.runtime.tiles.layout import TileGrid
-
-Polygon: TypeAlias = NDArray[np.float64]
-"""(n, 2) corners."""
 
 
 class Solids:

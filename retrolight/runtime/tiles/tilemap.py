@@ -15,10 +15,10 @@ from retrolight.formats.tiled.projection import ORIENTATIONS, Projection
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.shadows.shapes import TiledWall
+from retrolight.runtime.shadows.shapes import Polygon, TiledWall
 from retrolight.runtime.tiles.chunks import Chunks, Placed
 from retrolight.runtime.tiles.layout import NO_TINT, TileGrid
-from retrolight.runtime.tiles.solids import Polygon, Solids
+from retrolight.runtime.tiles.solids import Solids
 from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
 

@@ -1,4 +1,4 @@
-// One smooth point light, placed in the sheet's UV space. Its pool is round on any sheet.
+// One smooth point light, placed in the sheet's UV space. Its light is round on any sheet.
 
 uniform vec4 lamp_uv;    // u, v; then height and radius, as fractions of the sheet's width
 uniform vec4 lamp_color; // red, green, blue, energy

@@ -36,7 +36,7 @@ vec3 sheet_shade(float row, vec3 total) {
 // The strength of the band that one light would give a pixel by itself.
 float alone(vec4 ray, float power, vec4 weights, float threshold) {
     float weighed = dot(rl_sides(ray, power, sectors), weights);
-    return rl_pool(weighed, weights, bands, linear == 0.0, threshold);
+    return rl_group(weighed, weights, bands, linear == 0.0, threshold);
 }
 
 // rl_palette only adds light. This is the share of its light that is left once Mix lights have

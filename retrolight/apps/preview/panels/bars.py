@@ -112,7 +112,7 @@ def view_bar(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     )
 
 
-def film_strip(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
+def frame_strip(ui: PanelControls, editor: Editor, _: Dialogs) -> None:
     """The animation or the sheet that is shown, and a page of its frames."""
     subject = ui.built_for(lambda: editor.subject)
 

@@ -13,7 +13,7 @@ from retrolight.apps.preview.panels import bake_tab, bars, light_tab, paint_tab,
 from retrolight.apps.preview.panels.controls import PanelControls
 from retrolight.apps.preview.panels.dialogs import Dialogs
 
-_TOP, _VIEWS, _FILM, _STATUS = 40, 32, 60, 24  # heights
+_TOP, _VIEWS, _FRAMES, _STATUS = 40, 32, 60, 24  # heights
 _TOOLS, _SIDE = 52, 280  # widths
 _SMALLEST = 720, 420
 _LOW = 600  # a window that is lower needs two columns of tools
@@ -53,7 +53,7 @@ class Panels:
 
     def room(self, size: tuple[int, int]) -> pygame.Rect:
         width, height = max(size[0], _SMALLEST[0]), max(size[1], _SMALLEST[1])
-        foot = _STATUS + _FILM * (len(self._editor.subjects) > 1)
+        foot = _STATUS + _FRAMES * (len(self._editor.subjects) > 1)
         left, top = _TOOLS + 38 * (height < _LOW), _TOP + _VIEWS
         return pygame.Rect(left, top, width - left - _SIDE, height - top - foot)
 
@@ -119,7 +119,9 @@ class Panels:
             "status": _PanelPlan(rect(0, height - _STATUS, width, _STATUS), bars.status_bar),
         }
         if room.bottom < height - _STATUS:
-            plans["film"] = _PanelPlan(rect(room.x, room.bottom, room.w, _FILM), bars.film_strip)
+            plans["frames"] = _PanelPlan(
+                rect(room.x, room.bottom, room.w, _FRAMES), bars.frame_strip
+            )
         return plans
 
     def _build(self, plan: _PanelPlan) -> _Built:

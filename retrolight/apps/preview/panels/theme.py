@@ -14,7 +14,7 @@ PANEL = "#22232f"
 _WELL, _RAISED, _HOVERED, _CHOSEN = "#15151d", "#343648", "#44475e", "#575b7e"
 _TEXT, _DIM, _FAINT = "#d8dbe8", "#9498b0", "#585b72"
 _ACCENT, _DARK = (f"#{bytes(color).hex()}" for color in (ACCENT, DARK))
-_INKS = {"#": _TEXT, "+": _DIM, "-": _FAINT, "o": _ACCENT, ".": "#00000000"}
+_ICON_COLORS = {"#": _TEXT, "+": _DIM, "-": _FAINT, "o": _ACCENT, ".": "#00000000"}
 
 _FLAT = {"shape": "rectangle", "border_width": "0", "shadow_width": "0"}
 _ROUND = _FLAT | {"shape": "rounded_rectangle", "shape_corner_radius": "4"}
@@ -111,6 +111,6 @@ def icon(name: str, faint: bool = False) -> pygame.Surface:
     """One of icons.txt, at twice its size."""
     drawings = (files(__package__) / "icons.txt").read_text("utf-8").split("\n\n")
     rows = next(rows for title, *rows in map(str.split, drawings) if title == name)
-    inks = _INKS | {"#": _FAINT} if faint else _INKS
-    pixels = np.array([[tuple(pygame.Color(inks[dot])) for dot in row] for row in rows], np.uint8)
+    colors = _ICON_COLORS | {"#": _FAINT} if faint else _ICON_COLORS
+    pixels = np.array([[tuple(pygame.Color(colors[dot])) for dot in row] for row in rows], np.uint8)
     return pygame.transform.scale_by(surface_of(pixels), 2)

@@ -8,9 +8,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Plane
+from retrolight.arrays import Plane, Words
 from retrolight.runtime.frame_light import FrameLight
-from retrolight.runtime.planes import Words
 from retrolight.runtime.shadows.visibility import Visible
 from retrolight.runtime.sources import Falloff
 

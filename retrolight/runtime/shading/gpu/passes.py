@@ -21,7 +21,7 @@ class Passes:
     """One canvas's programs and textures. It lives on the device's thread.
 
     Each light is a rectangle blended into `sums`. A second plane, `extras`, holds the RGB path's
-    specular light, or the palette path's pools.
+    specular light, or the palette path's groups of lights.
     """
 
     def __init__(self, device: Device, path: str, sums: str) -> None:
@@ -35,7 +35,7 @@ class Passes:
         rows = [(self._rows, *batches.LAYOUT)]
         self._full, self._plain = (gl.vertex_array(each, rows, skip_errors=True) for each in lights)
         self._resolve = gl.vertex_array(device.program("screen.vert", f"{path}_resolve.frag"), [])
-        self._pool = gl.vertex_array(device.program("screen.vert", "palette_pool.frag"), [])
+        self._group = gl.vertex_array(device.program("screen.vert", "palette_group.frag"), [])
         self._size = (0, 0)
         self._uniforms: dict[str, Any] = {}
 
@@ -93,15 +93,15 @@ class Passes:
             inputs.bind(light.program, self._uniforms | features | {"only": only})
             light.render(moderngl.TRIANGLE_STRIP, 4, instances=len(rows))
 
-    def clear_pools(self) -> None:
-        """Start the palette path's sum of pools."""
-        self._pools.clear()
+    def clear_groups(self) -> None:
+        """Start the palette path's sum of groups."""
+        self._groups.clear()
 
-    def add_pool(self, tint: tuple[float, ...]) -> None:
-        """Band what `light` has just summed, and blend it into the pools in the same way."""
-        self._pools.use()
-        self.inputs.bind(self._pool.program, self._uniforms | {"tint": tint})
-        self._pool.render(moderngl.TRIANGLES, 3)
+    def add_group(self, tint: tuple[float, ...]) -> None:
+        """Band what `light` has just summed, and blend it into the groups in the same way."""
+        self._groups.use()
+        self.inputs.bind(self._group.program, self._uniforms | {"tint": tint})
+        self._group.render(moderngl.TRIANGLES, 3)
 
     def resolve(self, out: pygame.Surface) -> None:
         """Write the lit pixels to a plane."""
@@ -118,6 +118,6 @@ class Passes:
         sums = self.inputs["sums"] = device.texture(size, 4, self._sums)
         extras = self.inputs["extras"] = device.texture(size, 4, "f4")
         self._targets = gl.framebuffer([sums]), gl.framebuffer([sums, extras])
-        self._pools = gl.framebuffer([extras])
+        self._groups = gl.framebuffer([extras])
         self._result = gl.framebuffer([device.texture(size, 1, "u4")])
         self._size = size

@@ -69,12 +69,12 @@ class GpuPaletteShader:
 
         uniforms = {"sectors": settings.faces, "bands": settings.bands or 0, "even": settings.even}
         passes.begin(frame, extras=False, rows=table.rows, **uniforms)
-        passes.clear_pools()
-        pools = mixing.by_tint(frame)
-        for tint, numbers in pools.items():
+        passes.clear_groups()
+        groups = mixing.by_tint(frame)
+        for tint, numbers in groups.items():
             passes.light(mixing.with_only(frame, numbers), power_of, _BLEND[settings.overlap])
-            passes.add_pool(tuple(tint // digit % 10 / TINT_STEPS for digit in (100, 10, 1)))
-        self._send_table(np.array([*{0, *pools}]))
+            passes.add_group(tuple(tint // digit % 10 / TINT_STEPS for digit in (100, 10, 1)))
+        self._send_table(np.array([*{0, *groups}]))
         passes.resolve(out)
         # Only the GPU knows which tints the lights mixed to. It names those that the table lacks.
         pixels = planes.words(out)

@@ -15,13 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight import faces
-from retrolight.arrays import Colors, Indices, Normals
+from retrolight.arrays import Colors, Indices, Normals, Words
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import place_of, shades, shades_of
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoding import upright_normals
-from retrolight.runtime.planes import Words
 from retrolight.sprite.sprite import Sprite
 
 ROW_BITS = 9

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats, Plane
+from retrolight.arrays import Floats, Plane, Words
 from retrolight.runtime import planes
-from retrolight.runtime.planes import Words
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs

@@ -9,10 +9,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Plane
+from retrolight.arrays import Plane, Words
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
-from retrolight.runtime.planes import Words
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding

@@ -10,11 +10,10 @@ When the lights differ in colour, mixing.py does the first two steps for each co
 import numpy as np
 import pygame
 
-from retrolight.arrays import Plane
+from retrolight.arrays import Plane, Words
 from retrolight.colour import dither
 from retrolight.colour.census import run_starts
 from retrolight.runtime import planes
-from retrolight.runtime.planes import Words
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.palette import mixing, shade_table

@@ -15,9 +15,9 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from retrolight.arrays import Words
 from retrolight.runtime import planes
 from retrolight.runtime.frame_light import FrameLight
-from retrolight.runtime.planes import Words
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.light_tables import LightTable, LightTables

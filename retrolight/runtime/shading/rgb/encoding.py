@@ -11,10 +11,9 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Plane
+from retrolight.arrays import Colors, Plane, Words
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoding import upright_normals
-from retrolight.runtime.planes import Words
 from retrolight.sprite.sprite import Sprite
 
 NORMAL_UNIT = 512

@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats
+from retrolight.arrays import Floats, Words
 from retrolight.runtime import planes
 from retrolight.runtime.shading.frame import ShadingSettings
 
@@ -81,7 +81,7 @@ class Exposure:
                 self._multiply(planes.words(self._whole)[window], planes.words(color)[window])
             out.blit(self._whole, lit, lit, pygame.BLEND_RGB_ADD)
 
-    def _multiply(self, whole: planes.Words, colors: planes.Words) -> None:
+    def _multiply(self, whole: Words, colors: Words) -> None:
         """`whole = min(whole * colors, 255)`, byte by byte."""
         rows = _STRIP // whole.shape[1] + 1
         for top in range(0, len(whole), rows):

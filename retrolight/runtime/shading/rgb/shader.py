@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats
+from retrolight.arrays import Floats, Words
 from retrolight.colour import dither
 from retrolight.runtime import planes
 from retrolight.runtime.frame_light import FrameLight
@@ -200,7 +200,7 @@ class RgbShader:
         both[1] &= count >> 15  # only where it is lit
         return both
 
-    def _glow(self, glow: planes.Words, offsets: Counts | None) -> Floats:
+    def _glow(self, glow: Words, offsets: Counts | None) -> Floats:
         """The three channels of the light from glowing pixels, banded as any other light is."""
         settings = self._settings
         lit = (glow >> np.uint32(24)).view(np.int32).astype(np.float32) * np.float32(0.997 / 255)

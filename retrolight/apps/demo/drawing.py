@@ -1,4 +1,4 @@
-"""The demo is drawn in inks, one letter each, and every palette has its own colour for each ink.
+"""The demo is drawn in colour codes of one letter, and each palette has a colour for each code.
 
 Snapping to the nearest colour would turn wood, clay and skin into one brown on a small palette.
 """
@@ -14,7 +14,7 @@ from retrolight.arrays import Normals, Plane
 from retrolight.colour.palette import Palette
 from retrolight.sprite.sprite import Sprite
 
-Inks = NDArray[np.str_]
+Codes = NDArray[np.str_]
 
 CLEAR, OUTLINE = ".", "#"
 
@@ -66,26 +66,28 @@ _DARKER = {"pico8-32": {21: 17, 18: 17, 29: 1}, "db32": {25: 15}, "db16": {10: 3
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """A picture in inks, with its shape."""
+    """A picture in colour codes, with its shape."""
 
-    inks: Inks
+    codes: Codes
     normals: Normals
     height: Plane
     """Only shadows use it. A prop's is level, so that it casts them but not on itself."""
 
     def __getitem__(self, window: tuple[slice, slice]) -> "Drawing":
-        return Drawing(self.inks[window], self.normals[window], self.height[window])
+        return Drawing(self.codes[window], self.normals[window], self.height[window])
 
-    def reinked(self, changes: dict[str, str]) -> "Drawing":
-        """With each ink of `{old: new}` replaced."""
-        inks = np.select([self.inks == old for old in changes], list(changes.values()), self.inks)
-        return Drawing(inks, self.normals, self.height)
+    def recoded(self, changes: dict[str, str]) -> "Drawing":
+        """With each code of `{old: new}` replaced."""
+        codes = np.select(
+            [self.codes == old for old in changes], list(changes.values()), self.codes
+        )
+        return Drawing(codes, self.normals, self.height)
 
     def over(self, ground: "Drawing") -> "Drawing":
         """With another drawing of its size showing where it is clear."""
-        clear = self.inks == CLEAR
+        clear = self.codes == CLEAR
         return Drawing(
-            np.where(clear, ground.inks, self.inks),
+            np.where(clear, ground.codes, self.codes),
             np.where(clear[..., None], ground.normals, self.normals),
             np.where(clear, ground.height, self.height),
         )
@@ -93,8 +95,8 @@ class Drawing:
     def sprite(self, palette: str) -> Sprite:
         """The drawing in the colours of one of `PALETTES`."""
         table = np.zeros(128, np.uint8)
-        table[[ord(ink) for ink in _INDICES]] = [_index(ink, palette) for ink in _INDICES]
-        indices, drawn = table[self.inks.view(np.uint32)], self.inks != CLEAR
+        table[[ord(code) for code in _INDICES]] = [_index(code, palette) for code in _INDICES]
+        indices, drawn = table[self.codes.view(np.uint32)], self.codes != CLEAR
         colors = ramps(palette).colors[indices]
         return Sprite.from_pixels(
             np.dstack([colors, drawn * np.uint8(255)]) * drawn[..., None],
@@ -102,7 +104,7 @@ class Drawing:
             height=self.height,
             palette=ramps(palette),
             indices=indices,
-            glow=np.isin(self.inks, list(_GLOWING)),
+            glow=np.isin(self.codes, list(_GLOWING)),
         )
 
 
@@ -112,15 +114,15 @@ def ramps(palette: str) -> Palette:
     return Palette.load(palette).edit(darker=_DARKER.get(palette), lock=[_index(OUTLINE, palette)])
 
 
-def color(ink: str, palette: str) -> tuple[int, int, int]:
-    """An ink's colour.
+def color(code: str, palette: str) -> tuple[int, int, int]:
+    """The colour of a code.
 
     >>> color("r", "pico8")
     (255, 0, 77)
     """
-    red, green, blue = ramps(palette).colors[_index(ink, palette)].tolist()
+    red, green, blue = ramps(palette).colors[_index(code, palette)].tolist()
     return red, green, blue
 
 
-def _index(ink: str, palette: str) -> int:
-    return _INDICES[ink][PALETTES.index(palette)]
+def _index(code: str, palette: str) -> int:
+    return _INDICES[code][PALETTES.index(palette)]

@@ -9,12 +9,12 @@ uniform vec3 tint;
 uniform float bands;
 uniform bool adding, even;
 
-out vec4 pool;
+out vec4 group;
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 sides = round(texelFetch(sums, pixel, 0) * 255);
     vec4 weights = bytes(texelFetch(normals, pixel, 0).r).wzyx;
     float weighed = adding ? dot(min(sides, RL_FULL), weights) : sides.a;
-    pool = vec4(tint * rl_pool(weighed, weights, bands, even, threshold(pixel)), 0);
+    group = vec4(tint * rl_group(weighed, weights, bands, even, threshold(pixel)), 0);
 }
