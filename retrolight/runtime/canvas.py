@@ -194,7 +194,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         path.grading.set(self.fade, self.remap)
 
         # Enlarged art is shaded in several stages, so the grid calls this once for each.
-        def shade_and_finish(gbuffer: GBuffer, lit: pygame.Surface) -> None:
+        def shade_and_finish(gbuffer: GBuffer, lit: pygame.Surface, area: pygame.Rect) -> None:
             # 5. Shade each layer.
             frame = FrameInputs(
                 view=view,
@@ -207,7 +207,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
                 settings=self._shading_settings(),
                 glow=glow.on(gbuffer) if glow else None,
             )
-            self._layers.shade(path.shader, frame, gbuffer, lit)
+            self._layers.shade(path.shader, frame, gbuffer, lit, area)
             # 6. Finish with what light does not touch.
             gbuffer.draw_unlit(lit, path.grading.recolor)
             if self.fog:

@@ -1,7 +1,7 @@
 """One light in one frame, and the stages that give it its shadows."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Mask
 from retrolight.runtime.checks import Rgb
+from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.heights import HeightField
 from retrolight.runtime.shadows.visibility import Sight, Visible
 from retrolight.runtime.shadows.walls import Penumbra, Walls
@@ -21,6 +22,8 @@ WORLD = "world"
 """The layer that things are drawn in, and that lights reach, unless another is named."""
 BACKGROUND = "background"
 """The layer for a map's distant scenery, which a sun reaches and a lamp does not."""
+
+_WIDEST = 641  # a wider light may need a new table for each window, so its window is left whole
 
 
 @dataclass(slots=True)
@@ -64,6 +67,16 @@ class FrameLight:
         assert self.share is not None
         mask = self.mask(np.uint8(255))
         return self.share if mask is None else self.share & mask
+
+    def within(self, area: pygame.Rect) -> "FrameLight":
+        """The same light, with its window cut down to an area that overlaps it."""
+        if area.contains(self.window) or self.bounds.w > _WIDEST:
+            return self
+        window = self.window.clip(area)
+        part = cut(window, self.window)
+        share = None if self.share is None else self.share[part]
+        heights = None if self.height_visibility is None else self.height_visibility[part]
+        return replace(self, window=window, share=share, height_visibility=heights)
 
     def shadowed(
         self, share: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None

@@ -1,20 +1,21 @@
 """Layers: parts of the picture that take only the lights that name them.
 
 Each pixel carries the number of its layer. The frame is shaded once for each different set of
-lights, so the shaders never hear of layers, and a sky with no lights costs one lookup.
+lights that shows in it, so the shaders never hear of layers, and a sky with no lights costs one
+lookup.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
 
 from retrolight import limits
+from retrolight.arrays import Mask
 from retrolight.errors import RetrolightError
 from retrolight.runtime import planes
-from retrolight.runtime.frame_light import WORLD, FrameLight
+from retrolight.runtime.frame_light import WORLD
 from retrolight.runtime.gbuffer import attributes
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.encoded import MARGIN
@@ -22,6 +23,13 @@ from retrolight.runtime.gbuffer.queue import DrawQueue
 from retrolight.runtime.shading.frame import FrameInputs, Shader
 from retrolight.runtime.tiles.level import Level
 from retrolight.runtime.tiles.tilemap import TileMap
+
+
+class _Lighting(NamedTuple):
+    """What lights a layer: some of a frame's lights, by number, and perhaps its glow."""
+
+    lights: tuple[int, ...]
+    glow: bool
 
 
 class LightLayers:
@@ -63,41 +71,68 @@ class LightLayers:
         return shown.move(x, y)
 
     def shade(
-        self, shader: Shader, frame: FrameInputs, gbuffer: GBuffer, out: pygame.Surface
+        self,
+        shader: Shader,
+        frame: FrameInputs,
+        gbuffer: GBuffer,
+        out: pygame.Surface,
+        area: pygame.Rect,
     ) -> None:
-        """Light each layer of a frame with its own lights."""
+        """Light each layer of a frame with its own lights. Only `area` need come out right."""
         if gbuffer.layers == {0} and all(WORLD in light.layers for light in frame.lights):
+            if area != frame.view:
+                frame = _with_only(frame, _Lighting(tuple(range(len(frame.lights))), True), area)
             shader.shade(frame, out)
             return
         alike = defaultdict(list)
         for number in sorted(gbuffer.layers):
             name = self._names[number]
             chosen = tuple(n for n, light in enumerate(frame.lights) if name in light.layers)
-            alike[chosen, frame.glow is not None and name == WORLD].append(number)
-        (first, _), *others = alike.items()
-        shader.shade(_with_only(frame, *first), out)
-        if not others:
-            return
-        if not self._spare or self._spare.get_size() != out.get_size():
-            self._spare = planes.blank(out.get_size())
-        layers = attributes.layers(gbuffer.attributes_in_view())
-        for which, numbers in others:
-            mask = layers == numbers[0]
-            for number in numbers[1:]:
-                mask |= layers == number
-            if mask.any():
-                shader.shade(_with_only(frame, *which), self._spare)
-                np.copyto(planes.words(out), planes.words(self._spare), where=mask)
+            alike[_Lighting(chosen, frame.glow is not None and name == WORLD)].append(number)
+        # Where no light reaches, every layer looks the same.
+        area = area.clip(_reached(frame))
+        masks = _masks(alike, gbuffer, area) if len(alike) > 1 and area else {}
+        first, *others = masks or [next(iter(alike))]
+        shader.shade(_with_only(frame, first, area), out)
+        window = planes.cut(area, frame.view)
+        for lighting in others:
+            if not self._spare or self._spare.get_size() != out.get_size():
+                self._spare = planes.blank(out.get_size())
+            self._spare.set_clip(area.move(-frame.view.x, -frame.view.y))
+            shader.shade(_with_only(frame, lighting, area), self._spare)
+            np.copyto(
+                planes.words(out)[window], planes.words(self._spare)[window], where=masks[lighting]
+            )
 
 
-def _with_only(frame: FrameInputs, chosen: tuple[int, ...], glow: bool) -> FrameInputs:
-    if len(chosen) == len(frame.lights) and (glow or frame.glow is None):
-        return frame
-    lights = _picked(frame.lights, chosen)
-    same = frame.upright_lights is frame.lights
-    upright = lights if same else _picked(frame.upright_lights, chosen)
-    return frame._replace(lights=lights, upright_lights=upright, glow=frame.glow if glow else None)
+def _reached(frame: FrameInputs) -> pygame.Rect:
+    """A rectangle around all the pixels that may take any light."""
+    if frame.upright or frame.glow is not None:
+        return frame.view
+    windows = [light.window for light in frame.lights] or [pygame.Rect(0, 0, 0, 0)]
+    return windows[0].unionall(windows)
 
 
-def _picked(lights: list[FrameLight], chosen: Iterable[int]) -> list[FrameLight]:
-    return [lights[number] for number in chosen]
+def _masks(
+    alike: dict[_Lighting, list[int]], gbuffer: GBuffer, area: pygame.Rect
+) -> dict[_Lighting, Mask]:
+    """The pixels of an area that each lighting is for, unless there are none."""
+    layers, masks = attributes.layers(gbuffer.plane("attributes").over(area)), {}
+    for lighting, numbers in alike.items():
+        mask = layers == numbers[0]
+        for number in numbers[1:]:
+            mask |= layers == number
+        if mask.any():
+            masks[lighting] = mask
+    return masks
+
+
+def _with_only(frame: FrameInputs, lighting: _Lighting, area: pygame.Rect) -> FrameInputs:
+    """A frame with some of its lights, which are cut down to what can light `area`."""
+    feet = pygame.Rect(area.topleft, (area.w, area.h + frame.ground.h - frame.view.h))
+    chosen = [n for n in lighting.lights if feet.colliderect(frame.lights[n].window)]
+    lights = upright = [frame.lights[n].within(feet) for n in chosen]
+    if frame.upright_lights is not frame.lights:
+        upright = [frame.upright_lights[n].within(feet) for n in chosen]
+    glow = frame.glow if lighting.glow else None
+    return frame._replace(lights=lights, upright_lights=upright, glow=glow)

@@ -138,6 +138,25 @@ def test_enlarged_art_still_moves_by_screen_pixels(kit, seed):
         assert (kit.render(canvas) == pygame.surfarray.array3d(plain).swapaxes(0, 1)).all()
 
 
+def test_many_layers_off_the_grid_are_each_lit_as_in_the_small_picture(kit):
+    frames = []
+    for n in 1, 4:
+        canvas = kit.canvas((96 * n, 64 * n), pixel_size=n, height_shadows=True)
+        canvas.walls = [pygame.Rect(60 * n, 20 * n, 4 * n, 20 * n)]
+        canvas.lights = [
+            rl.Light((40 * n, 30 * n), 45 * n, 20 * n, softness=3 * n),
+            rl.Light((70 * n, 20 * n), 30 * n, 20 * n, layers="far"),
+        ]
+        for row in range(5):
+            strip = enlarged(kit.noise((90, 11), row, holes=False), n)
+            with canvas.layer(("world", "far", "sky")[row % 3]):
+                canvas.blit(strip, (2 * n + row % 2 * (n > 1), 12 * row * n))
+        frames.append(kit.render(canvas))
+    for row in range(5):
+        rows = slice(12 * row, 12 * row + 11)
+        assert (frames[0][rows, 2:92] == frames[1][::4, row % 2 :: 4][rows, 2:92]).all()
+
+
 def test_each_pixel_of_enlarged_art_is_lit_as_one(kit):
     canvas = kit.canvas((160, 120), pixel_size=4, auto_normals=True, dither="bayer4")
     canvas.lights = [rl.Light((20, 20), 200)]

@@ -221,13 +221,14 @@ class GBuffer:
 
     # ---- The three ways to draw a batch, at positions in the view
 
-    def _copy(self, batch: BlitBatch) -> None:
+    def _copy(self, batch: BlitBatch, with_color: bool = True) -> None:
         """Write the opaque pixels to each plane, and every pixel to the overlay."""
         sprites, xs, ys = batch
         step, layer = self.relight, self._layer
         for name, plane in self._planes.items():
             if name == "color":
-                plane.blit([sprite.color[step] for sprite in sprites], xs, ys)
+                if with_color:
+                    plane.blit([sprite.color[step] for sprite in sprites], xs, ys)
             elif name == "attributes" and layer:
                 plane.blit([sprite.in_layer(layer) for sprite in sprites], xs, ys)
             else:
@@ -238,8 +239,8 @@ class GBuffer:
     def _alpha_blend(self, batch: BlitBatch, area: pygame.Rect) -> None:
         """Draw sprites whose translucent pixels are all in `area`.
 
-        Colour words cannot be averaged. So the area is turned into screen pixels, SDL draws all
-        the sprites over those, and the result is encoded again.
+        A palette's colour words cannot be averaged. So the area is turned into screen pixels, SDL
+        draws all the sprites over those, and the result is encoded again.
         """
         sprites = batch.sprites
         if not self.overlay:
@@ -254,12 +255,17 @@ class GBuffer:
         ):
             self._mix_by_table(batch, area)
             return
-        mixed, encoding, step = self._lit_pixels(area), self.encoding, self.relight
+        encoding, step = self.encoding, self.relight
         lit = [
             (overlay.part(sprite, "lit", encoding, step), (x, y, 0, 0))
             for sprite, x, y in zip(*batch, strict=True)
             if not (sprite.translucent and sprite.translucent.mode)
         ]
+        if not self.overlay and encoding.every_color() is None:  # its words are screen pixels
+            self.color.surface.blits(lit, False)
+            self._copy(batch, with_color=False)
+            return
+        mixed = self._lit_pixels(area)
         mixed.blits(lit, False)
         self._copy(batch)
         pixels = planes.words(mixed)[planes.cut(area, self.view)]

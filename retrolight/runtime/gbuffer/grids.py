@@ -3,7 +3,8 @@
 Enlarged art is drawn into a small G-buffer, with each sprite moved to the nearest art pixel, and
 shaded there. Then each sprite is cut out of the lit frame, enlarged, and put back where the game
 drew it. That uncovers a sliver of whatever was behind it, so the frame is shaded in a few stages,
-each with more drawn in it than the last: the backdrop, each large layer, and the sprites.
+each with more drawn in it than the last: the backdrop, each large layer, and the sprites. A stage
+is lit only in the rectangle around its own sprites.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,8 +21,9 @@ from retrolight.runtime.gbuffer.buffer import BlitBatch, GBuffer
 from retrolight.runtime.gbuffer.encoded import EncodedSprite, FillColor
 from retrolight.runtime.gbuffer.encoding import Encoding
 
-Shade: TypeAlias = Callable[[GBuffer, pygame.Surface], None]
-"""Writes the finished picture of a G-buffer to a plane of its size."""
+Shade: TypeAlias = Callable[[GBuffer, pygame.Surface, pygame.Rect], None]
+"""Writes the finished picture of a G-buffer to a plane of its size. Only the given part of the
+world need be right."""
 
 _Offset: TypeAlias = tuple[int, int]
 _Shapes: TypeAlias = Iterable[tuple[pygame.Surface, int, int, _Offset]]
@@ -63,7 +65,7 @@ class ScreenGrid(GBuffer):
         return self
 
     def present(self, shade: Shade, out: pygame.Surface) -> None:
-        shade(self, out)
+        shade(self, out, self.view)
 
 
 class _Cutouts(NamedTuple):
@@ -86,6 +88,10 @@ class _Stage:
         """Whether it is large, and sprites with this offset and clip can join it."""
         first = self.cutouts[0] if self.cutouts else None
         return self.large and (not first or (first.offsets[0], first.clip) == (offset, clip))
+
+    def area(self) -> pygame.Rect:
+        """The part of the view that its sprites are in."""
+        return _around([each.batch for each in self.cutouts]).clip(self.gbuffer.view)
 
 
 class ArtGrid:
@@ -151,8 +157,7 @@ class ArtGrid:
         drawn = 0
         for start, stop, kind in _runs(batch, offsets, gbuffer.view.w * gbuffer.view.h // _LARGE):
             if kind == "wash":
-                for earlier in self._stages[:-1]:
-                    earlier.gbuffer.blit(*batch.part(start, stop))
+                self._wash_earlier_stages(batch.part(start, stop))
                 continue
             stage = self._stages[-1]
             # Sprites join a large stage for as long as they share its offset.
@@ -172,14 +177,18 @@ class ArtGrid:
         gbuffer.blit(*batch.part(drawn))
 
     def present(self, shade: Shade, out: pygame.Surface) -> None:
-        self._rendered, frame = True, self._frame
+        self._rendered, frame, view = True, self._frame, self.gbuffer.view
         backdrop, *rest = self._stages
-        shade(backdrop.gbuffer, frame)
+        shade(backdrop.gbuffer, frame, view)
         self._enlarge(out, backdrop.cutouts[0].offsets[0] if backdrop.cutouts else (0, 0))
         alpha = self.gbuffer.keeps_alpha
         screen = planes.as_surface(planes.words(out)) if alpha else out
         for stage in rest:
-            shade(stage.gbuffer, frame)
+            if not (area := stage.area()):
+                continue
+            frame.set_clip(area.move(-view.x, -view.y))
+            shade(stage.gbuffer, frame, area)
+            frame.set_clip(None)
             lit = planes.as_surface(planes.words(frame)) if alpha else frame
             for cutouts in [_as_one(stage)] if stage.large else map(_one_by_one, stage.cutouts):
                 self._put_back(*cutouts, lit, screen)
@@ -194,6 +203,13 @@ class ArtGrid:
         self._stages[-1].gbuffer = copy
         self._stages.append(_Stage(gbuffer, large=large))
         return self._stages[-1]
+
+    def _wash_earlier_stages(self, wash: BlitBatch) -> None:
+        """Draw a wash on the copies of the G-buffer, wherever they will show."""
+        covered = _around([wash])
+        for number, stage in enumerate(self._stages[:-1]):
+            if not number or covered.colliderect(_around([each.batch for each in stage.cutouts])):
+                stage.gbuffer.blit(*wash)
 
     def _restart(self) -> None:
         self._spare += [stage.gbuffer for stage in self._stages[:-1]]
@@ -274,6 +290,12 @@ def _runs(
         yield small, len(sprites), "small"
 
 
+def _around(batches: list[BlitBatch]) -> pygame.Rect:
+    """The rectangle around some sprites."""
+    boxes = [(x, y, *s.size) for batch in batches for s, x, y in zip(*batch, strict=True)]
+    return pygame.Rect(boxes[0]).unionall(boxes)
+
+
 def _one_by_one(cutouts: _Cutouts) -> tuple[_Shapes, pygame.Rect | None]:
     sprites, xs, ys = cutouts.batch
     return zip(map(_shape, sprites), xs, ys, cutouts.offsets, strict=True), cutouts.clip
@@ -283,8 +305,7 @@ def _as_one(stage: _Stage) -> tuple[_Shapes, pygame.Rect | None]:
     """The shape of all that a large stage has drawn."""
     first = stage.cutouts[0]
     placed = [each for cutouts in stage.cutouts for each in zip(*cutouts.batch, strict=True)]
-    boxes = [pygame.Rect((x, y), sprite.size) for sprite, x, y in placed]
-    used = boxes[0].unionall(boxes).clip(stage.gbuffer.view)
+    used = stage.area()
     union = pygame.Surface(used.size, pygame.SRCALPHA, 32)
     for sprite, x, y in placed:
         union.blit(_shape(sprite), (x - used.x, y - used.y, 0, 0), None, pygame.BLEND_RGBA_MAX)
