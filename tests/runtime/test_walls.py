@@ -260,3 +260,65 @@ def test_in_fog_a_wall_shows_no_light_from_its_other_side(kit):
     assert not kit.render(canvas)[:, 40:52].any()
     canvas.fog = None
     assert kit.render(canvas)[30, 40:52].any(axis=1).all()
+
+
+def corners(x, y, width, height):
+    return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
+
+
+def test_boxes_given_as_polygons_join_as_rects_do():
+    """Tiled's rectangles and tile objects arrive as polygons."""
+    row = [corners(x + 0.2, 40, 8, 8)[:: 1 if x % 16 else -1] for x in range(0, 96, 8)]
+    assert (seen(row, (20, 10))[0] == seen([Rect(0, 40, 96, 8)], (20, 10))[0]).all()
+
+
+HILL = [(-40, 44), (24, 44), (56, 12), (160, 12), (160, 120), (-40, 120)]
+STEPS = [[(x, 68 - x), (x + 8, 60 - x), (x + 8, 68 - x)] for x in range(24, 56, 8)]
+UNDER_STEPS = [Rect(-40, 44, 200, 76), *(Rect(x, 68 - x, 160 - x, 8) for x in range(32, 64, 8))]
+DIAMONDS = [
+    [(x, y - 4), (x + 8, y), (x, y + 4), (x - 8, y)]
+    for x, y in ((8 * n, 30 + 4 * n) for n in range(1, 7))
+]
+
+
+@pytest.mark.parametrize(
+    ("parts", "whole"),
+    [
+        (STEPS + UNDER_STEPS, HILL),
+        ([[(20, 48), (56, 12), (90, 48)], Rect(-40, 44, 200, 76), Rect(56, 12, 104, 40)], HILL),
+        (DIAMONDS, [(0, 34), (8, 30), (56, 54), (48, 58)]),
+    ],
+    ids=["slope tiles", "overlapping", "diamonds"],
+)
+def test_shapes_that_touch_are_lit_as_one(parts, whole):
+    eyes = (20, 8), (3, 25), (80, 2)
+    for joined, single in zip(seen(parts, *eyes), seen([whole], *eyes), strict=True):
+        assert (joined != single).sum() <= 4
+
+
+def test_light_goes_evenly_deep_below_the_top_of_a_slope():
+    (mask,) = seen([HILL], (56, -300))
+    y, x = np.mgrid[:64, :96] + 0.5
+    surface = np.clip(68 - (x - 15.75), 12, 44)  # its lowest under a square around the pixel
+    assert (mask != (y < surface + 15.75)).sum() <= 4
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_joined_shapes_let_no_light_through(seed):
+    random = np.random.default_rng(seed)
+    cells = random.integers(0, 11, (8, 12))
+    cells[3, 5] = 10
+    grid, walls = np.pad(cells, 1, constant_values=10), []
+    for (row, column), kind in np.ndenumerate(cells):
+        square = corners(8 * column, 8 * row, 8, 8)
+        if kind < 5:  # a square without one of its corners, or all of it
+            walls.append(square[:kind] + square[kind + 1 :])
+
+    def solid(x, y):
+        kind, u, v = grid[(y // 8).astype(int) + 1, (x // 8).astype(int) + 1], x % 8, y % 8
+        return np.select([kind == n for n in range(5)], [u + v > 8, u < v, u + v < 8, u > v, True])
+
+    y, x = np.mgrid[:64, :96] + 0.5
+    clear = ~(solid(x + 0.1, y).astype(bool) | solid(x - 0.1, y).astype(bool))
+    expected = marched(lambda x, y: solid(x, y).astype(bool), (43, 28))
+    assert (seen(walls, (43, 28))[0] == expected)[clear].mean() > 0.995

@@ -10,11 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from retrolight.arrays import Mask
-from retrolight.runtime.shadows.visibility import Points, cross, uncrossed
+from retrolight.arrays import Ints, Mask
+from retrolight.runtime.shadows.visibility import Points, cross, neighbours, uncrossed
 
 _SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])  # clockwise on screen
-_PAIRS = 1 << 18  # of a point and a side, tested at a time
+_OVERSHOOT = 1e-3  # so that an edge which ends on another crosses it, and cuts it
 
 
 def core(sides: Points, reach: float) -> Points:
@@ -31,26 +31,42 @@ def core(sides: Points, reach: float) -> Points:
 
 @lru_cache(maxsize=256)
 def _core(data: bytes, reach: float) -> Points:
-    start, stop = np.frombuffer(data, np.complex128).reshape(2, -1)
+    sides = np.frombuffer(data, np.complex128).reshape(2, -1)
+    pieces = clear_pieces(sides, reach)
+    return pieces[:, enclosing(pieces.mean(axis=0), sides, np.zeros(sides.shape[1], np.intp))[0]]
+
+
+def clear_pieces(sides: Points, reach: float) -> Points:
+    """The edges along which a square touches some sides from within, and crosses none of them."""
+    start, stop = sides
     span = stop - start
     inward = reach * (np.sign(-span.imag) + 1j * np.sign(span.real))
     following = span[np.abs(start - stop[:, None]).argmin(axis=1)]
     squares = stop[cross(span, following) < 0, None] + reach * _SQUARE
     around = np.stack([squares, np.roll(squares, -1, axis=1)]).reshape(2, -1)
-    pieces = uncrossed(around[:, :0], np.hstack([[stop + inward, start + inward], around]))
-    middles = np.array_split(pieces.mean(axis=0), pieces.shape[1] * len(span) // _PAIRS + 1)
-    return pieces[:, np.concatenate([_fits(part, start, span, reach - 1e-6) for part in middles])]
+    beyond = _OVERSHOOT * span / abs(span)
+    moved = [stop + inward + beyond, start + inward - beyond]
+    pieces = uncrossed(around[:, :0], np.hstack([moved, around]))
+    return pieces[:, ~within_reach(pieces.mean(axis=0), sides, reach - 1e-6)]
 
 
-def _fits(centres: Points, start: Points, span: Points, reach: float) -> Mask:
-    """Whether a square around each point is inside the polygon."""
-    offset = centres[:, None] - (start + span / 2)
-    # A side meets a square unless x, y or the side's own normal separates them.
-    meets = (
-        (abs(offset.real) < reach + abs(span.real) / 2)
-        & (abs(offset.imag) < reach + abs(span.imag) / 2)
-        & (abs(cross(span, offset)) < reach * (abs(span.real) + abs(span.imag)))
-    )
-    level = (start.imag < centres.imag[:, None]) != ((start + span).imag < centres.imag[:, None])
-    to_the_right = level & (cross(span, offset) * span.imag > 0)
-    return np.asarray(~meets.any(axis=1) & (to_the_right.sum(axis=1) % 2 == 1))
+def within_reach(centres: Points, sides: Points, reach: float) -> Mask:
+    """Whether a square around each point meets any of the sides."""
+    point, side = neighbours(np.stack([centres, centres]), sides, reach)
+    span, offset = (sides[1] - sides[0])[side], centres[point] - sides[0, side]
+    # A side whose box meets a square meets it too, unless the side's own normal separates them.
+    meets = abs(cross(span, offset)) < reach * (abs(span.real) + abs(span.imag))
+    return np.bincount(point[meets], minlength=len(centres)) > 0
+
+
+def enclosing(points: Points, sides: Points, owners: Ints) -> tuple[Ints, Ints]:
+    """The numbers of each point and each shape that it is in. `owners` has each side's shape."""
+    # Even-odd: count the sides that a ray crosses on its way up from the point.
+    rays = np.stack([points, points.real + 1j * sides.imag.min(initial=0)])
+    point, side = neighbours(rays, sides, 0)
+    (start, stop), at = sides[:, side], points[point]
+    spanned = (start.real < at.real) != (stop.real < at.real)
+    above = spanned & (cross(stop - start, at - start) * (stop - start).real > 0)
+    shapes = int(owners.max(initial=0)) + 1
+    pairs, counts = np.unique(point[above] * shapes + owners[side[above]], return_counts=True)
+    return np.divmod(pairs[counts % 2 == 1], shapes)

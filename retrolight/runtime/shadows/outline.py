@@ -15,7 +15,7 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Mask
-from retrolight.runtime.shadows import baffles, inset
+from retrolight.runtime.shadows import baffles, inset, joints
 from retrolight.runtime.shadows.visibility import Edges, Points, cross, uncrossed
 
 # An eye sits slightly off its pixel's centre, so that no ray runs exactly through two corners.
@@ -40,15 +40,21 @@ class Outline:
         parts = [_union(rects[group], depth) for group in _groups(rects, self._rects)]
         border, core = (np.concatenate(edges, axis=1) for edges in zip(*parts, strict=True))
         blockers, shapes = np.concatenate([border, core], axis=1), [(border, core)]
+        reach, buried = depth - 1 / _QUARTERS, border[:, :0]
         if polygons:
             rings = [_sides(polygon) for polygon in polygons]
-            cores = [inset.core(ring, depth - 1 / _QUARTERS) for ring in rings]
+            cores = [inset.core(ring, reach) for ring in rings]
             shapes += zip(rings, cores, strict=True)
+            (border, *rings), buried, joint_core = joints.join([border, *rings], reach)
+            slanted = np.concatenate([*rings, *cores, joint_core], axis=1)
+            blockers = uncrossed(np.concatenate([border, core], axis=1), slanted)
             border = np.concatenate([border, *rings], axis=1)
-            blockers = uncrossed(blockers, np.concatenate([*rings, *cores], axis=1))
         self.blockers = Edges(blockers)
         self.border = Edges(border) if polygons or core.size else self.blockers
-        self._depth, self._baffles = depth, baffles.find(shapes, depth - 1 / _QUARTERS)
+        self._depth, self._baffles = depth, baffles.find(shapes, reach)
+        if buried.size:  # a corner that a slope fills is no corner
+            kept = ~inset.within_reach(self._baffles.roots, buried, depth)
+            self._baffles = baffles.Baffles._make(part[kept] for part in self._baffles)
         self.baffled = self._with_baffles()
         """`blockers` with the baffles, which is what stops a lamp or an eye."""
 

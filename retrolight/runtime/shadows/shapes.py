@@ -83,7 +83,10 @@ class WallShapes:
                 self._silhouettes.append((wall, placed := _placed(*found)))
                 traced.append(_rects_of(found[0], placed))
             elif (points := _numbers(wall)).ndim == 2:
-                self._polygons.append(points)
+                if box := as_rect(points):
+                    boxes.append(box)
+                else:
+                    self._polygons.append(points)
                 kept = copy.deepcopy(wall)
             else:
                 boxes.append(checks.rect("each of walls", wall))
@@ -119,6 +122,21 @@ class WallShapes:
             and (points.min(axis=0) < world.bottomright).all()
         ]
         return clipped(rects, area), polygons
+
+
+def as_rect(polygon: Polygon) -> pygame.Rect | None:
+    """The pixels of a polygon that is an upright rectangle. Those are far quicker to join.
+
+    >>> tuple(as_rect(np.array([[0, 0], [7.8, 0], [7.8, 4], [0, 4]])))
+    (0, 0, 8, 4)
+    """
+    if len(polygon) != 4:
+        return None
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = polygon.tolist()
+    if (ax, by, cx, dy) != (bx, cy, dx, ay) and (ay, bx, cy, dx) != (by, cx, dy, ax):
+        return None
+    (left, right), (top, bottom) = (sorted(map(round, pair)) for pair in ((ax, cx), (ay, cy)))
+    return pygame.Rect(left, top, right - left, bottom - top) or None
 
 
 def clipped(rects: Ints, area: pygame.Rect) -> Ints:

@@ -25,6 +25,7 @@ S = TypeVar("S", bound=np.generic)
 Points: TypeAlias = NDArray[np.complex128]
 
 # A square around the world, so that each wedge ends somewhere.
+_BATCH = 128  # edges
 _HORIZON = (
     8.0 * FAR * np.array([[1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j], [1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]])
 )
@@ -225,22 +226,52 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
 
 def uncrossed(straight: Points, slanted: Points) -> Points:
     """Both sets of edges, cut wherever a slanted one crosses another: the sweep needs that."""
-    start, stop = np.concatenate([straight, slanted], axis=1)
-    span, everyone = stop - start, np.arange(len(start))
-    which, where = [everyone, everyone], [np.zeros(len(start)), np.ones(len(start))]
-    for some in np.array_split(everyone[straight.shape[1] :], slanted.shape[1] // 256 + 1):
-        gap, across = start - start[some, None], cross(span[some, None], span)
-        across[across == 0] = np.nan
-        t, u = cross(gap, span) / across, cross(gap, span[some, None]) / across
-        mine, theirs = np.nonzero((t > 1e-9) & (t < 1 - 1e-9) & (u > 1e-9) & (u < 1 - 1e-9))
-        fixed = theirs < straight.shape[1]
-        which += [some[mine], theirs[fixed]]
-        where += [t[mine, theirs], u[mine, theirs][fixed]]
-    edge, part = np.concatenate(which), np.concatenate(where)
+    edges, fixed = np.concatenate([straight, slanted], axis=1), straight.shape[1]
+    start, span = edges[0], edges[1] - edges[0]
+    mine, theirs = neighbours(slanted, edges, 0)
+    mine += fixed
+    gap, across = start[theirs] - start[mine], cross(span[mine], span[theirs])
+    across[across == 0] = np.nan
+    t, u = cross(gap, span[theirs]) / across, cross(gap, span[mine]) / across
+    met = (t > 1e-9) & (t < 1 - 1e-9) & (u > 1e-9) & (u < 1 - 1e-9)
+    also = met & (theirs < fixed)
+    return split(edges, np.append(mine[met], theirs[also]), np.append(t[met], u[also]))[1]
+
+
+def split(edges: Points, numbers: Ints, places: NDArray[np.floating]) -> tuple[Ints, Points]:
+    """Cut the numbered edges at places from 0 to 1. Returns whose each piece is, and the pieces."""
+    (start, stop), every = edges, np.arange(edges.shape[1])
+    edge = np.concatenate([every, every, numbers])
+    part = np.concatenate([np.zeros(len(every)), np.ones(len(every)), places])
     order = np.lexsort((part, edge))
     edge, part = edge[order], part[order]
     points = start[edge] * (1 - part) + stop[edge] * part  # exact at both ends
-    return np.stack([points[:-1], points[1:]])[:, edge[:-1] == edge[1:]]
+    real = (edge[:-1] == edge[1:]) & (points[:-1] != points[1:])
+    return edge[1:][real], np.stack([points[:-1], points[1:]])[:, real]
+
+
+def neighbours(edges: Points, others: Points, margin: float) -> tuple[Ints, Ints]:
+    """The numbers of each edge and each other whose boxes are within a margin of one another.
+
+    Edges are taken in batches from left to right, each against only the others in its columns.
+    """
+    (left, right), (top, bottom) = np.sort(edges.real, axis=0), np.sort(edges.imag, axis=0)
+    reach = np.array([[-margin], [margin]])
+    x, y = np.sort(others.real, axis=0) + reach, np.sort(others.imag, axis=0) + reach
+    order, none = left.argsort(), np.empty(0, np.intp)
+    mine, theirs = [none], [none]
+    for first in range(0, len(order), _BATCH):
+        some = order[first : first + _BATCH, None]
+        near = np.flatnonzero((x[1] >= left[some[0]]) & (x[0] <= right[some].max()))
+        rows, columns = np.nonzero(
+            (left[some] <= x[1, near])
+            & (right[some] >= x[0, near])
+            & (top[some] <= y[1, near])
+            & (bottom[some] >= y[0, near])
+        )
+        mine.append(some[rows, 0])
+        theirs.append(near[columns])
+    return np.concatenate(mine), np.concatenate(theirs)
 
 
 def cross(a: Any, b: Any) -> Any:

@@ -8,7 +8,7 @@ import pygame
 
 from retrolight.arrays import Ints, Mask
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
-from retrolight.runtime.shadows.shapes import Polygon
+from retrolight.runtime.shadows.shapes import Polygon, as_rect
 from retrolight.runtime.tiles.layout import TileGrid
 
 
@@ -113,10 +113,8 @@ class Solids:
             for shape in self.shapes[number]:
                 points = shape[:, order]
                 points = np.where([flips & FLIP_X, flips & FLIP_Y], size - points, points) + shift
-                low, high = points.min(axis=0).round(), points.max(axis=0).round()
-                level = (np.diff(points, axis=0, append=points[:1]) == 0).any(axis=1).all()
-                if len(points) == 4 and level and (high > low).all():
-                    rects.append(np.concatenate([low, high - low]).astype(int).tolist())
+                if rect := as_rect(points):
+                    rects.append(list(rect))
                 else:
                     polygons.append(points)
             self._parts[number, flips] = rects, polygons
