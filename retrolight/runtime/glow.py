@@ -18,6 +18,7 @@ from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.encoded import MARGIN
+from retrolight.runtime.gbuffer.overlay import Overlay
 from retrolight.runtime.shadows.walls import Walls
 
 _STEPS = 12  # at most: a wider glow has wider cells
@@ -58,6 +59,7 @@ class GlowField:
             # pygame enlarges from the first cell's middle to the last one's.
             self._area.inflate_ip(-(2 * spare + 1) * cell, -(2 * spare + 1) * cell)
             self._light = planes.words(pygame.transform.smoothscale(spread, self._area.size))
+            self._strength = (self._light >> np.uint32(24)).astype(np.uint8)
 
     def on(self, gbuffer: GBuffer) -> Words | None:
         """The light that each pixel in view takes, as `FrameInputs.glow`. `None` if nothing glows.
@@ -72,13 +74,15 @@ class GlowField:
         places = np.multiply(up, -self._step * width, dtype=np.int32)
         places += right * np.int8(self._step)
         places += _places(view.size, width)
-        places += (view.y - self._area.y) * width + view.x - self._area.x
-        strength = (light >> np.uint32(24)).astype(np.uint8)
-        window, ahead = planes.cut(view, self._area), strength.take(places, mode="clip")
+        window = planes.cut(view, self._area)
+        places += window[0].start * width + window[1].start
+        ahead = self._strength.take(places, mode="wrap")
         # No more than twice the light at the pixel itself, which is none behind a wall.
-        here = strength[window]
+        here = self._strength[window].copy()
         np.minimum(ahead, here + np.minimum(here, ~here), out=ahead)
-        return light[window] & np.uint32(0xFFFFFF) | ahead.astype(np.uint32) << np.uint32(24)
+        taken = light[window].copy()
+        taken.view(np.uint8)[:, 3::4] = ahead
+        return taken
 
 
 @lru_cache(maxsize=4)
@@ -89,23 +93,32 @@ def _places(size: tuple[int, int], width: int) -> NDArray[np.int32]:
 
 def _sources(scene: GBuffer, area: pygame.Rect, size: tuple[int, int]) -> Words:
     """The light that starts in each cell."""
-    emitted = attributes.glow_colors(scene.plane("attributes").over(area))
+    emitted = planes.as_surface(attributes.mean_glow(scene.plane("attributes").over(area)))
     if scene.overlay:
-        emission = scene.overlay.emission.over(scene.view)
-        if len(scene.layers) > 1:
-            flags = scene.attributes_in_view()
-            emission = emission * ((flags < attributes.GLOW) | (attributes.layers(flags) == 0))
-        corner = scene.view.x - area.x, scene.view.y - area.y
-        emitted.blit(
-            planes.as_surface(np.ascontiguousarray(emission)), corner, None, pygame.BLEND_RGB_MAX
-        )
+        blocks, means = _overlay_means(scene, scene.overlay)
+        corner = (blocks.x - area.x) // 4, (blocks.y - area.y) // 4
+        emitted.blit(means, corner, None, pygame.BLEND_RGB_MAX)
     mean = planes.words(pygame.transform.smoothscale(emitted, size)) & np.uint32(0xFFFFFF)
-    places = np.flatnonzero(mean)
-    channels = mean.take(places).view(np.uint8).reshape(-1, 4)
-    brightest = _largest(channels)[:, None]
-    logs = (_STRENGTH[brightest] - _LOG[brightest] + _LOG[channels]).clip(0, 255).astype(np.uint8)
-    mean.reshape(-1)[places] = logs.view(np.uint32)[:, 0] & np.uint32(0xFFFFFF)
+    places = np.flatnonzero(mean != 0)
+    channels = np.array(planes.split(mean.take(places)))
+    brightest = channels.max(axis=0)
+    logs = _LOG.take(channels) + (_STRENGTH - _LOG).take(brightest)
+    red, green, blue = logs.clip(0, 255).astype(np.uint32)
+    mean.reshape(-1)[places] = red << np.uint32(16) | green << np.uint32(8) | blue
     return mean
+
+
+def _overlay_means(scene: GBuffer, overlay: Overlay) -> tuple[pygame.Rect, pygame.Surface]:
+    """The view, rounded out to squares of 4 by 4, and the mean of the emission in each square."""
+    view, emission = scene.view, overlay.emission.over(scene.view)
+    if len(scene.layers) > 1:
+        flags = scene.attributes_in_view()
+        emission = emission * ((flags < attributes.GLOW) | (attributes.layers(flags) == 0))
+    size = -(-view.w // 4) + 1, -(-view.h // 4) + 1
+    blocks = pygame.Rect(view.x // 4 * 4, view.y // 4 * 4, 4 * size[0], 4 * size[1])
+    padded = planes.blank(blocks.size)
+    planes.words(padded)[planes.cut(view, blocks)] = emission
+    return blocks, pygame.transform.smoothscale(padded, size)
 
 
 def _largest(channels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -138,13 +151,15 @@ def _spread(sources: Words, solid: NDArray[np.bool_] | None, reach: float) -> Wo
     passes[1:-1, :-1] = 0xFFFFFFFF if solid is None else ~solid * np.uint32(0xFFFFFFFF)
     light, passing = padded.reshape(-1).view(np.uint8), passes.reshape(-1).view(np.uint8)
     row = 4 * (columns + 1)
-    within = np.tile(np.arange(row) < row - 4, rows) * np.uint8(255)
+    walls = np.zeros_like(padded)
+    walls[1:-1, :-1] = ~passes[1:-1, :-1]
+    in_walls = walls[1:-1].reshape(-1).view(np.uint8)
     inner, across = light[row:-row], np.zeros_like(light)
     side, corner = (
         np.full_like(inner, min(round(255 * way / reach), 255)) for way in (1, math.sqrt(2))
     )
-    steps = math.ceil(reach) - 1
-    for step in range(steps + _STEPS_INTO_WALLS * (solid is not None)):
+    steps = math.ceil(reach * int(light.max()) / 255) - 1  # faint light goes less far
+    for step in range(steps + _STEPS_INTO_WALLS * (solid is not None and solid.any())):
         given = light & passing if step < steps else light
         np.maximum(given[:-8], given[8:], out=across[4:-4])
         straight = np.maximum(given[: -2 * row], given[2 * row :])
@@ -154,6 +169,6 @@ def _spread(sources: Words, solid: NDArray[np.bool_] | None, reach: float) -> Wo
             np.maximum(nearby, loss, out=nearby)
             nearby -= loss
             if step >= steps:  # at the end, light goes a little way on into the walls, but not out
-                nearby &= ~passing[row:-row] & within
+                nearby &= in_walls
             np.maximum(inner, nearby, out=inner)
     return np.ascontiguousarray(padded[1:-1, :-1])

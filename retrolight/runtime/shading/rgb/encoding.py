@@ -57,8 +57,10 @@ class RgbEncoding:
 
     def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         # In quarters of `NORMAL_UNIT`, each fits in a byte. Half a quarter is added, to round.
-        rounded = normals + np.uint64(128 + (128 << 21))
-        right, up = ((rounded >> np.uint64(bit)).astype(np.int8) for bit in (8, 29))
+        both = np.empty(normals.shape, np.uint32)
+        np.right_shift(normals, np.uint64(5), out=both, casting="unsafe")
+        both += np.uint32(4 + (4 << 21))
+        right, up = ((both >> np.uint32(bit)).astype(np.int8) for bit in (3, 24))
         return right, up
 
     def nearest(self, pixels: Words) -> Words:

@@ -63,12 +63,19 @@ class Exposure:
         """The light in a window, or at places in the flattened rows, is the ambient plus these
         three channels."""
         red, green, blue = self._fixed(light)
-        outer = red << 16 | blue
+        # All in place: fresh arrays of this size cost more in page faults than in arithmetic.
+        red <<= 16
+        outer = np.bitwise_or(red, blue, out=red)
         fraction, whole = planes.words(out), planes.words(self._whole)
         if light.ndim == 2:
             fraction, whole = fraction.reshape(-1), whole.reshape(-1)
-        fraction[where] = outer & 0xFF00FF | (green & 0xFF) << 8
-        whole[where] = (outer >> 8 & 0xFF00FF | green & 0xFF00) * self._one
+        low = np.bitwise_and(outer, 0xFF00FF, out=blue)
+        low |= (green & 0xFF) << 8
+        fraction[where] = low
+        outer >>= 8
+        outer &= 0xFF00FF
+        outer |= np.bitwise_and(green, 0xFF00, out=green)
+        whole[where] = np.multiply(outer, self._one, out=outer)
 
     def finish(self, out: pygame.Surface, color: pygame.Surface) -> None:
         """Turn the light in `out` into the lit picture."""
@@ -92,12 +99,14 @@ class Exposure:
             strip[...] = np.minimum(product, full, out=product)
 
     def _fixed(self, light: Floats) -> NDArray[np.uint32]:
-        """Light plus the ambient in 256ths. `light` is used up."""
-        for channel, ambient in zip(light, self._ambient, strict=True):
+        """Light plus the ambient in 256ths, written over `light`."""
+        fixed = light.view(np.uint32)
+        for channel, out, ambient in zip(light, fixed, self._ambient, strict=True):
             channel += ambient
             if self._shoulder:  # reference.with_ambient
                 limit = channel.clip(1, 256)
                 np.subtract(2, np.divide(1, limit, out=limit), out=limit)
                 np.minimum(channel, limit, out=channel)
-        light *= np.float32(256)
-        return light.clip(0, 65535, out=light).astype(np.int32).view(np.uint32)
+            channel *= np.float32(256)
+            out.view(np.int32)[...] = channel.clip(0, 65535, out=channel).astype(np.int32)
+        return fixed

@@ -62,14 +62,19 @@ class RgbShader:
             offsets = dither.offsets(settings.dither, 1 << self._shift, view.size, view.topleft)
 
         glow = None if frame.glow is None else self._glow(frame.glow, offsets)
+        on_upright = (
+            glow.reshape(3, -1)[:, upright.pixels] if upright and glow is not None else None
+        )
         if lit:
             sums, color = self._on_floor(lights, lit, normals[window], _part(offsets, window))
             if glints is not None:
                 glints[:, *window] = sums[1] if color is None else sums[1] * color[:, None, None]
             if glow is not None:
-                lamps = sums[0] if color is None else sums[0] * color[:, None, None]
-                self._merge(lamps, glow, np.maximum)
-                exposure.place(out, window, lamps)
+                counts = sums[0].astype(np.float32, copy=False)
+                lamps = counts if color is None else (counts * part for part in color)
+                for channel, lamp in zip(glow, lamps, strict=True):
+                    self._merge(channel, lamp, np.maximum)
+                exposure.place(out, window, glow)
             elif color is None:
                 exposure.place(out, window, sums[0])
             else:
@@ -80,8 +85,8 @@ class RgbShader:
             sums = self._on_upright(frame, upright, normals.take(chosen), offsets)
             if glints is not None:
                 glints.reshape(3, -1)[:, chosen] = sums[1]
-            if glow is not None:
-                self._merge(sums[0], glow.reshape(3, -1)[:, chosen], np.maximum)
+            if on_upright is not None:
+                self._merge(sums[0], on_upright, np.maximum)
             exposure.place(out, chosen, sums[0])
         exposure.finish(out, frame.color)
         if glints is not None:
@@ -203,17 +208,23 @@ class RgbShader:
     def _glow(self, glow: Words, offsets: Counts | None) -> Floats:
         """The three channels of the light from glowing pixels, banded as any other light is."""
         settings = self._settings
-        lit = (glow >> np.uint32(24)).view(np.int32).astype(np.float32) * np.float32(0.997 / 255)
+        lit = (glow >> np.uint32(24)).view(np.int32).astype(np.float32)
+        lit *= np.float32(0.997 / 255)
         if settings.bands:
-            lit = (np.sqrt(lit) if self._even else lit) * np.float32(self._bands)
+            if self._even:
+                np.sqrt(lit, out=lit)
+            lit *= np.float32(self._bands)
             if offsets is not None:
                 lit -= offsets * np.float32(1 / (1 << self._shift))
-            lit = np.ceil(lit, out=lit) * np.float32(1 / self._bands)
-            lit = lit * lit if self._even else lit
+            np.ceil(lit, out=lit)
+            lit *= np.float32(1 / self._bands)
+            if self._even:
+                lit *= lit
         lit *= np.float32(GLOW_ENERGY * settings.gain / 255)
         channels = self._scratch("glow", (3, *glow.shape), np.float32)
         for channel, level in zip(channels, planes.split(glow), strict=True):
-            np.multiply(level, lit, out=channel)
+            channel[...] = level
+            channel *= lit
         return channels
 
     def _banded(self, dot: Counts, offsets: Counts | None) -> Counts:
