@@ -107,7 +107,7 @@ class BaseMaps:
         made, colors = normals.provenance, normals.pixels
         if normals.height is None:  # it was optimised, so its transparent pixels may be any colour
             colors = np.where(colors[..., 3:] > 0, colors, np.array([128, 128, 255, 0], np.uint8))
-        colors = normal_map.flip_green(colors) if made["green"] == "down" else colors
+        colors = normal_map.flip_green(colors) if made.get("green") == "down" else colors
         height = self.compute(normals=colors).height if normals.height is None else normals.height
         same = {key: made.get(key) for key in ("strokes", "painted")}
         faces = self.stored.find("faces", faces=self.face_count, **same)

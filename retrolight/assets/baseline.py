@@ -17,7 +17,9 @@ from retrolight.files.ownership import Existing
 from retrolight.formats.art import image
 from retrolight.formats.art.base import Frame
 from retrolight.formats.maps import archive
-from retrolight.formats.maps.map_file import MapFile
+from retrolight.formats.maps.map_file import MapFile, is_sound
+
+_SIZE = slice(16, 24)  # the bytes of a PNG's width and height
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,15 @@ def read(path: Path) -> Baseline | None:
                     for part in ("written", "automatic")
                 )
                 art = Existing(path, found.data("art.png"))
-                return Baseline(art, found.shapes(), written, written | automatic)
+                if all(_fits(art, *each) for each in (*written.items(), *automatic.items())):
+                    return Baseline(art, found.shapes(), written, written | automatic)
     return None
+
+
+def _fits(art: Existing, kind: str, found: MapFile) -> bool:
+    """Whether a map has the size of the art, and the provenance that reading it takes."""
+    scaled = kind != "height" or "top" in found.provenance
+    return found.file.data[_SIZE] == art.data[_SIZE] and scaled and is_sound(found.provenance)
 
 
 def encode(

@@ -57,6 +57,8 @@ def _read_layer(
 ) -> tuple[Pixels, dict[str, Pixels]]:
     art = found.pixels(f"{folder}art.png")
     planes = {kind: found.pixels(f"{folder}{kind}.png") for kind in kinds}
+    if any(plane.shape != art.shape for plane in planes.values()):
+        raise ValueError("the strokes and their art differ in size")
     # Whatever a program has done to the pictures, a stroke is opaque and the rest is zero.
     return art, {
         kind: np.where((plane[..., 3:] > 0) & (art[..., 3:] > 0), plane, np.uint8(0))

@@ -11,7 +11,6 @@ import pygame
 from retrolight.bake.settings import check
 from retrolight.colour.palette import Palette
 from retrolight.editing.lighting import GameLighting, PlacedLight
-from retrolight.errors import RetrolightError
 from retrolight.files.atomic import read_bytes, write_bytes
 from retrolight.files.record import FOLDER
 from retrolight.runtime.light import Light
@@ -54,7 +53,7 @@ def read_draft(art: Path) -> Draft | None:
         return Draft(
             checked(data["settings"]), Palette.load(ramps) if data["ramps"] else None, lighting
         )
-    except (RetrolightError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return None
 
 

@@ -14,6 +14,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from retrolight.arrays import Colors, Pixels, Plane
 from retrolight.errors import RetrolightError
+from retrolight.faces import COUNTS
 from retrolight.files.atomic import read_bytes
 from retrolight.files.ownership import Existing
 from retrolight.formats.art import image
@@ -43,7 +44,7 @@ class MapFile:
         provenance = file.record.details if file.record else {}
         if provenance.get("version", VERSION) != VERSION:
             raise RetrolightError(f"{path} was written by a later retrolight; upgrade")
-        return cls(file, provenance)
+        return cls(file, provenance if is_sound(provenance) else {})
 
     @property
     def path(self) -> Path:
@@ -89,6 +90,23 @@ class MapFile:
             return np.frombuffer(data, dtype).reshape(rows, columns)
         except (KeyError, ValueError, zlib.error):
             return None
+
+
+def is_sound(provenance: Provenance) -> bool:
+    """Whether each entry has its proper type. A map whose provenance does not is someone else's.
+
+    >>> is_sound({"art": "1f", "recipe": {"faces": 12}}), is_sound({"art": "1f", "recipe": 12})
+    (True, False)
+    """
+    recipe = provenance.get("recipe", None if "art" in provenance else {})
+    return (
+        all(isinstance(provenance.get(key, {}), dict) for key in ("given", "saved"))
+        and isinstance(provenance.get("art", ""), str)
+        and isinstance(provenance.get("top", 0), int | float)
+        and isinstance(recipe, dict)
+        and isinstance(recipe.get("flat", 0), int | float)
+        and recipe.get("faces", 8) in COUNTS
+    )
 
 
 def encode(
