@@ -1,5 +1,7 @@
 """A game's own Surfaces: automatic normals, large ones, and enlarged art."""
 
+import sys
+
 import numpy as np
 import pygame
 import pytest
@@ -60,10 +62,7 @@ def test_a_prepared_file_stands_in_for_the_bake(kit, tmp_path, monkeypatch):
     kit.canvas().prepare([pear()], file)
     written = file.stat().st_mtime_ns
 
-    def no_scipy(art):
-        raise ModuleNotFoundError("scipy")
-
-    monkeypatch.setattr(auto_normals, "load", no_scipy)
+    monkeypatch.setitem(sys.modules, "scipy", None)
     shipped = kit.canvas(auto_normals=True)
     shipped.prepare([pear()], file)
     assert (lit(kit, pear(), shipped) == expected).all() and file.stat().st_mtime_ns == written

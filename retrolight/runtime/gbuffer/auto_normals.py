@@ -97,8 +97,10 @@ class AutoNormals:
             return None
         try:
             baked = load(pixels)
-        except ModuleNotFoundError:  # a game shipped without SciPy has met a new picture
-            return None
+        except RetrolightError as error:
+            if isinstance(error.__cause__, ModuleNotFoundError):
+                return None  # a game shipped without SciPy has met a new picture, which stays flat
+            raise
         return self._met.keep(_digest(pixels), baked, pixels.size // 4 + _OVERHEAD)
 
 
