@@ -14,6 +14,10 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
+OVERHEAD = 256
+"""What to add to a cost in pixels, for the key and the headers of even the smallest picture."""
+
+
 class Cache(dict[K, V]):
     """Read it as a dictionary, and add to it with `keep`. It pickles and copies as empty.
 

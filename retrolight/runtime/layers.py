@@ -81,7 +81,7 @@ class LightLayers:
         """Light each layer of a frame with its own lights. Only `area` need come out right."""
         if gbuffer.layers == {0} and all(WORLD in light.layers for light in frame.lights):
             if area != frame.view:
-                frame = _with_only(frame, _Lighting(tuple(range(len(frame.lights))), True), area)
+                frame = _cut_down(frame, _Lighting(tuple(range(len(frame.lights))), True), area)
             shader.shade(frame, out)
             return
         alike = defaultdict(list)
@@ -93,13 +93,13 @@ class LightLayers:
         area = area.clip(_reached(frame))
         masks = _masks(alike, gbuffer, area) if len(alike) > 1 and area else {}
         first, *others = masks or [next(iter(alike))]
-        shader.shade(_with_only(frame, first, area), out)
+        shader.shade(_cut_down(frame, first, area), out)
         window = planes.cut(area, frame.view)
         for lighting in others:
             if not self._spare or self._spare.get_size() != out.get_size():
                 self._spare = planes.blank(out.get_size())
             self._spare.set_clip(area.move(-frame.view.x, -frame.view.y))
-            shader.shade(_with_only(frame, lighting, area), self._spare)
+            shader.shade(_cut_down(frame, lighting, area), self._spare)
             np.copyto(
                 planes.words(out)[window], planes.words(self._spare)[window], where=masks[lighting]
             )
@@ -127,7 +127,7 @@ def _masks(
     return masks
 
 
-def _with_only(frame: FrameInputs, lighting: _Lighting, area: pygame.Rect) -> FrameInputs:
+def _cut_down(frame: FrameInputs, lighting: _Lighting, area: pygame.Rect) -> FrameInputs:
     """A frame with some of its lights, which are cut down to what can light `area`."""
     feet = pygame.Rect(area.topleft, (area.w, area.h + frame.ground.h - frame.view.h))
     chosen = [n for n in lighting.lights if feet.colliderect(frame.lights[n].window)]

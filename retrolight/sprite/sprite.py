@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from retrolight import faces as face_codes
 from retrolight import limits
 from retrolight.arrays import Faces, Indices, Mask, Normals, Pixels, Plane
-from retrolight.cache import Cache
+from retrolight.cache import OVERHEAD, Cache
 from retrolight.colour import parse
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.parse import ColorLike
@@ -29,7 +29,6 @@ T = TypeVar("T")
 PLANES = ("pixels", "normals", "faces", "height", "indices", "glow", "unshaded")
 """The fields of a `Sprite` that have a value for each pixel."""
 _MAX_CACHED = 400
-_OVERHEAD = 256  # pixels' worth of headers in even the smallest sprite
 _VARIANTS: "Cache[int, Sprite]" = Cache(6_000_000)
 """What keeps variants alive, in pixels for the whole game. A sprite points only weakly at its own,
 so chains such as `rotate(a).fade(b)` cannot multiply the memory that they hold."""
@@ -316,7 +315,7 @@ class Sprite(SizedLikeASurface):
         made = self._variants.get(key)
         if made is None:
             made = self._variants[key] = make()
-            _VARIANTS.keep(id(made), made, made.faces.size + _OVERHEAD)
+            _VARIANTS.keep(id(made), made, made.faces.size + OVERHEAD)
         return made
 
     def get_rect(self, **place: "Sequence[float] | pygame.Vector2 | float") -> "pygame.Rect":

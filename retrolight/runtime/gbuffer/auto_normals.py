@@ -20,7 +20,7 @@ import pygame
 from retrolight import limits
 from retrolight.arrays import Pixels
 from retrolight.assets.load import load
-from retrolight.cache import Cache
+from retrolight.cache import OVERHEAD, Cache
 from retrolight.errors import RetrolightError
 from retrolight.files import atomic
 from retrolight.runtime.snapshot import content, pixels_of, sampled
@@ -30,7 +30,6 @@ LARGEST = 1 << 20
 """Art pixels. A larger picture stays flat, because its bake would stop the game for seconds."""
 
 _PIXELS = 4_000_000  # in the pictures that are kept without having been prepared
-_OVERHEAD = 256
 _FORMAT = "retrolight normals 1"
 _FILE_BYTES = 1 << 29
 
@@ -58,7 +57,7 @@ class AutoNormals:
         if place not in given:
             if seen not in self._by_content:
                 pixels = pixels_of(picture)
-                self._by_content.keep(seen, self._find(pixels), pixels.size // 4 + _OVERHEAD)
+                self._by_content.keep(seen, self._find(pixels), pixels.size // 4 + OVERHEAD)
             given[place] = self._by_content[seen]
         return given[place]
 
@@ -101,7 +100,7 @@ class AutoNormals:
             if isinstance(error.__cause__, ModuleNotFoundError):
                 return None  # a game shipped without SciPy has met a new picture, which stays flat
             raise
-        return self._met.keep(_digest(pixels), baked, pixels.size // 4 + _OVERHEAD)
+        return self._met.keep(_digest(pixels), baked, pixels.size // 4 + OVERHEAD)
 
 
 _check_surface = limits.instance(pygame.Surface)

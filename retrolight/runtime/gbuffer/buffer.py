@@ -118,7 +118,7 @@ class GBuffer:
             self.plane("attributes")
 
     def fill(self, paint: FillColor, area: pygame.Rect | None) -> None:
-        """FillColor a flat rectangle, or everything."""
+        """Fill a flat rectangle, or everything."""
         area = self._clipped(self.reach if area is None else area)
         color, flags, pixel = fill_words(self.encoding, paint)
         alpha = paint.alpha if self.keeps_alpha else 255
@@ -276,7 +276,7 @@ class GBuffer:
         self._store(pixels, area)
 
     def _mix_by_table(self, batch: BlitBatch, area: pygame.Rect) -> None:
-        """`_mix` for the chunks of tile maps, in groups in which no sprite covers another."""
+        """`_alpha_blend` for the chunks of tile maps, in groups that do not overlap."""
         view, start = self.view, 0
         boxes = [
             pygame.Rect((view.x + x, view.y + y), s.size) for s, x, y in zip(*batch, strict=True)

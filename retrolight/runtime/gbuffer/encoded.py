@@ -47,7 +47,7 @@ class FillColor(NamedTuple):
 
 
 class FillWords(NamedTuple):
-    """A paint, encoded."""
+    """A `FillColor`, encoded."""
 
     color: int
     attributes: int
@@ -57,7 +57,7 @@ class FillWords(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def fill_words(encoding: Encoding, paint: FillColor) -> FillWords:
-    """What a paint writes to the planes."""
+    """What a fill writes to the planes."""
     pixel = np.array([paint.pixel], np.uint32) | planes.OPAQUE
     color = encoding.nearest(pixel)
     flags = 0 if paint.lit else attributes.glowing(planes.unpack(pixel)).item()

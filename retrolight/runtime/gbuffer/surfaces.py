@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from retrolight.cache import Cache
+from retrolight.cache import OVERHEAD, Cache
 from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
@@ -16,7 +16,6 @@ from retrolight.runtime.snapshot import content, pixels_of, sampled
 from retrolight.sprite.sprite import Sprite
 
 _PIXELS = 3_000_000  # in all the encoded Surfaces of one canvas
-_OVERHEAD = 256  # pixels' worth of headers in even the smallest
 _BLOCK = 128  # art pixels across each square that a large Surface is read in
 
 
@@ -49,7 +48,7 @@ class EncodedSurfaces:
     def remember(self, surface: pygame.Surface, options: object, made: EncodedSprite) -> None:
         """Keep what a whole Surface was encoded as, for `again`."""
         if surface.get_bitsize() > 8:
-            cost = surface.get_width() * surface.get_height() + _OVERHEAD
+            cost = surface.get_width() * surface.get_height() + OVERHEAD
             self._last.keep(id(surface), (made, _state(surface, options)), cost)
 
     def forget(self, surface: pygame.Surface) -> None:
@@ -114,7 +113,7 @@ class EncodedSurfaces:
                 self._encoding, pixels, relief if same else None, style.lit, relief
             )
         made.pixel_size = self.pixel_size
-        return self._kept.keep(key, made, made.size[0] * made.size[1] + _OVERHEAD)
+        return self._kept.keep(key, made, made.size[0] * made.size[1] + OVERHEAD)
 
 
 def _state(surface: pygame.Surface, options: object) -> object:

@@ -1,6 +1,6 @@
 """The seam between a canvas and its shading: what a shader is given, and what it must do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -54,6 +54,13 @@ class FrameInputs(NamedTuple):
     settings: ShadingSettings
     glow: Words | None = None
     """Over `view`, the light from glowing pixels: its colour, and its strength in the top byte."""
+
+    def with_only(self, numbers: Sequence[int]) -> "FrameInputs":
+        """The frame with some of its lights."""
+        lights = upright = [self.lights[number] for number in numbers]
+        if self.upright_lights is not self.lights:
+            upright = [self.upright_lights[number] for number in numbers]
+        return self._replace(lights=lights, upright_lights=upright)
 
     def at_feet(self, values: NDArray[S], feet: NDArray[S] | None = None) -> NDArray[S]:
         """Turn an array over `ground` into one over `view`, in place.

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.cache import Cache
+from retrolight.cache import OVERHEAD, Cache
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.planes import as_surface
 
@@ -83,4 +83,4 @@ class LightTables:
 
 
 def _cost(area: pygame.Rect) -> int:
-    return area.w * area.h + 256  # a tiny table still has its key and its headers
+    return area.w * area.h + OVERHEAD

@@ -163,8 +163,7 @@ def shade_rgb(
 
 # ---- The palette path: light on four sides, weighed by face, then a table of shades
 #
-# The constants are explained in shaders/constants.py. A pool is the light of all the lamps with
-# one tint.
+# The constants are explained in shaders/constants.py. A group is all the lights of one tint.
 
 
 def side_amounts(light: Incident, face_count: int) -> Values:

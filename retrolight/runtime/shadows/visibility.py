@@ -24,8 +24,8 @@ from retrolight.runtime.planes import cut
 S = TypeVar("S", bound=np.generic)
 Points: TypeAlias = NDArray[np.complex128]
 
-# A square around the world, so that each wedge ends somewhere.
 _BATCH = 128  # edges
+# A square around the world, so that each wedge ends somewhere.
 _HORIZON = (
     8.0 * FAR * np.array([[1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j], [1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]])
 )

@@ -26,10 +26,8 @@ NO_TINT = (255, 255, 255, 255)
 TALLEST_WALL = 4
 """Cells. A taller column of upright tiles runs into the distance, and only its end stands."""
 
-_GROUND_AREA = (
-    0.7,
-    1.75,
-)  # of its cell that a tile covers if it is ground, and not a block or a prop
+_GROUND_AREA = 0.7, 1.75
+"""The least and most of a cell's area that a tile covers if it is ground, not a block or a prop."""
 
 
 @dataclass(frozen=True, eq=False)

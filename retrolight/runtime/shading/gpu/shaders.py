@@ -72,7 +72,7 @@ class GpuPaletteShader:
         passes.clear_groups()
         groups = mixing.by_tint(frame)
         for tint, numbers in groups.items():
-            passes.light(mixing.with_only(frame, numbers), power_of, _BLEND[settings.overlap])
+            passes.light(frame.with_only(numbers), power_of, _BLEND[settings.overlap])
             passes.add_group(tuple(tint // digit % 10 / TINT_STEPS for digit in (100, 10, 1)))
         self._send_table(np.array([*{0, *groups}]))
         passes.resolve(out)

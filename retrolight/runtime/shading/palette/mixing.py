@@ -45,14 +45,14 @@ def mixed_light(frame: FrameInputs, sides: Sides, dither: Plane | None, scratch:
     numbers = by_tint(frame)
     groups = {t: alike for t, alike in numbers.items() if len(alike) > 1 and overlap is np.add}
     alone = [number for t, alike in numbers.items() if t not in groups for number in alike]
-    for light, where, taken in sides.each_light(with_only(frame, alone), normal, list(sums)):
+    for light, where, taken in sides.each_light(frame.with_only(alone), normal, list(sums)):
         add(
             shade_table.tint_of(light.color),
             where,
             np.subtract(np.uint32(MAX_LIGHT), taken, out=taken),
         )
     for tint, alike in groups.items():
-        add(tint, np.s_[:, :], weigh(sides.added(with_only(frame, alike)), normal))
+        add(tint, np.s_[:, :], weigh(sides.added(frame.with_only(alike)), normal))
     if frame.glow is not None:
         share = (frame.glow >> np.uint32(24)).view(np.int32).astype(np.float32)
         share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
@@ -78,14 +78,6 @@ def split(light: Floats, frame: FrameInputs, dither: Plane | None, tints: Words)
     band *= reference.palette_bands(frame.settings)
     band -= np.float32(0.501) if dither is None else dither
     return np.asarray(np.ceil(band, out=band))
-
-
-def with_only(frame: FrameInputs, numbers: list[int]) -> FrameInputs:
-    """The frame with some of its lights."""
-    lights = upright = [frame.lights[number] for number in numbers]
-    if frame.upright_lights is not frame.lights:
-        upright = [frame.upright_lights[number] for number in numbers]
-    return frame._replace(lights=lights, upright_lights=upright)
 
 
 def _at(plane: NDArray[Any], where: Any) -> NDArray[Any]:

@@ -44,9 +44,8 @@ class RgbEncoding:
         return planes.pack(pixels)
 
     def between(self, one: Words, other: Words, share: float) -> Words:
-        mixed = planes.unpack(one) * np.float32(1 - share) + planes.unpack(other) * np.float32(
-            share
-        )
+        mixed = planes.unpack(one) * np.float32(1 - share)
+        mixed += planes.unpack(other) * np.float32(share)
         return planes.pack(np.rint(mixed).astype(np.uint8))
 
     def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
