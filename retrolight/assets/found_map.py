@@ -100,6 +100,8 @@ class MapSet:
         made = normals.provenance or faces.provenance
         recipe = made.get("recipe", {})
         count, green = recipe.get("faces", 8), made.get("green", recipe.get("green"))
+        if count not in face_codes.COUNTS:
+            return 0
         colors = normal_map.flip_green(normals.pixels) if green == "down" else normals.pixels
         rough = face_codes.quantise_map(colors, count, recipe.get("flat", face_codes.FLAT))
         vectors, inside = normal_map.decode(colors), colors[..., 3] > 0

@@ -14,7 +14,6 @@ from PIL.PngImagePlugin import PngInfo
 
 from retrolight.arrays import Colors, Pixels, Plane
 from retrolight.errors import RetrolightError
-from retrolight.faces import COUNTS
 from retrolight.files.atomic import read_bytes
 from retrolight.files.ownership import Existing
 from retrolight.formats.art import image
@@ -105,7 +104,7 @@ def is_sound(provenance: Provenance) -> bool:
         and isinstance(provenance.get("top", 0), int | float)
         and isinstance(recipe, dict)
         and isinstance(recipe.get("flat", 0), int | float)
-        and recipe.get("faces", 8) in COUNTS
+        and isinstance(recipe.get("faces", 8), int)
     )
 
 
