@@ -17,6 +17,10 @@ V = TypeVar("V")
 OVERHEAD = 256
 """What to add to a cost in pixels, for the key and the headers of even the smallest picture."""
 
+WIDEST_LIGHT = 641
+"""A light up to this wide has its tables, shadows and texture kept whole. A wider one has them
+worked out only where it shows."""
+
 
 class Cache(dict[K, V]):
     """Read it as a dictionary, and add to it with `keep`. It pickles and copies as empty.

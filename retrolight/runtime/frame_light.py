@@ -9,6 +9,7 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Mask
+from retrolight.cache import WIDEST_LIGHT
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.heights import HeightField
@@ -22,8 +23,6 @@ WORLD = "world"
 """The layer that things are drawn in, and that lights reach, unless another is named."""
 BACKGROUND = "background"
 """The layer for a map's distant scenery, which a sun reaches and a lamp does not."""
-
-_WIDEST = 641  # a wider light may need a new table for each window, so its window is left whole
 
 
 @dataclass(slots=True)
@@ -70,7 +69,7 @@ class FrameLight:
 
     def within(self, area: pygame.Rect) -> "FrameLight":
         """The same light, with its window cut down to an area that overlaps it."""
-        if area.contains(self.window) or self.bounds.w > _WIDEST:
+        if area.contains(self.window) or self.bounds.w > WIDEST_LIGHT:
             return self
         window = self.window.clip(area)
         part = cut(window, self.window)

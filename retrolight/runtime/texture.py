@@ -8,12 +8,11 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight import limits
-from retrolight.cache import Cache
+from retrolight.cache import WIDEST_LIGHT, Cache
 from retrolight.runtime.planes import cut
 from retrolight.runtime.snapshot import pixels_of
 from retrolight.sprite.sprite import Sprite
 
-_WIDEST = 641  # a wider light is sampled only where it shows
 _TURNED: Cache[tuple[object, ...], NDArray[np.uint8]] = Cache(16_000_000)
 
 
@@ -31,7 +30,7 @@ class Texture:
     def over(self, bounds: pygame.Rect, window: pygame.Rect, direction: float) -> NDArray[np.uint8]:
         """From 0 to 255 over a window, when its longer side spans `bounds` and it is turned."""
         degrees = round(direction) % 360
-        if bounds.w > _WIDEST:
+        if bounds.w > WIDEST_LIGHT:
             return self._sampled(bounds, window, degrees)
         whole = _TURNED.get(key := (self, bounds.w, degrees))
         if whole is None:

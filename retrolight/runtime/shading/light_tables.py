@@ -8,14 +8,12 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.cache import OVERHEAD, Cache
+from retrolight.cache import OVERHEAD, WIDEST_LIGHT, Cache
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.planes import as_surface
 
 MakeTable: TypeAlias = Callable[[FrameLight, pygame.Rect], NDArray[Any]]
 
-_WIDEST = 641
-"""The widest light that is always kept whole. One of many screens is kept only where it shows."""
 
 _PIXELS = 4_000_000  # in all the tables of one canvas
 _SEEN_ONCE = 1024
@@ -66,7 +64,7 @@ class LightTables:
         `key` holds everything but the area that `make(light, area)` depends on.
         """
         bounds = light.bounds
-        if bounds.w > _WIDEST:
+        if bounds.w > WIDEST_LIGHT:
             self._screen = max(self._screen, _cost(light.window))
             if _cost(bounds) > 4 * self._screen:
                 bounds = light.window

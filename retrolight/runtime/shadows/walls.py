@@ -10,6 +10,7 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Mask
+from retrolight.cache import WIDEST_LIGHT
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Point
 from retrolight.runtime.planes import cut
@@ -23,7 +24,6 @@ LONGEST_SHADOW = 2048
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
 _NUDGE = 3.1e-6 + 1.7e-6j  # keeps pixel centres off diagonal edges, where rounding would flicker
-_WIDEST = 641  # a still light up to this wide has all of its shadows kept, on screen or not
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
 _PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge in few places
 _PATCHES = 4  # changes in more places than this are quicker to outline afresh
@@ -112,7 +112,7 @@ class Walls:
                 self._seen[key] = known
             else:
                 # Standing still under a moving view: work out all of it, once.
-                asked[key] = bounds.copy() if known and bounds.w <= _WIDEST else window
+                asked[key] = bounds.copy() if known and bounds.w <= WIDEST_LIGHT else window
         if asked:
             areas = list(asked.values())
             outline = self._outline(areas[0].unionall([*areas, *map(_source_box, asked)]))
