@@ -41,7 +41,7 @@ class FrameLight:
     reach: pygame.Rect
     """All that it reaches at any moment. A flame's `bounds` flicker within this."""
     layers: frozenset[str]
-    share: NDArray[np.uint8] | None = None
+    transmission: NDArray[np.uint8] | None = None
     """How much of it each pixel of `window` gets, of 255, through a texture or a penumbra."""
     wall_visibility: Visible | None = None
     """The pixels that no wall hides from it, if there are walls."""
@@ -62,10 +62,10 @@ class FrameLight:
         return both
 
     def coverage(self) -> NDArray[np.uint8]:
-        """`share`, which it must have, with 0 wherever a shadow falls."""
-        assert self.share is not None
+        """`transmission`, which it must have, with 0 wherever a shadow falls."""
+        assert self.transmission is not None
         mask = self.mask(np.uint8(255))
-        return self.share if mask is None else self.share & mask
+        return self.transmission if mask is None else self.transmission & mask
 
     def within(self, area: pygame.Rect) -> "FrameLight":
         """The same light, with its window cut down to an area that overlaps it."""
@@ -73,16 +73,18 @@ class FrameLight:
             return self
         window = self.window.clip(area)
         part = cut(window, self.window)
-        share = None if self.share is None else self.share[part]
+        transmission = None if self.transmission is None else self.transmission[part]
         heights = None if self.height_visibility is None else self.height_visibility[part]
-        return replace(self, window=window, share=share, height_visibility=heights)
+        return replace(self, window=window, transmission=transmission, height_visibility=heights)
 
     def shadowed(
-        self, share: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None
+        self, transmission: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None
     ) -> "FrameLight":
-        """A copy with these in place of `share`, `wall_visibility` and `height_visibility`."""
+        """A copy with other shadows."""
         shape = self.x, self.y, self.bounds, self.window, self.reach, self.layers
-        return FrameLight(self.source, self.color, self.energy, *shape, share, walls, heights)
+        return FrameLight(
+            self.source, self.color, self.energy, *shape, transmission, walls, heights
+        )
 
 
 def with_wall_shadows(lights: list[FrameLight], walls: Walls) -> list[FrameLight]:
@@ -90,11 +92,15 @@ def with_wall_shadows(lights: list[FrameLight], walls: Walls) -> list[FrameLight
     found = {kind: iter(kind.wall_shadows(walls, alike)) for kind, alike in _by_kind(lights)}
     shadowed = []
     for light in lights:
-        share, shadow = light.share, next(found[type(light.source)])
+        transmission, shadow = light.transmission, next(found[type(light.source)])
         if isinstance(shadow, Penumbra):
             soft, shadow = shadow.over(light.window), None
-            share = soft if share is None else (soft.astype(np.uint16) * share // 255).astype("u1")
-        shadowed.append(light.shadowed(share, shadow, None))
+            transmission = (
+                soft
+                if transmission is None
+                else (soft.astype(np.uint16) * transmission // 255).astype("u1")
+            )
+        shadowed.append(light.shadowed(transmission, shadow, None))
     return shadowed
 
 
@@ -104,7 +110,7 @@ def with_height_shadows(lights: list[FrameLight], field: HeightField) -> list[Fr
         return lights
     masks = {kind: iter(kind.height_masks(field, alike)) for kind, alike in _by_kind(lights)}
     return [
-        light.shadowed(light.share, light.wall_visibility, next(masks[type(light.source)]))
+        light.shadowed(light.transmission, light.wall_visibility, next(masks[type(light.source)]))
         for light in lights
     ]
 

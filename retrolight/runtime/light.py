@@ -178,7 +178,7 @@ class Light(BaseLight):
             source, self.color, self.energy, x, y, bounds, window, reach, self.layers
         )
         if self._texture and window:
-            light.share = self._texture.over(reach, window, self.direction)
+            light.transmission = self._texture.over(reach, window, self.direction)
         return light
 
     def _changed(self) -> None:

@@ -54,6 +54,6 @@ def _incident(light: FrameLight) -> reference.Incident:
     rays = light.source.rays(light.window.move(-light.x, -light.y))
     toward = np.array([rays.x.item(), rays.y.item(), rays.z])
     color = np.multiply(light.color, light.energy / 255)
-    if light.share is not None:
-        color *= light.share.item() / 255
+    if light.transmission is not None:
+        color *= light.transmission.item() / 255
     return reference.Incident(toward, rays.strength.reshape(()), color)

@@ -94,7 +94,7 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
         cone = cone or _ALL_ROUND
         shadow = (0, 0, 0, 0)
         if area := _masked(light):
-            width = area.w if light.share is None else -area.w
+            width = area.w if light.transmission is None else -area.w
             shadow = (area.x - left, area.y - top, width, used)
             used += (area.w * area.h * _bits_each(light) + 31) // 32
             if light.wall_visibility and _has_runs(light):
@@ -116,15 +116,15 @@ def _batch(lights: list[FrameLight], origin: tuple[int, int], color_of: LightCol
 
 def _has_runs(light: FrameLight) -> bool:
     """Whether any mask that it has is only that of the walls."""
-    return light.height_visibility is None and light.share is None
+    return light.height_visibility is None and light.transmission is None
 
 
 def _bits_each(light: FrameLight) -> int:
-    return 1 if light.share is None else 8
+    return 1 if light.transmission is None else 8
 
 
 def _packed(light: FrameLight) -> NDArray[np.uint8]:
-    if light.share is not None:
+    if light.transmission is not None:
         return light.coverage()
     return np.packbits(np.asarray(light.mask(np.True_)), bitorder="little")
 

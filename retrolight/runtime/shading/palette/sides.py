@@ -83,7 +83,7 @@ class Sides:
     def _amounts(self, light: FrameLight) -> Words:
         """A light's four bytes over its window, shadows and all."""
         amounts = self._light_table(light).over(light)
-        if light.share is not None:
+        if light.transmission is not None:
             shadowed = _coverage(light)
             source = planes.as_surface(np.ascontiguousarray(amounts))
             planes.as_surface(shadowed).blit(source, (0, 0), None, pygame.BLEND_RGBA_MULT)
@@ -104,7 +104,7 @@ class Sides:
         for light in lights:
             table = self._light_table(light)
             amounts, x, y = table.surface, light.x + table.area.x, light.y + table.area.y
-            mask = light.mask(_ALL) if light.share is None else _coverage(light)
+            mask = light.mask(_ALL) if light.transmission is None else _coverage(light)
             if mask is not None:
                 shadowed = planes.as_surface(np.ascontiguousarray(mask))
                 window = light.window

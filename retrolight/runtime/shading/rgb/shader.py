@@ -321,7 +321,7 @@ def _union(lights: list[FrameLight]) -> pygame.Rect:
 
 def _mask(light: FrameLight) -> NDArray[Any] | None:
     """Its coverage if it has one, and otherwise all bits set where it falls."""
-    return light.mask(np.int16(-1)) if light.share is None else light.coverage()
+    return light.mask(np.int16(-1)) if light.transmission is None else light.coverage()
 
 
 def _part(values: NDArray[Any] | None, index: Any) -> NDArray[Any] | None:
