@@ -27,6 +27,14 @@ LEVELS = 35
 PLACES = 3 * (HUE_STEPS + 1) ** 2 * LEVELS
 """The rows of the table: for each strongest channel, each hue, and each level."""
 
+HUE_RADIUS = 7
+"""Of the circle that hues are placed on, in whole numbers, so that a hue fits in a byte."""
+DETOUR = 4.6
+"""How much longer the way between two hues may be made by passing through a third."""
+SMALL_STEP = 45.1
+"""A detour can be spared only if its neighbours differ by less brightness than this, out of 255."""
+
+_VIVID = 0.08  # the chroma, for each unit of lightness, from which a colour has its full hue
 _SHADOW = 0.4  # light of any colour that is weaker than this counts as shadow
 _GAMMA = 0.73  # a colour times a light has about `light ** _GAMMA` of its lightness
 
@@ -67,6 +75,12 @@ class Shades:
         self._dark_to_light = self._lightness.argsort(kind="stable").astype(np.uint8)
         self.ranks = self._dark_to_light.argsort().astype(np.uint8)
         """Each colour's rank from dark to light."""
+        lightness, a, b = oklab(palette.colors).T
+        tints = (a + 1j * b) / np.maximum(np.hypot(a, b), _VIVID * (lightness + 0.15))
+        self.hues = np.round(HUE_RADIUS * tints).astype(np.complex64)
+        """Each colour's hue as a point on a circle, or nearer its centre if the colour is dull."""
+        self._luma_by_rank = palette.colors[self._dark_to_light] @ np.array([0.25, 0.5, 0.25])
+        self._hues_by_rank = self.hues[self._dark_to_light]
 
     def at(self, places: NDArray[np.intp]) -> Indices:
         """Rows of the table: the index that each colour shows, along a new last axis."""
@@ -95,8 +109,27 @@ class Shades:
         return np.asarray(shown.take(which.reshape(places.shape), axis=0))
 
     def rising(self, shown: Indices) -> Indices:
-        """Shades under ever more light, along the first axis, with no step that gets darker."""
-        return self._dark_to_light.take(np.maximum.accumulate(self.ranks.take(shown)))
+        """Shades under ever more light, along the first axis, with the bad steps left out.
+
+        A step that gets darker is left out. So is a detour: a small step to a hue that is far from
+        the way between its two neighbours', which would show as a ring of a third colour.
+        """
+        ranks = np.maximum.accumulate(self.ranks.take(shown))
+        own = ranks[..., : len(self.ranks)]
+        before, after = own.copy(), own.copy()  # the nearest other shade below and above, if any
+        for step in range(1, len(own)):
+            before[step] = np.where(own[step] == own[step - 1], before[step - 1], own[step - 1])
+            after[~step] = np.where(own[~step] == own[-step], after[-step], own[-step])
+        low, middle, high = (self._hues_by_rank.take(each) for each in (before, own, after))
+        detour = abs(middle - low) + abs(high - middle) - abs(high - low) > DETOUR
+        detour &= self._luma_by_rank.take(after) - self._luma_by_rank.take(before) < SMALL_STEP
+        own[detour & (own != self.ranks) & self.may_skip] = 0
+        return self._dark_to_light.take(np.maximum.accumulate(ranks))
+
+    @cached_property
+    def may_skip(self) -> Mask:
+        """The colours whose detours are left out. On an edited ramp, a detour is the artist's."""
+        return np.asarray(~self._edited.any(axis=0))
 
     def _choices(self, places: NDArray[np.intp]) -> Indices:
         if len(new := places[~self._known[places]]):

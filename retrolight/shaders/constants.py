@@ -6,6 +6,7 @@ A shader reads each as `RL_` and its name. runtime/shading/reference.py shows wh
 from retrolight.colour import shades
 
 HUE_STEPS, DRAWN_LEVEL, LEVELS = shades.HUE_STEPS, shades.DRAWN_LEVEL, shades.LEVELS
+DETOUR, SMALL_STEP = shades.DETOUR, shades.SMALL_STEP
 
 FALLOFF_POWER = 1.2
 """The default falloff is (1 - distance / radius) to this power."""

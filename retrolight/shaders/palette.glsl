@@ -32,15 +32,26 @@ vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) 
 
     float row = relight > 0.503 ? rl_unshaded(cell) : floor(cell.r * 255.0 + 0.5);
 
-    // Climb from the ambient to this band, and skip any shade that is darker than the one before.
-    vec3 shade = vec3(0.0);
-    for (float below = 0.0; below <= RL_MOST_BANDS; below += 1.0) {
-        if (below > band) {
+    // Climb the bands from the ambient, and skip any shade that is darker than the one before or is
+    // a detour. That is known only once the next shade is.
+    vec3 shade = rl_shade(row, rl_shoulder(ambient * dimming, even));
+    vec3 before = shade;
+    vec3 kept = shade;
+    for (float step_up = 1.0; step_up <= RL_MOST_BANDS; step_up += 1.0) {
+        if (step_up > rl_palette_bands(bands)) {
             break;
         }
-        vec3 total = (ambient + tint * rl_band_strength(below, bands, even)) * dimming;
+        vec3 total = (ambient + tint * rl_band_strength(step_up, bands, even)) * dimming;
         vec3 next = rl_shade(row, rl_shoulder(total, even));
-        shade = next.g >= shade.g ? next : shade;
+        if (next.g >= shade.g && next.r != shade.r) {
+            kept = shade.r != row && rl_is_detour(before, shade, next) ? kept : shade;
+            if (step_up > band) {
+                shade = kept;
+                break;
+            }
+            before = shade;
+            shade = next;
+        }
     }
     return rl_ramps(cell.g < 0.5 ? row : shade.r, 0.0) / 255.0;
 }

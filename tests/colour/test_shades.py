@@ -180,3 +180,12 @@ def test_a_clearly_dim_light_takes_a_step_a_little_before_it_is_nearest():
     greys = rl.Palette.load(["#707070", "#c0c0c0", "#505050"])
     assert under(greys, [0.766] * 3)[1] == 0  # by distance and crowding alone, it would stay
     assert under(greys, [0.84] * 3)[1] == 1
+
+
+@pytest.mark.parametrize(("edited", "shown"), [(False, [0, 0, 0, 2, 3]), (True, [0, 1, 1, 2, 3])])
+def test_a_ring_of_a_third_hue_is_skipped_unless_it_is_the_artists(edited, shown):
+    palette = rl.Palette.load(["#402010", "#204030", "#704020", "#e0a060"])
+    table = Shades(palette.edit(ramps=[range(4)]) if edited else palette)
+    runs = np.uint8([0, 1, 1, 2, 3])[:, None].repeat(4, axis=1)
+    assert table.rising(runs)[:, 3].tolist() == shown
+    assert table.rising(runs)[:, 1].tolist() == [0, 1, 1, 2, 3]  # a colour is never its own detour

@@ -45,7 +45,7 @@ class Room:
         canvas.ambient = (52, 54, 78)
         canvas.lights += [
             self.torch,
-            rl.Light((292, 138), radius=42, height=30, color=ICE, energy=1.5),
+            rl.Light((292, 138), radius=42, height=30, color=ICE, energy=1.8),
             *(
                 rl.Light((x, y + 4), 76, 26, FIRE, energy=1.6, flicker=0.07, seed=x)
                 for x, y in _SCONCES

@@ -112,6 +112,8 @@ def ramps(palette: Palette) -> Colors:
     table = np.zeros((3 * count, 2 + shown.shape[1], 3), np.uint8)
     table[:count, 0] = palette.colors
     table[:, 2:, 0], table[:, 2:, 1] = shown, shades.ranks[shown]
+    hues = (16 * (shades.hues.real + 8) + shades.hues.imag + 8).astype(np.uint8)
+    table[:, 2:, 2] = hues[shown] * np.tile(shades.may_skip, 3)[:, None]
     return table
 
 

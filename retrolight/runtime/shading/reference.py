@@ -263,7 +263,7 @@ def shade_palette(
     # Where groups overlap, their sum is rounded to a band and a tint again.
     band = np.ceil(band_position(light.max(axis=-1), settings) - (dither if dithered else 0.5))
     tints, which = np.unique(tint(light).reshape(-1, 3), axis=0, return_inverse=True)
-    # For each tint in the picture: every colour's shade in every band, never darker than the last.
+    # For each tint in the picture: every colour's shade in every band, without the bad steps.
     table = shades_of(palette)
     shown = table.rising(table.at(place_of(band_lights(tints / TINT_STEPS, settings))))
     return np.asarray(shown[band.astype(int), which.reshape(indices.shape), indices])
