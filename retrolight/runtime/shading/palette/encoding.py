@@ -42,6 +42,8 @@ class PaletteEncoding:
         self.pixels = planes.pack(palette.colors)
         self.darkest = self.pixels[oklab(palette.colors)[:, 0].argmin()]
         self.rows = len(palette)
+        self.has_odd_weights = False
+        """Whether any face but the flat one has had an odd weight. None of the usual eight has."""
         self._extra_rows: dict[_Ramps, int] = {}
         self._extra_steps = np.zeros((2, 0, 1), np.uint8)
         """`_extra_rows` as tables of shadows and of highlights. It may lack the newest."""
@@ -70,6 +72,7 @@ class PaletteEncoding:
         return other if share > 0.5 else one
 
     def normals(self, sprite: Sprite) -> Words:
+        self.has_odd_weights |= sprite.face_count != 8 or sprite.stands
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 
     def lean(self, normals: Words) -> tuple[NDArray[np.int8], NDArray[np.int8]]:

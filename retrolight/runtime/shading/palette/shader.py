@@ -30,7 +30,7 @@ class PaletteShader:
     """The palette path on the CPU."""
 
     def __init__(self, encoding: PaletteEncoding) -> None:
-        self._table = ShadeTable(encoding)
+        self._encoding, self._table = encoding, ShadeTable(encoding)
         self._sides = Sides(8)
         self._scratch = Scratch()
 
@@ -69,7 +69,7 @@ class PaletteShader:
             # Each step works in place, so these names are all one array.
             darkness = weigh(plane[strip], normal[strip]) if adding else plane[strip]
             flags = self._scratch.get("flags", darkness.shape, np.uint32)
-            darkness += flat_flags(normal[strip], flags)
+            darkness += flat_flags(normal[strip], flags, self._encoding.has_odd_weights)
             if shades is not None:
                 planes.lookup(shades, np.add(darkness, color[strip], out=darkness), pixels[strip])
                 continue

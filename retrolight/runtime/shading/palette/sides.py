@@ -125,8 +125,13 @@ def weigh(sides: Words, weights: Words) -> Words:
     return sides
 
 
-def flat_flags(normal: Words, out: Words) -> Words:
-    """256 where a pixel is flat. No other face takes light from both the right and the left."""
+def flat_flags(normal: Words, out: Words, odd_weights: bool = True) -> Words:
+    """256 where a pixel is flat. No other face takes light from both the right and the left.
+
+    If no other face has `odd_weights`, the lowest bit of one weight is enough to tell.
+    """
+    if not odd_weights:
+        return np.bitwise_and(normal, np.uint32(256), out=out)
     np.right_shift(normal, 16, out=out)
     out &= normal
     out &= np.uint32(256)
