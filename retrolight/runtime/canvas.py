@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 Drawable: TypeAlias = Sprite | pygame.Surface | TileMap | Level
 
 NIGHT = (84, 88, 116)
+_LEAST = -FAR
 
 
 class Canvas(FixedAttributes, SizedLikeASurface):
@@ -373,7 +374,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         """
         try:
             x, y = floor(dest[0]), floor(dest[1])
-            if not (-FAR <= x <= FAR and -FAR <= y <= FAR):
+            if x > FAR or y > FAR or x < _LEAST or y < _LEAST:
                 raise ValueError
         except (TypeError, ValueError, OverflowError, IndexError):
             x, y = checks.corner("dest", dest)
@@ -384,8 +385,8 @@ class Canvas(FixedAttributes, SizedLikeASurface):
             made = source._cache.get(self._encoding_key)
             queue.sprites += made or encoded.of_sprite(self._path.encoding, source), x, y
             width, height = source.size
-        elif type(source) is pygame.Surface and area is None and not special_flags:
-            width, height = queue.add_surface(source, x, y, lit, self.auto_normals)
+        elif type(source) is pygame.Surface and area is None:
+            width, height = queue.add_surface(source, x, y, special_flags, lit, self.auto_normals)
         elif isinstance(source, TileMap | Level):
             if area is not None or special_flags or not lit:
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")

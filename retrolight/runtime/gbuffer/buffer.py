@@ -178,6 +178,7 @@ class GBuffer:
         if theirs := other.overlay:
             mine = self._start_overlay()
             mine.has_alpha |= theirs.has_alpha
+            mine.only_adds &= theirs.only_adds
             mine.touch(theirs.touched)
             for plane, source in zip(mine.planes, theirs.planes, strict=True):
                 plane.copy_from(source)
@@ -202,11 +203,13 @@ class GBuffer:
     ) -> None:
         """Put the glowing pixels and the overlay on top of the lit frame."""
         encoding = self.encoding
-        if self.overlay:
+        if self.overlay and encoding.every_color() is None:
+            self.overlay.draw(out, recolor(self.overlay.emission.surface))
+        elif self.overlay:  # what it changes must go back onto the palette
             lit = planes.words(out).copy()
             self.overlay.draw(out, recolor(self.overlay.emission.surface))
             pixels = planes.words(out).reshape(-1)
-            changed = (pixels ^ lit.reshape(-1)) << np.uint32(8) != 0
+            changed = pixels != lit.reshape(-1)
             where = np.flatnonzero(changed) if 4 * np.count_nonzero(changed) < len(pixels) else ...
             pixels[where] = encoding.decode(encoding.nearest(pixels[where]))
         elif self.glows:
@@ -224,6 +227,8 @@ class GBuffer:
     def _copy(self, batch: BlitBatch, with_color: bool = True) -> None:
         """Write the opaque pixels to each plane, and every pixel to the overlay."""
         sprites, xs, ys = batch
+        if not sprites:
+            return
         step, layer = self.relight, self._layer
         for name, plane in self._planes.items():
             if name == "color":
@@ -259,7 +264,7 @@ class GBuffer:
         lit = [
             (overlay.part(sprite, "lit", encoding, step), (x, y, 0, 0))
             for sprite, x, y in zip(*batch, strict=True)
-            if not (sprite.translucent and sprite.translucent.mode)
+            if not sprite.mode
         ]
         if not self.overlay and encoding.every_color() is None:  # its words are screen pixels
             self.color.surface.blits(lit, False)
@@ -349,7 +354,7 @@ class GBuffer:
         if self.overlay:
             return self.overlay
         self.overlay = new = self._spare_overlay = self._spare_overlay or Overlay(self.view)
-        new.has_alpha, new.touched = False, []
+        new.has_alpha, new.only_adds, new.touched = False, True, []
         for plane in new.planes:
             plane.set_clip(None)
         new.fill(self.view, None, 255)
@@ -359,6 +364,7 @@ class GBuffer:
             planes.words(new.emission.surface).reshape(-1)[places] = pixels
             planes.words(new.share.surface).reshape(-1)[places] = 0
             new.touch([self.view.copy()])
+            new.only_adds = False
         for plane in new.planes:
             plane.set_clip(self._clip)
         return new

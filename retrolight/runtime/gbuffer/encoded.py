@@ -93,16 +93,19 @@ class EncodedSprite:
     """The screen pixels across each of its own."""
     needs_more: bool = field(init=False)
     """Whether it needs more than a blit to the colour plane and one to the normal plane."""
+    unlit: bool = field(init=False)
+    """Whether any of it glows, or is added after the lighting."""
     derived: dict[Hashable, Any] = field(init=False, default_factory=dict)
     """Other forms of it, which few frames need, and which are made when one does."""
 
     def __post_init__(self) -> None:
         self.needs_more = bool(self.translucent or self.lift or self.glows)
+        self.unlit = self.glows or bool(self.translucent and not self.translucent.lit)
 
     @property
-    def unlit(self) -> bool:
-        """Whether any of it glows, or is added after the lighting."""
-        return self.glows or bool(self.translucent and not self.translucent.lit)
+    def mode(self) -> int:
+        """Its blend mode, or 0."""
+        return self.translucent.mode if self.translucent else 0
 
     def glowing(self) -> Mask:
         """The pixels that it gives the `GLOW` flag."""

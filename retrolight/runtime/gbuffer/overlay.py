@@ -63,6 +63,8 @@ class Overlay:
         self.planes = self.emission, self.share, self.coverage
         self.has_alpha = False
         """Whether anything has been cleared, so that `coverage` must be drawn to."""
+        self.only_adds = True
+        """Whether `share` is still white everywhere, so that it need not be drawn to or read."""
         self.touched: list[pygame.Rect] = []
         """The parts of the world where it is not plain. Elsewhere, lit sprites leave it alone."""
 
@@ -71,6 +73,7 @@ class Overlay:
         self.has_alpha |= alpha < 255
         if alpha < 255 or unlit_pixel is not None:
             self.touch([area])
+            self.only_adds = False
         glow = sum(((unlit_pixel or 0) >> bit & 255) * alpha // 255 << bit for bit in (0, 8, 16))
         self.emission.fill(glow, area)
         self.share.fill(alpha * _GREY if unlit_pixel is None else 0, area)
@@ -85,19 +88,22 @@ class Overlay:
             pygame.Rect((x + left, y + top), sprite.size)
             for sprite, x, y in zip(sprites, xs, ys, strict=True)
         ]
-        self.touch([box for box, sprite in zip(boxes, sprites, strict=True) if sprite.unlit])
+        if unlit := [number for number, sprite in enumerate(sprites) if sprite.unlit]:
+            self.touch([boxes[number] for number in unlit])
+            self.only_adds &= all(sprites[number].mode for number in unlit)
+        shown = {number for area in self.touched for number in area.collidelistall(boxes)}
         emission: list[Any] = []
         rest = []
-        for sprite, box, x, y in zip(sprites, boxes, xs, ys, strict=True):
-            if box.collidelist(self.touched) < 0:
-                continue
-            place = x, y, 0, 0
-            if sprite.translucent and sprite.translucent.mode:
-                emission.append((sprite.translucent.surface, place, None, sprite.translucent.mode))
+        for number in sorted(shown):
+            sprite, place = sprites[number], (xs[number], ys[number], 0, 0)
+            if sprite.translucent and sprite.mode:
+                emission.append((sprite.translucent.surface, place, None, sprite.mode))
             else:
                 emission.append((part(sprite, "emission", encoding), place))
                 rest.append((sprite, place))
         self.emission.surface.blits(emission, False)
+        if self.only_adds:
+            return
         greys = {"share": self.share} | ({"coverage": self.coverage} if self.has_alpha else {})
         for name, plane in greys.items():
             plane.surface.blits([(part(each, name, encoding), at) for each, at in rest], False)
@@ -110,7 +116,8 @@ class Overlay:
 
     def draw(self, out: pygame.Surface, emission: pygame.Surface) -> None:
         """Turn the lit frame into the whole picture. Its colours are then those before alpha."""
-        out.blit(self.share.surface, (0, 0), None, pygame.BLEND_RGB_MULT)
+        if not self.only_adds:
+            out.blit(self.share.surface, (0, 0), None, pygame.BLEND_RGB_MULT)
         out.blit(emission, (0, 0), None, pygame.BLEND_RGB_ADD)
         if self.has_alpha:
             divide(planes.words(out), self.alpha())

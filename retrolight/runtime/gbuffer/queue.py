@@ -71,10 +71,10 @@ class DrawQueue:
         self._cull_rect = view.inflate(margin, margin) if self._camera_was_still else _EVERYWHERE
 
     def add_surface(
-        self, surface: pygame.Surface, x: int, y: int, lit: bool, normals: bool
+        self, surface: pygame.Surface, x: int, y: int, mode: int, lit: bool, normals: bool
     ) -> tuple[int, int]:
         """`add_blit`, for the most common kind of blit. Returns the size of the Surface."""
-        size, style = surface.get_size(), _style(0, lit, normals)
+        size, style = surface.get_size(), _style(mode, lit, normals)
         if not self._cull_rect.colliderect(x, y, *size):
             # Many games blit their whole level, so this must cost little.
             self._culled += len(self.sprites), len(self._calls), (surface, x, y, None, style)
