@@ -12,7 +12,8 @@ import pygame
 from retrolight.colour.palette import Palette
 from retrolight.runtime.checks import FixedAttributes, Point
 from retrolight.runtime.light import BaseLight
-from retrolight.runtime.shadows.shapes import TiledWall
+from retrolight.runtime.shadows.shapes import SolidTiles, TiledWall
+from retrolight.runtime.tiles.solids import SolidObjects
 from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
 
@@ -73,6 +74,8 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
     properties: Mapping[str, Any]
     """The map's custom properties."""
 
+    _solid_objects: list[SolidObjects]
+
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(
@@ -87,7 +90,7 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
             tuple(objects),
             list(lights),
         )
-        self.background, self.properties = None, {}
+        self.background, self.properties, self._solid_objects = None, {}, []
 
     def __getitem__(self, name: str | int) -> TileMap:
         """A layer by name, or by number from the lowest."""
@@ -113,11 +116,13 @@ class Level(FixedAttributes, TiledWall, Mapping[str, TileMap]):
         return rects[0].unionall(rects) if rects else pygame.Rect(0, 0, 0, 0)
 
     def solid_at(self, pos: Point) -> bool:
-        """Whether any layer has a solid tile under a point of the world."""
-        return any(layer.solid_at(pos) for layer in self.layers)
+        """Whether any layer has a solid tile or object under a point of the world."""
+        return any(layer.solid_at(pos) for layer in self.layers) or any(
+            objects.solid_at(pos) for objects in self._solid_objects
+        )
 
-    def _solid_layers(self) -> tuple[TileMap, ...]:
-        return self.layers
+    def _solid_layers(self) -> list[SolidTiles]:
+        return [*self.layers, *self._solid_objects]
 
     @cached_property
     def palette(self) -> Palette:

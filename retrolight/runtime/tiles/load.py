@@ -18,8 +18,9 @@ from retrolight.runtime.frame_light import BACKGROUND
 from retrolight.runtime.light import BaseLight
 from retrolight.runtime.tiles.layout import TileGrid
 from retrolight.runtime.tiles.level import Level, MapObject
-from retrolight.runtime.tiles.objects import ObjectMaker, light_of, tint_of
+from retrolight.runtime.tiles.objects import ObjectMaker, is_wall, light_of, tint_of
 from retrolight.runtime.tiles.pictures import ImageLayer, ObjectLayer
+from retrolight.runtime.tiles.solids import SolidObjects
 from retrolight.runtime.tiles.tilemap import TileMap
 
 
@@ -36,7 +37,7 @@ def load_map(
     Args:
         path: A .tmx or .tmj file.
         solid: Tile numbers and layer names that stop light, besides those that have a true
-            `solid` property in Tiled.
+            `solid` property in Tiled. The objects of an object layer stop it with their shapes.
         upright: Likewise, those that stand up from the floor, as the front of a wall does.
         draw_objects: Whether the tile objects are drawn with the level, or the names of the object
             layers whose objects are. By default they are left for the game to draw.
@@ -73,6 +74,7 @@ def build_level(
     layers: dict[str, TileMap] = {}
     objects: list[MapObject] = []
     lights: list[BaseLight] = []
+    walls = []
     maker = ObjectMaker(art)
     for layer in saved.layers:
         made: TileMap | None = None
@@ -82,8 +84,10 @@ def build_level(
             made = ImageLayer(picture, layer.repeat, tint_of(layer), standing.has(layer))
         props = []
         for each in layer.objects:
-            thing, prop = maker.make(each, layer)
+            thing, prop = maker.make(each, layer, standing.has(layer))
             objects.append(thing)
+            if solids.has(layer) and is_wall(thing):
+                walls.append(thing.wall)
             lights += filter(None, [light_of(each, thing, art)])
             props += [(each.depth * layer.by_depth, prop)] if prop else []
         if props and drawn.has(layer):
@@ -101,6 +105,8 @@ def build_level(
     level = Level(layers, objects, lights)
     level.background = saved.background and saved.background[:3]
     level.properties = saved.properties
+    if walls:
+        level._solid_objects = [SolidObjects(walls, min(saved.projection.tile_size))]
     return level
 
 

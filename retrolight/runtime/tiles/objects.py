@@ -35,8 +35,10 @@ class ObjectMaker:
         self._art, self._room = art, MAX_OBJECT_PIXELS
         self._sprites: dict[tuple[object, ...], Sprite] = {}
 
-    def make(self, saved: TiledObject, layer: TiledLayer) -> tuple[MapObject, Prop | None]:
-        """The object, and how to draw it if it shows a tile."""
+    def make(
+        self, saved: TiledObject, layer: TiledLayer, upright: bool
+    ) -> tuple[MapObject, Prop | None]:
+        """The object, and how to draw it if it shows a tile. `upright` is its layer's choice."""
         points: Sequence[complex] = saved.points or [saved.origin]
         wall = [*points, *(reversed(points) if saved.shape == "polyline" else ())]
         frames: list[Sprite] = []
@@ -49,7 +51,8 @@ class ObjectMaker:
             wall = _collision(saved, tile, corner, size) or list(points)
             played = saved.tile.tile.animation
             shown = [tile, *(self._art.tile(saved.tile.tileset, n) or tile for n, _ in played)]
-            frames = [self._sprite(each, saved, layer, size) for each in shown]
+            stands = is_true(saved.properties.get("upright", upright))
+            frames = [self._sprite(each, saved, layer, size, stands) for each in shown]
         xs, ys = [point.real for point in points], [point.imag for point in points]
         left, top = round(min(xs)), round(min(ys))
         rect = pygame.Rect(left, top, round(max(xs)) - left, round(max(ys)) - top)
@@ -92,13 +95,17 @@ class ObjectMaker:
         return saved.origin + complex(x, y), size
 
     def _sprite(
-        self, tile: Sprite, saved: TiledObject, layer: TiledLayer, size: tuple[float, float]
+        self,
+        tile: Sprite,
+        saved: TiledObject,
+        layer: TiledLayer,
+        size: tuple[float, float],
+        stands: bool,
     ) -> Sprite:
         assert saved.tile
         width, height = (min(max(round(side), 1), MAX_SIDE) for side in size)
         flips, degrees = saved.tile.flips & ~FLIP_DIAGONAL, round(saved.rotation) % 360
         tint = tint_of(layer, saved.opacity)
-        stands = is_true({**layer.properties, **saved.properties}.get("upright"))
         key = tile, width, height, flips, degrees, tint, stands
         if key not in self._sprites:
             self._room -= (width + height) ** 2 // 2 if degrees % 90 else width * height
@@ -120,6 +127,12 @@ def tint_of(layer: TiledLayer, opacity: float = 1) -> tuple[int, ...]:
     """A layer's tint and opacity as RGBA."""
     red, green, blue, alpha = layer.tint
     return tuple(round(255 * part) for part in (red, green, blue, alpha * opacity))
+
+
+def is_wall(made: MapObject) -> bool:
+    """Whether an object of a solid layer stops light. Points, text and lights do not."""
+    marker = len(made.wall) < 3 or made.text is not None or made.kind.lower() in _LIGHTS
+    return not marker and is_true(made.properties.get("solid", True))
 
 
 def light_of(saved: TiledObject, made: MapObject, art: LevelArt) -> BaseLight | None:

@@ -1,4 +1,4 @@
-"""The solid tiles of a layer, as rectangles and polygons that stop light."""
+"""The solid tiles and objects of a map, as rectangles and polygons that stop light."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -8,7 +8,9 @@ import pygame
 
 from retrolight.arrays import Ints, Mask
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
-from retrolight.runtime.shadows.shapes import Polygon, as_rect
+from retrolight.runtime import checks
+from retrolight.runtime.checks import Point
+from retrolight.runtime.shadows.shapes import Polygon, WallShapes, as_rect
 from retrolight.runtime.tiles.layout import TileGrid
 
 
@@ -119,6 +121,31 @@ class Solids:
                     polygons.append(points)
             self._parts[number, flips] = rects, polygons
         return self._parts[number, flips]
+
+
+class SolidObjects:
+    """The walls of the solid object layers, in the world.
+
+    Args:
+        walls: The corners of each.
+        depth: How far light goes into them.
+    """
+
+    _revision = 0
+
+    def __init__(self, walls: Sequence[Sequence[tuple[float, float]]], depth: int) -> None:
+        self._shapes, self._wall_depth = WallShapes(list(walls)), depth
+
+    def solid_at(self, pos: Point) -> bool:
+        x, y = checks.pixel("pos", pos)
+        rects, polygons = self._shapes.within(pygame.Rect(x, y, 1, 1), 1)
+        return bool(len(rects)) or any(_encloses(each - (x + 0.5, y + 0.5)) for each in polygons)
+
+    def _solid_rects(self, area: pygame.Rect) -> Ints:
+        return self._shapes.within(area, 1)[0]
+
+    def _solid_polygons(self, area: pygame.Rect) -> list[Polygon]:
+        return self._shapes.within(area, 1)[1]
 
 
 def _diamond_blocks(corners: Ints, size: tuple[int, int]) -> list[Polygon]:
