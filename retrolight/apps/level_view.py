@@ -108,10 +108,10 @@ class LevelView:
     def _load(self) -> None:
         art = LevelArt(read(self.path), self.settings)
         self.level, self.files = build_level(art, draw_objects=True), art.files
-        self._torch, self._sun = (
-            Light(radius=max(8 * max(art.saved.projection.tile_size), 70)),
-            Sun(),
-        )
+        torch = Light()  # enlarged to reach eight tiles, and raised to match
+        scale = max(8 * max(art.saved.projection.tile_size) / torch.radius, 1)
+        self._torch = Light(radius=torch.radius * scale, height=torch.height * scale)
+        self._sun = Sun()
         self._canvas_for = None
 
 
