@@ -362,7 +362,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
 
         Args:
             source: What to draw. A plain Surface is lit as if flat, unless `auto_normals` is on. Of
-                a map, only the part in view is drawn, so set the camera first.
+                a map, only the part in view is drawn.
             dest: Where its top-left corner goes in the world.
             area: The part of `source` to draw.
             special_flags: One of pygame's blend modes. It changes only the colours below.

@@ -6,6 +6,7 @@ lookup.
 """
 
 from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,13 +63,19 @@ class LightLayers:
         """
         (x, y), step, current = pos, queue.surfaces.pixel_size, queue.layer
         margin = 2 * (MARGIN * with_margin * step + 2 * (step - 1))
-        shown = queue.view.inflate(margin, margin).move(-x, -y)
+        encoding, view = queue.grid.gbuffer.encoding, queue.view
+
+        def pieces(tiles: TileMap, camera: tuple[int, int]) -> list[Any]:
+            shown = pygame.Rect(camera, view.size).inflate(margin, margin).move(-x, -y)
+            placed = tiles._encoded(encoding, shown, time)
+            return [item for made, dx, dy in placed for item in (made, x + dx, y + dy)]
+
         for tiles in source.layers:
             queue.set_layer(self.number(tiles.light_layer) if tiles.light_layer else current)
-            for made, dx, dy in tiles._encoded(queue.grid.gbuffer.encoding, shown, time):
-                queue.sprites += made, x + dx, y + dy
+            if tiles.visible:
+                queue.add_in_view(partial(pieces, tiles))
         queue.set_layer(current)
-        return shown.move(x, y)
+        return view.inflate(margin, margin)
 
     def shade(
         self,

@@ -242,3 +242,39 @@ def test_a_missing_file_matters_only_if_the_map_shows_it(tmx):
     tmx.write_text(text.replace("1,2,3,0", "1,2,51,0"))
     with pytest.raises(rl.RetrolightError, match=r"cannot read .*lost\.tsx.*room\.tmx"):
         rl.load_map(tmx)
+
+
+def test_a_solid_object_layer_is_walls(tmx):
+    objects = (
+        '<object x="100" y="0" width="8" height="16"/>'
+        '<object x="100" y="20"><polygon points="0,0 16,0 0,16"/></object>'
+        '<object x="100" y="40"><point/></object>'
+        '<object type="light" x="100" y="50" width="8" height="8"><ellipse/></object>'
+        '<object x="100" y="60" width="8" height="8">'
+        '<properties><property name="solid" type="bool" value="false"/></properties></object>'
+    )
+    plain, level = with_objects(tmx, objects), rl.load_map(tmx, solid=["things"])
+    for y, wall in (8, True), (24, True), (34, False), (40, False), (54, False), (64, False):
+        assert level.solid_at((104, y)) == wall and not plain.solid_at((104, y))
+        assert rl.line_of_sight((103, y), (140, y), [plain])
+    clear = [rl.line_of_sight((80, y), (140, y), [level]) for y in (8, 24, 40, 54, 64)]
+    assert clear == [False, False, True, True, True]
+
+
+def test_an_object_layer_can_be_named_upright(tmx):
+    assert not rl.load_map(tmx).objects[0].sprite.stands
+    assert rl.load_map(tmx, upright=["things"]).objects[0].sprite.stands
+
+
+@pytest.mark.parametrize("parallax", [(1, 1), (0.5, 1)])
+def test_the_camera_may_be_set_after_a_map_is_blitted(kit, tmx, parallax):
+    level, canvas = rl.load_map(tmx), kit.canvas((24, 16), ambient=1)
+    level["floor"].parallax, canvas.time = parallax, 0
+    pictures = []
+    for first in (4, 2), (5000, 5000):
+        canvas.camera = first
+        canvas.fill("black")
+        canvas.blit(level)
+        canvas.camera = 4, 2
+        pictures.append(kit.render(canvas))
+    assert pictures[0].any() and (pictures[0] == pictures[1]).all()

@@ -147,6 +147,17 @@ class DrawQueue:
             self._surface(source, part, x, y, style)
         return x, y, part.w, part.h
 
+    def add_in_view(self, pieces: Callable[[tuple[int, int]], list[Any]]) -> None:
+        """Queue something too large to read whole, such as a map.
+
+        `pieces` gives what a camera shows of it, laid out as `sprites` is. It is asked now, and
+        again only if the camera moves before `render`.
+        """
+        then = self.view.topleft
+        now = pieces(then)
+        self._add(lambda _: self._blit(now if self._camera == then else pieces(self._camera)))
+        self.flush_at -= len(now)
+
     def flush(self, camera: tuple[int, int]) -> None:
         """Move the grid's view to the camera, and draw all that is waiting."""
         grid, self._camera, self._camera_was_still = self.grid, camera, camera == self.view.topleft
@@ -207,9 +218,7 @@ class DrawQueue:
             found = self.surfaces.blocks(surface, read, shown, style)
             return [item for made, box in found for item in (made, left + box.x, top + box.y)]
 
-        # Only the part in view is read now. If the camera moves before `render`, it is read again.
-        then, now = view.topleft, blocks(view.topleft)
-        self._add(lambda _: self._blit(now if self._camera == then else blocks(self._camera)))
+        self.add_in_view(blocks)
         self.flush_at -= 3 * (view.w * view.h // _PIXELS_PER_CALL)
 
     def _queue_culled(self) -> None:
