@@ -248,14 +248,15 @@ class Palette:
         ones follow them, from dark to light.
 
         Args:
-            n: How many colours it will have, from as many as it has now to 256.
+            n: How many colours it will have, up to 256. A palette that has as many already is
+                returned as it is.
 
         >>> grown = Palette.load(["#301820", "#c87840"]).with_shades(6)
         >>> len(grown), grown.colors[:2].tolist()
         (6, [[48, 24, 32], [200, 120, 64]])
         """
         count = len(self)
-        if (n := whole(count, sources.MAX_COLORS)("the size of the grown palette", n)) == count:
+        if (n := whole(1, sources.MAX_COLORS)("the size of the grown palette", n)) <= count:
             return self
         colors = np.vstack([self.colors, missing_shades(self.colors, n - count)])
         lighter, darker = (

@@ -62,4 +62,4 @@ def test_shades_grows_the_palette_that_is_written(ramps):
     assert (
         Palette.load("big.ramps").ramp_file() == Palette.load("pico8").with_shades(40).ramp_file()
     )
-    assert "16 to 256" in str(ramps("pico8", "--shades", "8")[0])
+    assert "1 to 256" in str(ramps("pico8", "--shades", "300")[0])

@@ -158,14 +158,18 @@ def test_new_shadows_are_cooler_and_new_highlights_warmer():
     assert ((green > 0x90) & (red > blue + 10)).any()
 
 
+def test_a_palette_that_is_large_enough_stays_as_it_is():
+    assert PICO8.with_shades(8) is PICO8
+
+
 def test_growing_keeps_locks_and_edits():
     grown = PICO8.edit(lock=[0], lighter={3: 12}).with_shades(40)
     assert np.flatnonzero(grown.locked).tolist() == [0] and grown.lighter[3] == 12
 
 
-@pytest.mark.parametrize("n", [15, 257, 20.5, "many"])
+@pytest.mark.parametrize("n", [0, 257, 20.5, "many"])
 def test_a_size_that_cannot_be_is_refused(n):
-    with pytest.raises(rl.RetrolightError, match="16 to 256"):
+    with pytest.raises(rl.RetrolightError, match="1 to 256"):
         PICO8.with_shades(n)
 
 
