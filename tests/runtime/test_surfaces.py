@@ -227,3 +227,14 @@ def test_any_run_of_calls_on_the_grid_is_the_small_picture_enlarged(kit, seed):
     shown = small[..., 3] > 0
     assert abs(small - large)[shown].max(initial=0) <= 3
     assert not large[~shown, 3].any()
+
+
+def test_a_tall_enlarged_sprite_takes_all_its_light_at_its_foot():
+    """A house of 100 art pixels is 400 on screen, which is more than a byte can count."""
+    house = rl.Sprite.from_pixels(np.full((400, 16, 4), 255, np.uint8)).upright()
+    canvas, screen = rl.Canvas((16, 440), pixel_size=4), pygame.Surface((16, 440))
+    canvas.lights.append(rl.Light((8, 420), radius=120))
+    canvas.blit(house, (0, 0))
+    canvas.render(screen)
+    column = pygame.surfarray.array3d(screen)[8, :400]
+    assert (column == column[-1]).all() and column[0, 0] > canvas.ambient[0]

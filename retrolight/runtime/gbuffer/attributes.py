@@ -96,8 +96,14 @@ def layers(attributes: Words) -> NDArray[np.uint8]:
 
 
 def reduced(attributes: Words, pixel_size: int) -> Words:
-    """The same attributes, with heights and lifts counted in larger pixels."""
+    """The attributes of one pixel from each square, with heights and lifts counted in squares."""
     lift = (lifts(attributes).astype(np.uint32) + np.uint32(pixel_size - 1)) // pixel_size
+    if (capped := lifts(attributes) == 255).any():
+        # A tall sprite's lifts stopped at 255. There is now room to count on, row by row.
+        rows = np.arange(len(lift))
+        uncapped = np.where(capped.any(axis=1), len(lift), rows)
+        above = np.minimum.accumulate(uncapped[::-1])[::-1] - rows - 1
+        lift = np.where(capped, np.minimum(lift + above[:, None], 255), lift).astype(np.uint32)
     height = heights(attributes).astype(np.uint32) // pixel_size
     return np.asarray(attributes & (GLOW | GLOW_COLOR) | lift << np.uint32(8) | height, np.uint32)
 

@@ -268,6 +268,7 @@ def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> Encod
         return planes.cutout(words, words != planes.CLEAR)
 
     flags = planes.read_cutout(sprite.attributes, sprite.size)[every]
+    smaller = attributes.reduced(np.where(flags == planes.CLEAR, np.uint32(0), flags), pixel_size)
     wide = encoding.flat.itemsize // 4
     normals = planes.read_cutout(sprite.normal, (width * wide, height)).view(encoding.flat.dtype)[
         every
@@ -280,10 +281,10 @@ def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> Encod
     made = sprite.derived["reduced", pixel_size] = EncodedSprite(
         relight.RelitColors(color(0), color if full.make else None),
         planes.cutout(normals, flags != planes.CLEAR),
-        planes.cutout(attributes.reduced(flags, pixel_size), flags != planes.CLEAR),
+        planes.cutout(smaller, flags != planes.CLEAR),
         size,
         faint,
-        lift=-(-sprite.lift // pixel_size),
+        lift=int(attributes.lifts(smaller).max(initial=0)) if sprite.lift else 0,
         glows=sprite.glows,
         pixel_size=pixel_size,
     )
