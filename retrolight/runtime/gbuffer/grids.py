@@ -133,6 +133,14 @@ class ArtGrid:
             for stage in self._stages:
                 stage.gbuffer.fill(paint, None if area is None else self._cells(area))
         elif area := area.clip(pygame.Rect([side * step for side in gbuffer.reach])):
+            if self._rendered:
+                self._restart()
+            half, (backdrop, *others) = step // 2, self._stages
+            offset = (area.x + half) % step - half, (area.y + half) % step - half
+            if not others and backdrop.takes(offset, self._clip):  # it need not be cut out
+                backdrop.cutouts.append(_Cutouts(BlitBatch([], [], []), [offset], self._clip))
+                gbuffer.fill(paint, self._cells(area))
+                return
             sprite = encoded.solid(gbuffer.encoding, self._cells(area).size, paint.lit)
             encoded.paint_solids(gbuffer.encoding, [(sprite, paint.pixel)])
             sprite.pixel_size = step
