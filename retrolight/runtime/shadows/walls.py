@@ -27,7 +27,7 @@ _NUDGE = 3.1e-6 + 1.7e-6j  # keeps pixel centres off diagonal edges, where round
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
 _PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge in few places
 _PATCHES = 4  # changes in more places than this are quicker to outline afresh
-_SPOTS = np.array([3 + 1j, -1 + 3j, -3 - 1j, 1 - 3j]) / 3
+_SPOTS = [spot / 3 for spot in (3 + 1j, -1 + 3j, -3 - 1j, 1 - 3j)]
 """The points that stand for a soft light: a turned square, evenly spaced along either axis."""
 
 
@@ -280,17 +280,17 @@ def _eyes(outline: Outline, x: int, y: int, softness: float) -> list[complex]:
     centre = outline.eye(x, y)
     if centre is None or not softness:
         return [] if centre is None else [centre]
-    spots = _SPOTS * softness
+    spots = [spot * softness for spot in _SPOTS]
     box = _source_box((int(centre.real), int(centre.imag), 0, softness))
     # A spot stops short of any wall, or the light would shine from inside it or from behind.
     for start, stop in outline.border.near(box):
         edge, gap = stop - start, start - centre
-        for number, spot in enumerate(spots.tolist()):
+        for number, spot in enumerate(spots):
             if across := cross(spot, edge):
                 along_spot, along_edge = cross(gap, edge) / across, cross(gap, spot) / across
                 if 0 < along_spot <= 1.01 and 0 <= along_edge <= 1:
                     spots[number] *= 0.9 * along_spot
-    return list(spots + centre)
+    return [centre + spot for spot in spots]
 
 
 def _together(area: pygame.Rect, views: list[Visible]) -> Visible | Penumbra:
