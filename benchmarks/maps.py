@@ -125,10 +125,12 @@ def frame_rows():
 def size_rows():
     tiles = rl.load_sheet(TILES, frame=16)
     for side in 100, 1000, 3162:
+        canvas, screen = rl.Canvas(SIZE), pygame.Surface(SIZE)
         start = time.process_time()
         room = dungeon(side, tiles)
         made = time.process_time()
-        frame(room, SIZE, None, [])
+        canvas.blit(room)
+        canvas.render(screen)
         yield [f"{side * side:,}", (made - start) * 1000, (time.process_time() - made) * 1000]
 
 
