@@ -8,6 +8,8 @@ import numpy as np
 import pygame
 import pytest
 
+import retrolight as rl
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PROGRAMS = [path for path in sorted(EXAMPLES.glob("*.py")) if "set_mode(" in path.read_text()]
 FRAMES = 8
@@ -57,3 +59,16 @@ def test_hello_lights_the_side_of_the_pot_that_is_nearer_the_mouse(run):
     left, right = np.s_[146:152, 86:98], np.s_[162:168, 86:98]
     assert frames[0][left].mean() > frames[0][right].mean()
     assert frames[-1][left].mean() < frames[-1][right].mean()
+
+
+def test_the_names_that_the_first_releases_dungeon_example_imports_still_work():
+    from retrolight.apps.demo import art, inks
+    from retrolight.apps.demo.dungeon import Dungeon
+    from retrolight.apps.demo.stage import Controls, walking
+
+    canvas, game = rl.Canvas((320, 180), inks.ramps("pico8-32")), Dungeon()
+    game.enter(canvas, lambda name: art.sheet(name, "pico8-32"))
+    screen = pygame.display.set_mode(canvas.size)
+    game.play(Controls(walk=walking(), pressed=frozenset()), 0.02)
+    canvas.render(screen)
+    assert pygame.surfarray.array3d(screen).any()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from retrolight.apps.demo import grids, lathe, masonry, village
-from retrolight.apps.demo.drawing import Drawing
+from retrolight.apps.demo.inks import Drawing
 from retrolight.apps.demo.settings import PALETTES
 from retrolight.assets.load import load
 from retrolight.sprite.sheet import Sheet

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from retrolight.apps.demo.drawing import CLEAR, OUTLINE, Codes, Drawing
+from retrolight.apps.demo.inks import CLEAR, OUTLINE, Codes, Drawing
 from retrolight.arrays import Plane
 from retrolight.normals.inflate import inflate
 from retrolight.normals.relief import emboss

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 import pygame
 
-from retrolight.apps.demo import drawing, grids
+from retrolight.apps.demo import grids, inks
 from retrolight.apps.demo.settings import SWITCHES, Settings
 from retrolight.apps.demo.stage import DemoScene
 
@@ -21,7 +21,7 @@ def text(words: str, code: str, palette: str) -> pygame.Surface:
     (7, 5)
     """
     dots = np.hstack([_glyphs()[letter] for letter in words.upper()])[:, :-1]
-    pixels = dots[..., None] * np.array([*drawing.color(code, palette), 255], np.uint8)
+    pixels = dots[..., None] * np.array([*inks.color(code, palette), 255], np.uint8)
     return pygame.image.frombytes(pixels.tobytes(), (dots.shape[1], len(dots)), "RGBA")
 
 
@@ -29,8 +29,8 @@ def draw(screen: pygame.Surface, settings: Settings, scene: DemoScene) -> None:
     """The switches along the bottom, and above them a scene's own keys and captions."""
     palette, bar = settings.palette, screen.get_rect()
     bar.top = bar.bottom - HEIGHT
-    screen.fill(drawing.color("#", palette), bar)
-    screen.fill(drawing.color("d", palette), (0, bar.top, bar.w, 1))
+    screen.fill(inks.color("#", palette), bar)
+    screen.fill(inks.color("d", palette), (0, bar.top, bar.w, 1))
     x = 4
     for key, setting, choices in SWITCHES:
         label = _key(screen, key, setting, (x, bar.top + 3), palette)
@@ -43,7 +43,7 @@ def draw(screen: pygame.Surface, settings: Settings, scene: DemoScene) -> None:
     for caption, middle in scene.labels.items():
         words = text(caption, "y", palette)
         plate = words.get_rect(center=middle)
-        pygame.draw.rect(screen, drawing.color("#", palette), plate.inflate(8, 6), border_radius=2)
+        pygame.draw.rect(screen, inks.color("#", palette), plate.inflate(8, 6), border_radius=2)
         screen.blit(words, plate)
 
 
@@ -53,8 +53,8 @@ def _key(
     letters, words = text(key, "#", palette), text(name, "S", palette)
     cap = pygame.Rect(pos, (letters.get_width() + 4, 7))
     whole = pygame.Rect(pos, (cap.w + _GAP + words.get_width(), cap.h))
-    pygame.draw.rect(screen, drawing.color("#", palette), whole.inflate(4, 2), border_radius=2)
-    pygame.draw.rect(screen, drawing.color("S", palette), cap, border_radius=2)
+    pygame.draw.rect(screen, inks.color("#", palette), whole.inflate(4, 2), border_radius=2)
+    pygame.draw.rect(screen, inks.color("S", palette), cap, border_radius=2)
     screen.blit(letters, (cap.x + 2, cap.y + 1))
     screen.blit(words, (cap.right + _GAP, cap.y + 1))
     return whole
@@ -69,5 +69,5 @@ def _glyphs() -> dict[str, np.ndarray]:
     glyphs = {" ": np.zeros((5, 3), bool)}
     for letters, (_, frames) in grids.read("font.txt").items():
         for letter, frame in zip(letters, frames, strict=True):
-            glyphs[letter] = np.pad(frame != drawing.CLEAR, ((0, 0), (0, 1)))
+            glyphs[letter] = np.pad(frame != inks.CLEAR, ((0, 0), (0, 1)))
     return glyphs

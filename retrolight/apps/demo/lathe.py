@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retrolight.apps.demo.drawing import CLEAR, OUTLINE, Codes, Drawing
+from retrolight.apps.demo.inks import CLEAR, OUTLINE, Codes, Drawing
 from retrolight.arrays import Floats, dilate
 from retrolight.render3d import Camera, rasterise, shapes
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.apps.demo.drawing import Codes, Drawing
+from retrolight.apps.demo.inks import Codes, Drawing
 from retrolight.arrays import Mask, Plane
 from retrolight.normals.heightmap import from_height
 from retrolight.normals.relief import gaussian

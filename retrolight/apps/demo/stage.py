@@ -9,7 +9,7 @@ import pygame
 
 import retrolight as rl
 from retrolight import faces
-from retrolight.apps.demo import art, drawing
+from retrolight.apps.demo import art, inks
 from retrolight.apps.demo.classic import ClassicCanvas
 from retrolight.apps.demo.settings import Settings
 from retrolight.formats.maps import normal_map
@@ -76,7 +76,7 @@ def build(settings: Settings) -> tuple[DemoCanvas, Sheets]:
         canvas = ClassicCanvas(SIZE)
     else:
         # The night scene shows what the defaults give, so its ramps are not edited.
-        ramps = palette if settings.scene == "night" else drawing.ramps(palette)
+        ramps = palette if settings.scene == "night" else inks.ramps(palette)
         on = ramps if mode == "palette" else None
         canvas = rl.Canvas(SIZE, on, bands=settings.bands, dither=settings.dither)
     return canvas, lambda name: _shown(name, palette, view)

@@ -1,4 +1,4 @@
-"""The demo is drawn in colour codes of one letter, and each palette has a colour for each code.
+"""The demo is drawn in inks: colour codes of one letter. Each palette has a colour for each.
 
 Snapping to the nearest colour would turn wood, clay and skin into one brown on a small palette.
 """
