@@ -46,8 +46,9 @@ def main():
     if not (corpus := os.environ.get("RETROLIGHT_CORPUS")):
         print("Relighting: skipped, as RETROLIGHT_CORPUS is not set.")
         return
-    header = ["Colours", *(f"{away} degrees away" for away in AWAY), "merged"]
-    rows = ([path, *scores(Path(corpus, "relight"), path)] for path in PATHS)
+    header = ["Colours", "relight", *(f"{away} degrees away" for away in AWAY), "merged"]
+    folder = Path(corpus, "relight")
+    rows = ([path, on, *scores(folder, path, relight=on)] for path in PATHS for on in (0, 1))
     table("Correlation of the shading with the true N.L", header, rows)
 
 

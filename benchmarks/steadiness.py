@@ -15,10 +15,11 @@ from scipy import ndimage
 from benchmarks.accuracy import degrees
 from benchmarks.timing import table
 from retrolight.arrays import Pixels, inside
-from retrolight.assets.picture import open_picture
+from retrolight.assets.picture import Picture, open_picture
 from retrolight.formats.art.image import read_pixels
 
 METHODS = ("learned", "inflate")
+COLUMNS = ("learned, frame by frame", "inflate", "learned, as loaded", "its unshaded colour")
 SHEETS = {
     "art/aseprite/excalibur/beetle.aseprite": None,
     "art/aseprite/flixel/player.ase": None,
@@ -41,20 +42,29 @@ SHEETS = {
 _FRAMES = 16  # from the start of each
 
 
-def flicker(frames: Sequence[Pixels], method: str) -> list[float]:
-    """For each step of an animation, the share of still pixels whose face changes.
+def flicker(frames: Sequence[Pixels], planes: Sequence[np.ndarray]) -> list[float]:
+    """For each step of an animation, the share of still pixels that change in `planes`.
 
     A pixel is still if neither it nor a neighbour changes. A step is left out if nothing moves,
     or if under a quarter of the sprite is still: then it moves whole, and matches by chance.
     """
-    faces = [open_picture(frame, method=method).faces for frame in frames]
     shares = []
-    for (before, one), (after, other) in pairwise(zip(frames, faces, strict=True)):
+    for (before, one), (after, other) in pairwise(zip(frames, planes, strict=True)):
         same = (before == after).all(axis=-1) | ~(inside(before) | inside(after))
         still = inside(before) & ndimage.minimum_filter(same, 3)
         if not same.all() and 4 * still.sum() > inside(before).sum():
             shares.append(float((one != other)[still].mean()))
     return shares
+
+
+def flickers(sheet: Picture) -> np.ndarray:
+    """`flicker` in percent, with a row for each of `COLUMNS`."""
+    frames = sheet.frames[:_FRAMES]
+    art = [frame.cut(sheet.pixels) for frame in frames]
+    alone = [[open_picture(each, method=method).faces for each in art] for method in METHODS]
+    colors = sheet.indices if sheet.unshaded is None else sheet.unshaded
+    whole = [[frame.cut(plane) for frame in frames] for plane in (sheet.faces, colors)]
+    return 100 * np.array([flicker(art, planes) for planes in (*alone, *whole)])
 
 
 def hue_turned(pixels: Pixels) -> Pixels:
@@ -89,19 +99,15 @@ def main() -> None:
         for name, size in SHEETS.items()
         for path in [Path(corpus, name)]
     }
-    animations = {
-        name: [frame.cut(sheet.pixels) for frame in sheet.frames[:_FRAMES]]
-        for name, sheet in sheets.items()
-    }
     rows = []
-    for name, frames in animations.items():
-        if (shares := 100 * np.array([flicker(frames, method) for method in METHODS])).size:
+    for name, sheet in sheets.items():
+        if (shares := flickers(sheet)).size:
             rows.append([name, shares.shape[1], *shares.mean(axis=1).tolist()])
     steps, *shares = np.array([row[1:] for row in rows]).T
     rows.append(["mean of the animations", int(steps.sum()), *np.mean(shares, axis=1).tolist()])
-    table("Still pixels that change face, %", ["Animation", "Steps", *METHODS], rows)
+    table("Still pixels that change face, %", ["Animation", "Steps", *COLUMNS], rows)
 
-    sprites = [animations[name][0] for name in SHEETS]
+    sprites = [sheet.frames[0].cut(sheet.pixels) for sheet in sheets.values()]
     sprites += map(read_pixels, sorted(Path(corpus, "art/dungeon-crawl/mon").rglob("*.png")))
     rows = [
         [change, *(float(np.mean([drift(each, change, m) for each in sprites])) for m in METHODS)]

@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy import ndimage
 
 from retrolight.arrays import Colors, Mask, Normals, Plane
-from retrolight.formats.model.scene import Mesh
 from retrolight.normals.inflate import inflate
 from retrolight.normals.network import PixelValues
-from training.styles import paint, recolour
-from training.views import View, view
+from training.styles import Drawing, paint, recolour
+from training.views import View
 
 _PIXELS = 12_000  # in a batch
-_TWINS = 0.25  # the share of sprites that have one
-# Rendering and painting cost more than a step, so each step adds a few to what it draws from.
-_NEW_VIEWS, _NEW_SPRITES, _SPRITES_KEPT, _FIRST = 2, 10, 8000, 600
+_USUAL = 700  # pixels in a view that is never passed over
+_TWINS = 0.22  # the share of sprites that have one
+# Painting a sprite costs about as much as learning from it, so each is used a few times.
+_NEW_SPRITES, _SPRITES_KEPT, _FIRST = 7, 8000, 1000
 
 
-class Sprite(NamedTuple):
+class Example(NamedTuple):
     """The opaque pixels of one picture."""
 
     row: np.ndarray
@@ -27,6 +28,7 @@ class Sprite(NamedTuple):
     color: Colors
     height: Plane
     normals: Normals
+    shading: Plane
     still: Mask
     """The pixels that it shares with its twin."""
 
@@ -34,68 +36,72 @@ class Sprite(NamedTuple):
 class Batch(NamedTuple):
     points: PixelValues
     normals: Normals
+    shading: Plane
     twins: np.ndarray
     """(2, pairs): pixels that should get the same normal."""
 
 
 class Supply:
-    """All that has been drawn so far, and the generator that draws more."""
+    """The sprites that were painted lately, and the generator that paints more."""
 
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
-        self.views: list[View] = []
-        self.sprites: list[tuple[Sprite, ...]] = []
+        self.sprites: list[tuple[Example, ...]] = []
 
-    def batch(self, models: Sequence[Sequence[Mesh]]) -> Batch:
+    def batch(self, views: Sequence[View]) -> Batch:
         rng = self.rng
-        self.views += [view(models, rng) for _ in range(_NEW_VIEWS if self.views else _FIRST)]
         for _ in range(_NEW_SPRITES if self.sprites else _FIRST):
-            # Later views have fewer steps left in which to be seen, so they are favoured.
-            self.sprites.append(_draw(self.views[int(len(self.views) * rng.random() ** 0.5)], rng))
+            self.sprites.append(_draw(_pick(views, rng), rng))
         del self.sprites[:-_SPRITES_KEPT]
-        chosen, twins, count = [], [np.zeros((2, 0), int)], 0
+        chosen, corners, twins, count = [], [], [np.zeros((2, 0), int)], 0
         while count < _PIXELS:
-            mirrored, shared = rng.random() < 0.5, []
+            shared, corner = [], rng.integers(16, size=2)  # where it lies on the coarse grids
             for sprite in self.sprites[rng.integers(len(self.sprites))]:
-                chosen.append(_mirror(sprite) if mirrored else sprite)
-                shared.append(count + np.flatnonzero(chosen[-1].still))
+                chosen.append(sprite)
+                # The grids follow a shape's feet and middle, which may move a pixel between frames.
+                corners.append(corner + (rng.random(2) < (0.15, 0.35)))
+                shared.append(count + np.flatnonzero(sprite.still))
                 count += len(sprite.row)
             twins += [np.stack(shared)] if len(shared) == 2 else []
         shape = np.repeat(np.arange(len(chosen)), [len(sprite.row) for sprite in chosen])
-        row, column, color, height, normals, _ = map(np.concatenate, zip(*chosen, strict=True))
-        down, across = rng.integers(16, size=(2, len(chosen)))[:, shape]  # on the coarse grids
+        row, column, color, height, *truth, _ = map(np.concatenate, zip(*chosen, strict=True))
+        down, across = np.transpose(corners)[:, shape]
         points = PixelValues(shape, row + down, column + across, color, height)
-        return Batch(points, normals, np.hstack(twins))
+        return Batch(points, *truth, np.hstack(twins))
 
 
-def _draw(view: View, rng: Generator) -> tuple[Sprite, ...]:
-    color, still = paint(view, rng), np.ones_like(view.inside)
-    if rng.random() > _TWINS:
-        return (_sprite(view.inside, color, view.height, view.normals, still),)
+def _pick(views: Sequence[View], rng: Generator) -> View:
+    """A random view. The largest are passed over now and then, or they would fill every batch."""
+    while True:
+        view = views[rng.integers(len(views))]
+        if rng.random() < (_USUAL / np.count_nonzero(view.body)) ** 0.6:
+            return view
+
+
+def _draw(view: View, rng: Generator) -> tuple[Example, ...]:
+    drawing = paint(view, rng)
+    # A bake reads each connected shape alone. One is picked, with odds by its area.
+    shapes = ndimage.label(drawing.inside, np.ones((3, 3)))[0]
+    drawing = drawing._replace(inside=shapes == rng.choice(shapes[drawing.inside]))
+    still = np.ones_like(drawing.inside)
+    if rng.random() > _TWINS or drawing.inside.sum() < 30:
+        return (_example(drawing, still),)
     # The twin is the next frame of an animation, in which one end has moved, or a palette swap.
-    inside, other, normals = view.inside, color, view.normals
-    if rng.random() < 0.7:
+    if rng.random() < 0.8:
         rows, columns = np.indices(still.shape)
         angle = rng.uniform(0, 2 * np.pi)
         along = rows * np.sin(angle) + columns * np.cos(angle)
-        still = along < np.quantile(along[inside], rng.uniform(0.55, 0.9))
+        still = along < np.quantile(along[drawing.inside], rng.uniform(0.45, 0.9))
         step = rng.integers(-1, 2, 2) * (1 + (len(still) > 30 and rng.random() < 0.5))
         source = np.where(still, (rows, columns), (rows - step[0], columns - step[1]))
         source = tuple(source.clip(0, np.reshape(still.shape, (2, 1, 1)) - 1))
-        inside, other, normals = inside[source], color[source], normals[source]
+        twin = Drawing._make(plane[source] for plane in drawing)
     else:
-        other = recolour(color, rng).astype(np.uint8)
-    return (
-        _sprite(view.inside, color, view.height, view.normals, still),
-        _sprite(inside, other, inflate(inside), normals, still),
-    )
+        twin = drawing._replace(color=recolour(drawing.color, rng).astype(np.uint8))
+    return _example(drawing, still), _example(twin, still)
 
 
-def _sprite(inside: Mask, *planes: np.ndarray) -> Sprite:
-    return Sprite(*np.nonzero(inside), *(plane[inside] for plane in planes))
-
-
-def _mirror(sprite: Sprite) -> Sprite:
-    order = np.lexsort((-sprite.column, sprite.row))
-    row, column, color, height, normals, still = (part.take(order, axis=0) for part in sprite)
-    return Sprite(row, -column, color, height, normals * np.float32([-1, 1, 1]), still)
+def _example(drawing: Drawing, still: Mask) -> Example:
+    inside, color, normals, shading = drawing
+    planes = color, inflate(inside), normals.astype("f4"), shading.astype("f4"), still
+    return Example(*np.nonzero(inside), *(plane[inside] for plane in planes))

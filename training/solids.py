@@ -16,9 +16,10 @@ from retrolight.render3d.mesh import join, move, rotation, smooth, unit
 def figure(rng: Generator) -> Mesh:
     """A person in some pose, from big-headed and squat to tall and lean."""
     skin, shirt, trousers, boots, hair = _colors(rng, 5)
-    lean = rng.random()
+    lean = rng.uniform(-0.2, 1)  # below 0, a chibi: the head is half of the height
     head, limb = rng.uniform(0.8, 1.2) * (1.25 - 0.85 * lean), rng.uniform(0.17, 0.32)
-    leg, arm, trunk = 0.2 + 0.65 * lean, 0.25 + 0.4 * lean, 0.6 + 0.55 * lean
+    limb *= 1 + (lean < 0.3) * rng.uniform(0, 0.5)
+    leg, arm, trunk = 0.22 + 0.63 * lean, 0.25 + 0.4 * lean, 0.6 + 0.55 * lean
     wide, deep, swing = rng.uniform(0.55, 0.9), rng.uniform(0.4, 0.65), rng.uniform(5, 45)
     top = np.array([0, trunk + 0.42 * head + rng.uniform(0, 0.2) * lean, rng.uniform(0, 0.12)])
     square, skull = rng.choice([2.5, 3, 4, 6]), _ball(square=rng.choice([2, 2, 2.5, 4]))
@@ -146,6 +147,90 @@ def cabinet(rng: Generator) -> Mesh:
     return join(parts)
 
 
+def tree(rng: Generator) -> Mesh:
+    """Clumps of leaves on a trunk, or a conifer's stack of cones."""
+    leaves, bark = _colors(rng, 2)
+    thick, crown = rng.uniform(0.1, 0.35), rng.uniform(0.35, 0.7, 3)
+    parts = [_put(_prism(8, 0.6), bark, (0, -0.6, 0), (thick, rng.uniform(0.6, 1.6), thick))]
+    if rng.random() < 0.25:
+        for level in np.linspace(0, 1, rng.integers(2, 6)):
+            width = 2.4 * crown[0] * (1 - 0.65 * level)
+            parts.append(_put(_prism(12, 0.1), leaves, (0, level - 0.3, 0), (width, 0.6, width)))
+        return join(parts)
+    count = rng.integers(6, 45)
+    parts.append(_put(_ball(10), leaves, 0, 1.7 * crown))
+    for at in unit(rng.normal(size=(count, 3))) * crown * 0.85:
+        parts.append(_put(_ball(8), leaves, at, rng.uniform(1.3, 2.2, 3) / count**0.45))
+    return join(parts)
+
+
+def house(rng: Generator) -> Mesh:
+    """Walls with a door, windows and beams, under a roof whose gable faces front or side."""
+    wall, tiles, wood, glass = _colors(rng, 4)
+    box, (wide, tall, deep) = _box(), rng.uniform(0.7, 1.5, 3)
+    rise, eaves = rng.uniform(0.3, 0.9), rng.uniform(0.04, 0.15)
+    gable = move(_prism(3), to=(0, 1 / 3, 0), turn=(90, 0, 0), scale=(2 / 3**0.5, 1, 4 / 3))
+    parts = [
+        _put(box, wall, 0, (wide, tall, deep)),
+        _put(gable, wall, (0, tall / 2, 0), (wide, rise, deep)),
+        _put(box, wood, (rng.uniform(-0.2, 0.2), 0.22 - tall / 2, 0), (0.26, 0.44, deep + 0.02)),
+    ]
+    slope = np.degrees(np.arctan2(rise, wide / 2))
+    slab = (np.hypot(rise, wide / 2) + eaves, rng.uniform(0.05, 0.14), deep + 2 * eaves)
+    for side in -1, 1:
+        at = (side * (wide + eaves) / 4, (tall + rise) / 2, 0)
+        parts.append(_put(box, tiles, at, slab, (0, 0, -side * slope)))
+        level, pane = rng.uniform(-0.1, 0.3) * tall, rng.uniform(0.12, 0.24)
+        for color, size, out in (wood, pane + 0.07, 0.02), (glass, pane, 0.024):
+            parts.append(_put(box, color, (side * wide * 0.3, level, 0), (size, size, deep + out)))
+            parts.append(_put(box, color, (0, level, side * deep / 4), (wide + out, size, size)))
+    for level in rng.uniform(-0.5, 0.5, rng.integers(3)):
+        parts.append(_put(box, wood, (0, level * tall, 0), (wide + 0.015, 0.05, deep + 0.015)))
+    if rng.random() < 0.4:
+        parts.append(_put(box, wall * 0.8, (wide / 4, tall / 2 + rise * 0.7, 0), (0.2, 0.6, 0.2)))
+    return join(parts)
+
+
+def blocks(rng: Generator) -> Mesh:
+    """What isometric worlds are built from: a cube, a slab, a stair or a few stacked cubes."""
+    colors, box, kind = _colors(rng, 2), _box(), rng.random()
+    if kind < 0.65:
+        tall, lid = rng.choice([0.82, 0.82, 1, rng.uniform(0.15, 1.5)]), rng.uniform(0.02, 0.3)
+        size = np.array([1, tall * lid, 1]) + 0.004
+        top = _put(box, colors[rng.integers(2)], (0, tall * (1 - lid) / 2, 0), size)
+        return join([_put(box, colors[0], 0, (1, tall, 1)), top])
+    count = rng.integers(2, 6)
+    if kind < 0.8:
+        steps = np.arange(1, count + 1) / count
+        return join(_put(box, colors[0], (0, y / 2, -y), (1, y, 1 / count)) for y in steps)
+    places = rng.integers(2, size=(count, 3))
+    return join(_put(box, colors[rng.integers(2)], at, 1) for at in places)
+
+
+def shelves(rng: Generator) -> Mesh:
+    """An open case, with books and boxes on its boards."""
+    colors, box, (wide, tall) = _colors(rng, 5), _box(), rng.uniform(0.8, 1.6, 2)
+    board, levels = rng.uniform(0.05, 0.12), np.linspace(0, tall, rng.integers(3, 6))
+    parts = [_put(box, colors[0] * rng.uniform(0.4, 1), (0, tall / 2, -0.17), (wide, tall, 0.05))]
+    for side in -0.5, 0.5:
+        parts.append(_put(box, colors[0], (side * wide, tall / 2, 0), (board, tall, 0.4)))
+    for level in levels:
+        parts.append(_put(box, colors[0], (0, level, 0), (wide + board, board, 0.42)))
+        for x in rng.uniform(-0.4, 0.4, rng.integers(6) * (level < tall)):
+            size = (rng.uniform(0.07, 0.2), levels[1] * rng.uniform(0.4, 0.8), 0.25)
+            parts.append(_put(box, rng.choice(colors), (x * wide, level + size[1] / 2, 0), size))
+    return join(parts)
+
+
+def gem(rng: Generator) -> Mesh:
+    """A cut stone or a crystal, with flat facets."""
+    table, girdle, crown = rng.uniform(0, 0.38), rng.choice([0, 0, 0.5]), rng.uniform(0.15, 0.5)
+    profile = [(0, -rng.uniform(0.3, 0.8)), (0.5, 0), (0.5, girdle), (table, girdle + crown)]
+    sides = int(rng.choice([4, 5, 6, 8]))
+    stone = shapes.lathe([*profile, (0, girdle + crown)], _colors(rng, 1)[0], sides, crease=1)
+    return move(stone, turn=(rng.choice([0, 0, 0, 90]), 0, 0))
+
+
 def blade(rng: Generator) -> Mesh:
     """A handle with something on its end: a sword, an axe, a hammer, a staff or a shield."""
     metal, wood, gold = _colors(rng, 3)
@@ -178,12 +263,17 @@ def taper(mesh: Mesh, rate: float) -> Mesh:
 
 
 SOLIDS: dict[Callable[[Generator], Mesh], float] = {
-    figure: 0.28,
-    beast: 0.12,
-    heap: 0.13,
-    pot: 0.15,
-    cabinet: 0.26,
-    tilted_blade: 0.06,
+    figure: 0.27,
+    beast: 0.11,
+    heap: 0.1,
+    tree: 0.06,
+    pot: 0.11,
+    cabinet: 0.12,
+    house: 0.06,
+    blocks: 0.08,
+    shelves: 0.03,
+    gem: 0.03,
+    tilted_blade: 0.03,
 }
 """Each maker, and its share."""
 

@@ -1,49 +1,65 @@
-"""Paint a render the many ways that people shade, dither, texture and outline pixel art."""
+"""Paint a render the many ways that people colour, texture and outline pixel art."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
+from scipy import ndimage
 
-from retrolight.arrays import Colors, Mask, Plane
+from retrolight.arrays import Colors, Mask, Normals, Plane
+from retrolight.normals.inflate import inflate
+from retrolight.render3d.mesh import unit
+from training.patterns import pattern
+from training.shading import shaded
 from training.views import View
 
-_BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) / 16 - 15 / 32
-_COOL = np.array([-0.6, -0.3, 1.0])
+_RIM = 0.94  # how far an outline's normal leans outward
 
 
-def paint(view: View, rng: Generator) -> Colors:
+class Drawing(NamedTuple):
+    """A picture, and the truth about it."""
+
+    inside: Mask
+    color: Colors
+    normals: Normals
+    shading: Plane
+    """What the painted light adds to each pixel's `log_lightness`. Lines have none."""
+
+
+def paint(view: View, rng: Generator) -> Drawing:
     """The view as one imagined artist would draw it."""
-    color = view.color.astype(np.float32)
-    if rng.random() < 0.3:
-        color = _reduced(color, view.body, int(rng.integers(2, 9)))
-    if rng.random() < 0.6:
-        color = recolour(color, rng)
-    if rng.random() < 0.2:
-        color *= _texture(view, rng)[..., None]
-    if rng.random() < 0.74:
-        light = _light(view, rng)[..., None]
-        color = color * light
-        if rng.random() < 0.4:  # shadows run cool, and highlights warm and pale
-            color += (1 - light) * (_COOL * rng.uniform(0, 45) + rng.normal(0, 8, 3))
-            color += np.maximum(light - 1, 0) * rng.uniform(0, 150)
-    color = color.clip(0, 255)
-    ink, rim = rng.uniform(0, 40) + rng.uniform(0, 20, 3), view.inside & ~view.body
-    if rng.random() < 0.12:  # folds, picked out in light or in dark
+    body, normals = view.body, view.normals.astype(np.float32)
+    color = _materials(view, rng)
+    for _ in range(rng.choice(3, p=(0.6, 0.29, 0.11))):
+        marks, grooves = pattern(view, rng)
+        if grooves or rng.random() < 0.65:
+            color[marks] *= rng.choice([0.45, 0.6, 0.75, 0.86, 0.7 if grooves else 1.25])
+        else:
+            color[marks] = rng.uniform(0, 255, 3) * rng.choice([0.2, 1, 1])
+        if grooves and rng.random() < 0.6:
+            normals = _tilted(normals, marks * -rng.uniform(0.8, 2))
+    outlined, lines = rng.random() < 0.52, np.zeros_like(body)
+    if rng.random() < (0.42 if outlined else 0.16):
+        lines = _overlaps(view, rng)
+        if rng.random() < 0.4:  # a cartoon: a line round every part, and each part round inside it
+            lines |= _steps(color.mean(axis=-1), body, rng.uniform(25, 80))
+            normals = _tilted(normals, inflate(body & ~lines) * rng.uniform(0.1, 0.6))
+        if len(body) > 56 and rng.random() < 0.4:
+            lines |= (np.roll(lines, 1, 0) | np.roll(lines, 1, 1)) & body
+    if rng.random() < 0.1:  # folds, picked out in light or in dark
         color[_folds(view, rng.uniform(0.5, 0.8))] *= rng.choice([0.3, 0.65, 1.3])
-        color = color.clip(0, 255)
-    if rng.random() < (0.45 if rim.any() else 0.2):
-        lines = _lines(view, rng)
-        color[lines] = ink if rng.random() < 0.4 else color[lines] * rng.uniform(0.4, 0.75)
-    if rng.random() < 0.7:
-        color = _reduced(color, view.body, int(rng.integers(4, 20)))
-    if rim.any():
-        color[rim] = ink
-        if rng.random() < 0.25:  # a darker shade of what it borders
-            beside = np.maximum.reduce(_sides(color * view.body[..., None]))
-            color[rim] = np.maximum(beside[rim] * rng.uniform(0.3, 0.7), ink)
-    elif rng.random() < 0.1:  # an outline drawn on the shape's own last pixels
-        color[~np.logical_and.reduce(_sides(view.body))] *= rng.uniform(0.1, 0.7)
-    return color.astype(np.uint8)
+    color, shading = shaded(color, view, normals, rng)
+    ink = _ink(rng)
+    color[lines] = ink if rng.random() < 0.5 else color[lines] * rng.uniform(0.35, 0.7)
+    shading[lines] = 0
+    if rng.random() < 0.35:
+        color = _reduced(color, body, int(rng.integers(6, 24)))
+    drawing = Drawing(body, color, normals, shading)
+    drawing = _outlined(drawing, ink, rng) if outlined else drawing
+    if rng.random() < (0.12 if outlined else 0.02):
+        drawing = _cut(drawing, rng)
+    return drawing._replace(color=drawing.color.astype(np.uint8))
 
 
 def recolour(color: np.ndarray, rng: Generator) -> np.ndarray:
@@ -51,77 +67,87 @@ def recolour(color: np.ndarray, rng: Generator) -> np.ndarray:
     grey = color.mean(axis=-1, keepdims=True)
     turned = (color - grey)[..., rng.permutation(3)]
     turned += (np.roll(turned, 1, axis=-1) - turned) * rng.uniform(0, 0.5)
-    color = (grey + turned * rng.uniform(0.5, 1.8)) * np.exp(rng.normal(0, 0.15, 3) / 2)
-    color = (color.clip(0, 255) / 255) ** np.exp(rng.normal(-0.1, 0.2))
+    color = (grey + turned * rng.uniform(0.5, 2)) * np.exp(rng.normal(0, 0.15, 3) / 2)
+    color = (color.clip(0, 255) / 255) ** np.exp(rng.normal(-0.12, 0.2))
     return (color * 255 * rng.uniform(0.75, 1.4)).clip(0, 255).astype(np.float32)
 
 
-def _light(view: View, rng: Generator) -> Plane:
-    """What each pixel's colour is multiplied by."""
+def _materials(view: View, rng: Generator) -> np.ndarray:
+    """The unshaded colours: the model's own, or fewer, or others."""
+    color = view.color.astype(np.float32)
     kind = rng.random()
-    if kind < 0.8:  # from above and to one side, as nearly everyone draws it
-        toward = rng.normal((0.5 * rng.choice([-1, 1]), 0.62, 0.6), (0.15, 0.13, 0.15))
-    elif kind < 0.93:
-        toward = rng.normal((0, 0.7, 0.6), 0.2)
-    else:  # pillow shading
-        toward = rng.normal((0, 0.1, 1), 0.12)
-    level = view.normals @ (toward / np.linalg.norm(toward))
-    level = level.clip(0, 1) if rng.random() < 0.7 else (0.35 + 0.65 * level).clip(0, 1)
-    if rng.random() < 0.15:  # what lies just below an overhang is in its shadow
-        level = level * np.where(np.roll(view.depth * view.body, 1, 0) > view.depth + 2, 0.4, 1)
-    if rng.random() < 0.15:  # a hand is not exact
-        level = level + _blotches(level.shape, rng) * rng.uniform(0.03, 0.15)
-    if rng.random() < 0.88:
-        bands = rng.choice([2, 3, 3, 3, 4, 4, 5])
-        if rng.random() < 0.12:
-            rows, columns = np.indices(level.shape) % rng.choice([2, 4])
-            level = level + _BAYER[rows, columns] * rng.uniform(0.4, 1) / bands
-        level = np.floor(level * bands + rng.normal(0, 0.2)).clip(0, bands - 1) / (bands - 1)
-    darkest, lightest = rng.uniform(0.35, 0.75), rng.uniform(0.95, 1.3)
-    if rng.random() < 0.12:  # shadows that run nearly to black
-        darkest *= 0.3
-    light = darkest + (lightest - darkest) * level
-    if rng.random() < 0.12:
-        half = toward / np.linalg.norm(toward) + (0, 0, 1)
-        light += 0.5 * (view.normals @ (half / np.linalg.norm(half)) > rng.uniform(0.95, 0.99))
-    return light
+    if kind < 0.25:  # one strong colour for each of the model's tints, however light or dark
+        tint = (color + 15) / (color + 15).sum(axis=-1, keepdims=True)
+        material = np.floor(tint[..., ::2] * rng.uniform(5, 12) + rng.random(2)) @ (1, 8)
+        strong = rng.random((61, 3), np.float32) ** 1.3
+        strong *= rng.uniform(110, 255, (61, 1)) / strong.max(axis=1, keepdims=True)
+        return strong[material.astype(int) % 61]
+    if kind < 0.58:
+        color = _reduced(color, view.body, int(rng.integers(2, 9)))
+    return recolour(color, rng) if rng.random() < 0.65 else color
 
 
-def _texture(view: View, rng: Generator) -> Plane:
-    """Grain, spots, planks or bricks, on one of the colours or on all."""
-    rows, columns = np.indices(view.body.shape)
-    pitch, kind = rng.integers(3, 8), rng.integers(5)
-    # Following the depth a little, courses curve round a barrel and slant along a wall.
-    rows = rows - np.rint(view.depth * rng.choice([0, 0.3, 0.5])).astype(int)
-    if kind == 0:
-        marks = rng.random(rows.shape) < rng.uniform(0.05, 0.4)
-    elif kind == 1:
-        marks = _blotches(rows.shape, rng) > rng.uniform(0, 1)
-    elif kind == 2:
-        marks = (rows, columns)[rng.integers(2)] % pitch == 0
-    elif kind == 3:
-        marks = (rows % pitch == 0) | ((columns + rows // pitch * pitch) % (2 * pitch) == 0)
+def _ink(rng: Generator) -> np.ndarray:
+    """The colour of lines: mostly near black, often a deep colour, and now and then white."""
+    kind = rng.random()
+    if kind < 0.6:
+        return rng.uniform(0, 30) + rng.uniform(0, 18, 3)
+    return rng.uniform(15, 85, 3) if kind < 0.97 else rng.uniform(190, 255, 3)
+
+
+def _outlined(drawing: Drawing, ink: np.ndarray, rng: Generator) -> Drawing:
+    """With an outline around the shape or on its own last pixels: thin or thick, whole or not."""
+    body, color, normals, shading = drawing
+    outward = _outward(body)
+    if rng.random() < 0.2:
+        rim = body & ~np.logical_and.reduce(_sides(body))
+        beside = color
     else:
-        marks = rows % (2 * pitch) < pitch
-    if rng.random() < 0.7:
-        picked = rng.choice(view.color[view.body]).astype(int)
-        marks &= abs(view.color - picked).sum(axis=-1) < 60
-    return np.where(marks, rng.choice([0.6, 0.75, 0.88, 1.2]), 1)
+        thick = rng.random() < (0.35 if len(body) < 22 or len(body) > 56 else 0.08)
+        pen = np.ones((3, 3)) if rng.random() < 0.15 else None
+        rim = ndimage.binary_dilation(body, pen)
+        if thick:
+            rim = ndimage.binary_dilation(rim, np.ones((3, 3)) if rng.random() < 0.4 else None)
+        rim &= ~body
+        beside = ndimage.maximum_filter(color * body[..., None], 3 + 2 * thick, axes=(0, 1))
+        if thick:  # the form lies inside the line, however thick that is
+            normals = _tilted(normals, inflate(body) * rng.uniform(0, 0.5))
+        normals = np.where(rim[..., None], outward, normals)
+    shade = beside * rng.uniform(0.3, 0.7)
+    line, kind = np.broadcast_to(ink, color.shape), rng.random()
+    lit_side = outward @ (rng.normal(0, 0.7), 0.7, 0) > rng.uniform(-0.1, 0.4)
+    if kind < 0.18:  # a darker shade of what it borders
+        line = shade
+    elif kind < 0.26:  # that, but only where the light falls
+        line = np.where(lit_side[..., None], shade, line)
+    elif kind < 0.32:  # left out where the light falls
+        rim &= ~lit_side
+    return Drawing(body | rim, np.where(rim[..., None], line, color), normals, shading * ~rim)
 
 
-def _blotches(shape: tuple[int, ...], rng: Generator) -> Plane:
-    coarse = rng.standard_normal(np.array(shape) // rng.integers(2, 5) + 2, np.float32)
-    return np.asarray(Image.fromarray(coarse).resize(shape[::-1], Image.Resampling.BILINEAR))
+def _outward(body: Mask) -> Normals:
+    """An outline is the very edge of a shape, so it faces away from it."""
+    down, right = np.gradient(ndimage.gaussian_filter(body.astype(np.float32), 1, mode="constant"))
+    lean = _RIM * unit(np.stack([-right, down], axis=-1))
+    return np.dstack([lean, np.sqrt(1 - (lean * lean).sum(axis=-1))])
 
 
-def _lines(view: View, rng: Generator) -> Mask:
-    """Inner outlines: behind nearer parts, and for some artists between materials too."""
-    lines = _steps(view.depth, view.body, rng.uniform(1.2, 5) * max(len(view.body) / 40, 0.8))
-    if rng.random() < 0.25:
-        lines |= _steps(view.color.mean(axis=-1), view.body, rng.uniform(30, 90))
-    if len(lines) > 52 and rng.random() < 0.4:
-        lines |= np.roll(lines, 1, 0) | np.roll(lines, 1, 1)
-    return lines
+def _cut(drawing: Drawing, rng: Generator) -> Drawing:
+    """With one side beyond a tile's border. The surface runs on, so the cut is not rounded."""
+    along = np.indices(drawing.inside.shape)[rng.integers(2)] * rng.choice([-1, 1, 1])
+    kept = along <= np.quantile(along[drawing.inside], rng.uniform(0.5, 0.95))
+    return drawing._replace(inside=drawing.inside & kept)
+
+
+def _tilted(normals: Normals, bumps: Plane) -> Normals:
+    """The normals of a surface with bumps added to it."""
+    down, right = np.gradient(bumps.astype(np.float32))
+    return unit(normals + np.dstack([-right, down, np.zeros_like(down)]))
+
+
+def _overlaps(view: View, rng: Generator) -> Mask:
+    """Inner outlines, just behind nearer parts."""
+    return _steps(view.depth, view.body, rng.uniform(1.2, 5) * max(len(view.body) / 40, 0.8))
 
 
 def _folds(view: View, cosine: float) -> Mask:
@@ -130,7 +156,8 @@ def _folds(view: View, cosine: float) -> Mask:
 
 
 def _steps(plane: Plane, body: Mask, gap: float) -> Mask:
-    """The pixels on the low side of a step: in depth, those just behind a nearer part."""
+    """The pixels on the low side of a step."""
+    plane = plane.astype(np.float32)
     return body & (np.maximum.reduce(_sides(np.where(body, plane, -np.inf))) > plane + gap)
 
 

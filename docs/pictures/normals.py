@@ -1,4 +1,4 @@
-"""The pictures of docs/normals.md."""
+"""The pictures of docs/normals.md and docs/relighting.md."""
 
 from operator import itemgetter
 from pathlib import Path
@@ -9,9 +9,12 @@ import pygame
 import retrolight as rl
 from retrolight.apps.demo import art
 from retrolight.apps.preview.views import BACKDROP, TEXT, draw, torch
+from retrolight.assets.picture import open_picture
 from retrolight.formats.maps import normal_map
+from retrolight.render3d import render
+from training import solids
 from training.styles import paint
-from training.views import view
+from training.views import solid_views
 
 IMAGES = Path(__file__).parents[1] / "images"
 SIDES = "midleft", "midtop", "midright", "midbottom"
@@ -70,9 +73,11 @@ def best_and_worst():
     """Of 200 fresh solids, the three where it gains most on inflation, and its three worst."""
     random, found = np.random.default_rng(1), []
     while len(found) < 200:
-        seen = view([], random)
-        if 28 <= max(seen.inside.shape) <= 44:
-            pixels = np.dstack([paint(seen, random), seen.inside * np.uint8(255)])
+        for view in solid_views(1, random):
+            if not 28 <= max(view.body.shape) <= 44:
+                continue
+            seen = paint(view, random)
+            pixels = np.dstack([seen.color, seen.inside * np.uint8(255)])
             sprites = [rl.load(pixels, method=name) for name in ("learned", "inflate")]
             cosines = [(each.normals * seen.normals).sum(axis=-1)[seen.inside] for each in sprites]
             mine, theirs = np.arccos(np.clip(cosines, -1, 1)).mean(axis=1)
@@ -88,9 +93,25 @@ def best_and_worst():
     return grid(["best", *names, "worst", *names], rows, 40, 3)
 
 
+def relit():
+    """Cel-shaded solids under a torch on the other side, with their painted light and without."""
+    rows = []
+    for maker, seed in (solids.figure, 3), (solids.pot, 1), (solids.heap, 5):
+        pixels = render(maker(np.random.default_rng(seed)), size=36, inner="none").pixels
+        sprite, plain = rl.load(pixels), rl.load(pixels, relight=0)
+        flat = rl.Sprite.from_pixels(open_picture(pixels).unshaded_pixels)
+        lit = [
+            (each, "rgb", side) for each in (plain, sprite) for side in ("topleft", "bottomright")
+        ]
+        rows.append([(sprite, "art", "center"), (flat, "art", "center"), *lit])
+    sides = [f"{name}, {side}" for name in ("off", "on") for side in ("top left", "low right")]
+    return grid(["drawn", "unshaded", *sides], rows, 38, 3)
+
+
 def main():
     pygame.font.init()
     pygame.image.save(methods(), IMAGES / "normals-methods.png")
+    pygame.image.save(relit(), IMAGES / "relighting.png")
     pygame.image.save(lit(), IMAGES / "normals-lit.png")
     pygame.image.save(best_and_worst(), IMAGES / "normals-best-and-worst.png")
 

@@ -1,19 +1,22 @@
-"""The learned method: a small network reads the shape that the artist drew.
+"""The learned method: a small network reads the shape that the artist drew, and the light on it.
 
 `python -m training` makes its weights, learned.npz. docs/normals.md has the scores.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from importlib import resources
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Mask, Normals, Plane
+from retrolight.arrays import Colors, Mask, Plane
+from retrolight.normals import network
 from retrolight.normals.heightmap import slopes
 from retrolight.normals.inflate import inflate
 from retrolight.normals.integrate import integrate
-from retrolight.normals.network import WIDTHS, PixelValues, cues, forward
+from retrolight.normals.network import PixelValues
 from retrolight.normals.pyramid import Table, pack, pyramid
 from retrolight.normals.relief import Relief, bounds
 
@@ -21,7 +24,6 @@ _GROUP = 1 << 13  # pixels at a time, unless one shape has more
 _LARGEST = 1 << 16  # pixels in a shape; the network has seen nothing larger than 256x256
 _LEAST_Z = 0.1
 _LOWEST = 0.5  # pixels above the floor
-_MIRROR = np.array([-1, 1, 1], np.float32)
 
 
 def learned(colors: Colors, inside: Mask) -> Relief:
@@ -39,36 +41,85 @@ def learned(colors: Colors, inside: Mask) -> Relief:
     frames = inside.reshape(-1, *inside.shape[-2:])
     touching = np.pad(np.ones((1, 3, 3), bool), [(1, 1), (0, 0), (0, 0)])  # within one frame
     labels, inflated = ndimage.label(frames, touching)[0], inflate(frames)
-    normals = _normals(colors.reshape(*frames.shape, 3), labels, inflated)
+    found = _read_all(colors.reshape(*frames.shape, 3), labels, inflated)
+    normals, shading = np.moveaxis(found[:3], 0, -1), found[3]
     height = integrate(normals, frames, tiles=False)
     height[frames] = _raised(height[frames], inflated[frames], labels[frames] - 1)
-    return Relief(normals.reshape(*inside.shape, 3), height.reshape(inside.shape))
+    shape = inside.shape
+    return Relief(normals.reshape(*shape, 3), height.reshape(shape), shading.reshape(shape))
 
 
-def _normals(colors: Colors, labels: NDArray[np.integer], inflated: Plane) -> Normals:
-    normals = np.zeros((*labels.shape, 3), np.float32)
-    normals[..., 2] = 1
-    sizes = np.bincount(labels[labels > 0], minlength=1)
-    large = (sizes > _LARGEST)[labels]
-    for number in np.flatnonzero(large.any(axis=(1, 2))):
-        left, top, across, down = (side.item() for side in bounds(large[number]))
-        box = number, slice(top, top + down), slice(left, left + across)
-        shrink = 2 * (sizes[labels[box][large[box]]].max() / _LARGEST) ** 0.5
-        found = _from_afar(colors[box], large[box], inflated[box], shrink)
-        np.copyto(normals[box], found, where=large[box][..., None])
+def _read_all(colors: Colors, labels: NDArray[np.integer], inflated: Plane) -> Plane:
+    """Four planes in the shape of `labels`: the normal's x, y and z, and the painted shading."""
+    found = np.zeros((4, *labels.shape), np.float32)
+    found[2] = 1
+    places = np.flatnonzero(labels)
+    sizes = np.bincount(labels.take(places), minlength=1)
+    if sizes.max() > _LARGEST:
+        large = (sizes > _LARGEST)[labels]
+        places = places[~large.take(places)]
+        for number in np.flatnonzero(large.any(axis=(1, 2))):
+            left, top, across, down = (side.item() for side in bounds(large[number]))
+            box = number, slice(top, top + down), slice(left, left + across)
+            shrink = 2 * (sizes[labels[box][large[box]]].max() / _LARGEST) ** 0.5
+            whole = _read_reduced(colors[box], large[box], inflated[box], shrink)
+            np.copyto(found[:, *box], whole, where=large[box])
 
-    places = np.flatnonzero((labels > 0) & ~large)
     places = places[labels.take(places).argsort(kind="stable")]
     shapes, start = labels.take(places), 0
     while start < len(places):
         end = int(shapes.searchsorted(shapes[min(start + _GROUP, len(places)) - 1], "right"))
         at = np.unravel_index(places[start:end], labels.shape)
-        shape = np.unique(shapes[start:end], return_inverse=True)[1]
-        points = PixelValues(shape, at[1], at[2], colors[at], inflated[at])
-        # The mean with the mirror image is more accurate, and makes mirroring exact.
-        mirrored = _read(points._replace(column=-points.column)) * _MIRROR
-        normals[at], start = _unit(_read(points) + mirrored), end
-    return normals
+        points = PixelValues(_numbered(shapes[start:end]), at[1], at[2], colors[at], inflated[at])
+        found.reshape(4, -1)[:, places[start:end]] = _unit(_read_centred(points))
+        start = end
+    return found
+
+
+def _read_centred(points: PixelValues) -> Table:
+    """Read shapes on coarse grids that start from their own feet and their own middle.
+
+    So the margin cannot matter, and a mirrored shape gets the mirrored grid. The grid's lines run
+    between pixels: a shape whose middle is exactly on a pixel is read from both sides of that.
+    """
+    starts = np.flatnonzero(np.diff(points.shape, prepend=-1))
+    sizes = np.diff(starts, append=len(points.shape))
+    middle, rest = np.divmod(np.add.reduceat(points.column, starts, dtype=np.int64), sizes)
+    row = points.row - np.repeat(np.maximum.reduceat(points.row, starts), sizes)
+    points = points._replace(row=row, column=points.column - np.repeat(middle + 1, sizes))
+    tied = np.repeat(rest == 0, sizes)
+    twins = points._replace(shape=points.shape + len(sizes), column=points.column + 1)
+    parts: Iterable[tuple[Any, Any]] = zip(points, twins, strict=True)
+    both = PixelValues._make(np.concatenate([own, twin[tied]]) for own, twin in parts)
+    found, second = np.hsplit(_read(both._replace(shape=_numbered(both.shape))), [len(tied)])
+    found[:, tied] = (found[:, tied] + second) / 2
+    return found
+
+
+def _read(points: PixelValues) -> Table:
+    """What the network makes of some shapes, as (4, pixels)."""
+    levels = pyramid(pack(points.shape, points.row, points.column), len(network.WIDTHS))
+    seen = network.cues(points, levels[0])
+    return np.array(network.decode(network.forward(_weights(), seen, levels), seen))
+
+
+def _read_reduced(colors: Colors, inside: Mask, height: Plane, shrink: float) -> Plane:
+    """Inflation at full size, corrected as the network corrects it in a small copy.
+
+    A small copy cannot tell shading from detail, so none is reported.
+    """
+    size = max(round(inside.shape[1] / shrink), 1), max(round(inside.shape[0] / shrink), 1)
+    cover = _resized(inside, size)
+    small = cover > 0.5
+    summed = np.dstack([_resized(colors[..., channel] * inside, size) for channel in range(3)])
+    few = (summed / np.maximum(cover, 0.5)[..., None]).round().astype(np.uint8)
+    change = learned(few, small).normals - slopes(inflate(small), border="constant")
+    change *= small[..., None]
+    found = np.zeros((4, *inside.shape), np.float32)
+    found[:3] = np.moveaxis(slopes(height, border="constant"), -1, 0)
+    for axis in range(3):
+        found[axis] += _resized(change[..., axis], (inside.shape[1], inside.shape[0]))
+    return _unit(found)
 
 
 def _raised(height: Plane, inflated: Plane, shape: NDArray[np.integer]) -> Plane:
@@ -81,34 +132,9 @@ def _raised(height: Plane, inflated: Plane, shape: NDArray[np.integer]) -> Plane
     return np.asarray(height + lift.astype(np.float32)[shape])
 
 
-def _read(points: PixelValues) -> Normals:
-    """What the network makes of some shapes."""
-    # The coarse grids start from each shape's own bottom left corner, wherever it lies.
-    starts = np.flatnonzero(np.diff(points.shape, prepend=-1))
-    row = points.row - np.maximum.reduceat(points.row, starts)[points.shape]
-    column = points.column - np.minimum.reduceat(points.column, starts)[points.shape]
-    keys = pack(points.shape, row, column)
-    order = keys.argsort(kind="stable")
-    levels = pyramid(keys[order], len(WIDTHS))
-    seen = cues(PixelValues._make(part.take(order, axis=0) for part in points), levels[0])
-    found = np.empty((len(keys), 3), np.float32)
-    found[order] = forward(_weights(), seen, levels)
-    return _unit(found)
-
-
-def _from_afar(colors: Colors, inside: Mask, height: Plane, shrink: float) -> Normals:
-    """Inflation at full size, corrected as the network corrects it in a small copy."""
-    size = max(round(inside.shape[1] / shrink), 1), max(round(inside.shape[0] / shrink), 1)
-    cover = _resized(inside, size)
-    small = cover > 0.5
-    summed = np.dstack([_resized(colors[..., channel] * inside, size) for channel in range(3)])
-    few = (summed / np.maximum(cover, 0.5)[..., None]).round().astype(np.uint8)
-    change = learned(few, small).normals - slopes(inflate(small), border="constant")
-    change *= small[..., None]
-    normals = slopes(height, border="constant")
-    for axis in range(3):
-        normals[..., axis] += _resized(change[..., axis], (inside.shape[1], inside.shape[0]))
-    return _unit(normals)
+def _numbered(labels: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Rising labels, renumbered from 0 without gaps."""
+    return np.cumsum(np.diff(labels, prepend=labels[0]) > 0, dtype=np.intp)
 
 
 def _resized(plane: NDArray[np.generic], size: tuple[int, int]) -> Plane:
@@ -118,14 +144,16 @@ def _resized(plane: NDArray[np.generic], size: tuple[int, int]) -> Plane:
     return np.asarray(image.resize(size, Image.Resampling.BILINEAR))
 
 
-def _unit(vectors: Normals) -> Normals:
-    """Of length 1 and toward the viewer, in place."""
-    np.maximum(vectors[..., 2], _LEAST_Z, out=vectors[..., 2])
-    vectors /= np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return vectors
+def _unit(found: Plane) -> Plane:
+    """With its first three planes made a unit normal toward the viewer, in place."""
+    x, y, z = found[:3]
+    np.maximum(z, _LEAST_Z, out=z)
+    found[:3] /= np.sqrt(x * x + y * y + z * z)
+    return found
 
 
 @cache
 def _weights() -> dict[str, Table]:
     with resources.files(__package__).joinpath("learned.npz").open("rb") as file:
-        return {name: values.astype(np.float32) for name, values in np.load(file).items()}
+        halves = np.load(file).items()
+        return {name: network.whole(name, half.astype(np.float32)) for name, half in halves}

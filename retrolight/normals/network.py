@@ -11,13 +11,20 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Plane
 from retrolight.normals.pyramid import PyramidLevel, Table
-from retrolight.normals.relief import leaning
+from retrolight.normals.unshade import log_lightness, tint
 
-WIDTHS = (24, 40, 56, 64, 64)
+WIDTHS = (32, 48, 64, 96, 96)
 """Channels at each level, from full size down to a sixteenth."""
+DOWN_BLOCKS, UP_BLOCKS = (0, 1, 1, 1, 1), (1, 1, 2, 1, 1)
+"""Residual blocks at each level, on the way down and on the way back up."""
+CUES, OUTPUTS = 16, 6
 
 _SOBEL = np.array([[1, 0, -1, 2, 0, -2, 1, 0, -1], [-1, -2, -1, 0, 0, 0, 1, 2, 1]], np.float32).T
-_RIGHT, _BELOW = 5, 7  # places in a 3x3 neighbourhood
+_LEFT, _RIGHT, _BELOW = 3, 5, 7  # places in a 3x3 neighbourhood
+
+# In a mirror, the first two cues change sign, and the steps to the left and right change places.
+_MIRRORED_CUES = [*range(10), 13, 14, 15, 10, 11, 12]
+_MIRRORED_SIGNS = np.array([-1, -1] + [1] * 14, np.float32)[:, None]
 
 
 class PixelValues(NamedTuple):
@@ -32,47 +39,97 @@ class PixelValues(NamedTuple):
 
 
 def cues(points: PixelValues, level: PyramidLevel) -> Table:
-    """Twelve numbers a pixel. The first three are the normal of the inflated silhouette.
+    """Sixteen numbers a pixel. None tells one hue from another, so a palette swap changes little.
 
-    None tells one hue from another, so a palette swap changes little.
+    They are x of the inflated normal, the place across the shape, y of that normal, the place up
+    the shape, the lightness against the shape's mean, the lightness, the inflated height, and how
+    the colour changes to the pixel below, on the left and on the right.
     """
-    color = points.color.T.astype(np.float32, order="C") / 255 + np.float32(0.06)
-    grey = color.mean(axis=0)
-    tint, light = color / grey, np.log(grey)
-    usual = np.bincount(points.shape, light) / np.maximum(np.bincount(points.shape), 1)
+    sizes = np.bincount(points.shape)
+
+    def mean(values: NDArray[np.number]) -> Plane:
+        return np.repeat((np.bincount(points.shape, values) / sizes).astype(np.float32), sizes)
+
+    def place(along: NDArray[np.intp]) -> Plane:
+        offset = along.astype(np.float32) - mean(along)
+        return np.asarray(offset / np.sqrt(mean(offset * offset) + 1) / 2)
+
+    light = log_lightness(points.color)
+    grey, hue = np.exp(light), tint(points.color)
     right, up = level.convolve(points.height[:, None], _SOBEL).T / 8
-    columns = [*leaning(right, up).T, np.log(points.height) - 1, 3 * grey - 1.3]
-    columns.append(1.5 * (light - usual.astype(np.float32)[points.shape]))
+    z = 1 / np.sqrt(right * right + up * up + 1)
+    columns = [right * z, place(points.column), up * z, -place(points.row)]
+    columns += [1.5 * (light - mean(light)), 3 * grey - 1.3, np.log(points.height) - 1]
     own = np.arange(len(grey))
-    for side in _RIGHT, _BELOW:
+    for side in _BELOW, _LEFT, _RIGHT:
         other = np.where(level.near[:, side] < len(own), level.near[:, side], own)
         # Shading changes the lightness and keeps the tint; a new material changes both.
-        step = light[other] - light
-        turn = np.sqrt(np.square(tint.take(other, axis=1) - tint).sum(axis=0))
-        columns += [2 * np.tanh(3 * step), 2 * np.tanh(2 * turn), np.tanh(25 * (abs(step) + turn))]
-    return np.stack(columns, axis=1)
+        step = light.take(other) - light
+        turn = np.sqrt(np.square(hue.take(other, axis=1) - hue).sum(axis=0))
+        columns += [2 * np.tanh(2 * step), 2 * np.tanh(2 * turn), np.tanh(25 * (abs(step) + turn))]
+    return np.ascontiguousarray(np.array(columns).T)
+
+
+def mirrored(name: str, half: Table) -> Table:
+    """The (taps, inputs, outputs) weights that do to a mirror image what these do to a picture.
+
+    Half of each layer is learned, and the other half is this reflection of it. So mirroring a
+    sprite only swaps the two halves of its channels, and its normals come out exactly mirrored.
+    """
+    if len(half) == 9:
+        half = half[[2, 1, 0, 5, 4, 3, 8, 7, 6]]
+    if name == "first":
+        return half[:, _MIRRORED_CUES] * _MIRRORED_SIGNS
+    return np.roll(half, half.shape[1] // 2, axis=1)
+
+
+def whole(name: str, half: Table) -> Table:
+    """A layer's learned half and its reflection, as one (taps * inputs, outputs) matrix."""
+    return np.concatenate([half, mirrored(name, half)], axis=2).reshape(-1, 2 * half.shape[2])
 
 
 def forward(
     weights: Mapping[str, Table],
     seen: Table,
     levels: Sequence[PyramidLevel],
-    relu: Callable[[Table], Table] = lambda values: np.maximum(values, 0),
+    activate: Callable[[str, Table], Table] | None = None,
 ) -> Table:
-    """A U-Net of residual blocks. It corrects the inflated normal; the result is not yet unit."""
+    """A U-Net of residual blocks, with one summary of each whole shape at its bottom.
 
-    def layer(name: str, level: PyramidLevel, values: Table) -> Table:
-        return level.convolve(values, weights[name]) + weights[f"{name}.bias"]
+    `activate` is given the name of a bias, and takes the place of adding that and applying a ReLU.
+    """
 
-    def block(name: str, level: PyramidLevel, values: Table) -> Table:
-        return values + layer(f"{name}b", level, relu(layer(f"{name}a", level, relu(values))))
+    def relu(name: str, values: Table) -> Table:
+        if activate:
+            return activate(f"{name}.bias", values)
+        values = values + weights[f"{name}.bias"]
+        return np.maximum(values, 0, out=values)
 
-    skips = [layer("first", levels[0], seen)]
-    for depth in range(1, len(levels)):
-        values = levels[depth - 1].shrink(relu(skips[-1])) @ weights[f"shrink{depth}"]
-        skips.append(block(f"down{depth}", levels[depth], values))
-    values = skips.pop()
-    for depth in reversed(range(len(skips))):
-        values = skips[depth] + levels[depth].grow(values @ weights[f"grow{depth}"])
-        values = block(f"up{depth}", levels[depth], values)
-    return seen[:, :3] + relu(values) @ weights["last"]
+    def blocks(name: str, count: int, level: PyramidLevel, values: Table) -> Table:
+        for block in (f"{name}.{number}" for number in range(count)):
+            hidden = relu(block, level.convolve(values, weights[block]))
+            values = values + hidden @ weights[f"{block}.mix"]
+        return values
+
+    values, skips = relu("first", levels[0].convolve(seen, weights["first"])), []
+    for depth, level in enumerate(levels):
+        skips.append(blocks(f"down{depth}", DOWN_BLOCKS[depth], level, values))
+        values = level.shrink(skips[-1]) @ weights[f"shrink{depth}"]
+    values = relu("summary", values)
+    for depth, level in reversed(list(enumerate(levels))):
+        values = skips[depth] + level.grow(values @ weights[f"grow{depth}"])
+        values = blocks(f"up{depth}", UP_BLOCKS[depth], level, values)
+    return relu("last", values) @ weights["last"]
+
+
+def decode(outputs: Table, seen: Table) -> tuple[Plane, Plane, Plane, Plane]:
+    """A normal's x, y and z, not yet of unit length, and the painted shading in `log_lightness`.
+
+    Each is a value of the network's own plus a share, which it also chooses, of a cue. So it can
+    keep inflation's smooth curve or drop it for a flat facet, and follow a drawn edge exactly.
+    """
+    one, other = outputs[:, :OUTPUTS].T, outputs[:, OUTPUTS:].T
+    _, y, z, curve, shading, contrast = one + other
+    x = one[0] - other[0]
+    curve = curve + 0.5
+    return x + curve * seen[:, 0], y + curve * seen[:, 2], z + 0.7, shading + contrast * seen[:, 4]

@@ -6,7 +6,6 @@ cannot see the margin, and takes shapes of any size together without mixing them
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,11 +25,17 @@ _HALVES = 0x7FFFF_7FFFF  # the row and the column, once both have been shifted r
 _CORNER = 1 << 19  # keeps a step up or left from borrowing, at every level
 _CACHED = 1 << 16  # floats that stay in the cache between being gathered and multiplied
 
+# A pixel lies between its parent and the three cells on the side of its own corner. These are
+# their places in the parent's 3x3 neighbourhood, for each corner, and their bilinear weights.
+_CORNERS = np.array([[4, 3, 1, 0], [4, 5, 1, 2], [4, 3, 7, 6], [4, 5, 7, 8]])
+_BILINEAR = np.array([9, 3, 3, 1], np.float32)
+
 
 def pack(shape: NDArray[np.intp], row: NDArray[np.intp], column: NDArray[np.intp]) -> PixelKeys:
     """One number for each pixel, such that a step in any direction adds a constant."""
-    rows = row.astype(np.int64) + _CORNER  # np.intp has only 32 bits in a browser
-    return shape.astype(np.int64) * _SHAPE + rows * _ROW + (column + _CORNER)
+    return (
+        shape.astype(np.int64) * _SHAPE + (row.astype(np.int64) + _CORNER) * _ROW + column + _CORNER
+    )
 
 
 class PyramidLevel(NamedTuple):
@@ -39,23 +44,18 @@ class PyramidLevel(NamedTuple):
     near: NDArray[np.intp]
     """(n, 9): the 3x3 pixels around each, in reading order, with n for those outside."""
     shrinking: csc_array[Any]
-    """Averages this level's pixels into the next, by a tent filter."""
+    """Averages this level's pixels into the next."""
     growing: csr_array[Any]
     """Interpolates the next level's pixels back to these."""
 
-    def patches(self, values: Table) -> Iterator[tuple[slice, Table]]:
-        """Some rows at a time, the (rows, 9 * channels) values around them, zero outside."""
-        width = 9 * values.shape[1]
-        values = np.concatenate([values, np.zeros((1, values.shape[1]), np.float32)])
-        for start in range(0, len(self.near), _CACHED // width):
-            rows = slice(start, start + _CACHED // width)
-            yield rows, values.take(self.near[rows], axis=0).reshape(-1, width)
-
     def convolve(self, values: Table, kernel: Table) -> Table:
-        """Each pixel's patch times a (9 * channels, outputs) kernel."""
+        """Each pixel's 3x3 patch, with zeros outside, times a (9 * channels, outputs) kernel."""
         result = np.empty((len(values), kernel.shape[1]), np.float32)
-        for rows, patches in self.patches(values):
-            np.matmul(patches, kernel, out=result[rows])
+        values = np.concatenate([values, np.zeros((1, values.shape[1]), np.float32)])
+        step = _CACHED // len(kernel)
+        for start in range(0, len(result), step):
+            patches = values.take(self.near[start : start + step], axis=0)
+            np.matmul(patches.reshape(-1, len(kernel)), kernel, out=result[start : start + step])
         return result
 
     def shrink(self, values: Table) -> Table:
@@ -66,37 +66,57 @@ class PyramidLevel(NamedTuple):
 
 
 def pyramid(keys: PixelKeys, depth: int) -> list[PyramidLevel]:
-    """Each level halves the one before.
+    """Each level halves the one before, and the last shrinks to one value for each whole shape.
+
+    The shapes must be numbered from 0, without gaps.
 
     >>> row = pack(np.zeros(4, int), np.zeros(4, int), np.arange(4))
-    >>> pyramid(row, 1)[0].grow(np.float32([[0], [4]])).T
+    >>> pyramid(row, 2)[0].grow(np.float32([[0], [4]])).T
     array([[0., 1., 3., 4.]], dtype=float32)
     """
-    from scipy.sparse import csr_array
-
-    around = (np.arange(-1, 2)[:, None] * _ROW + np.arange(-1, 2)).reshape(9, 1)
-    levels = []
-    for _ in range(depth):
+    levels, near, area = [], _neighbours(keys), np.ones(len(keys), np.float32)
+    for _ in range(depth - 1):
         parent = keys & -_SHAPE | keys >> 1 & _HALVES
         coarse = np.sort(parent)
         coarse = coarse[np.diff(coarse, prepend=-1) > 0]
-        # A pixel lies between its parent and the three on the side of its own corner. Sharing it
-        # out smoothly keeps the result steady when a sprite moves across the coarse grid.
-        across, down = (keys & 1) * 2 - 1, (keys // _ROW & 1) * 2 * _ROW - _ROW
-        found = _find(coarse, parent + np.stack([0 * down, across, down, across + down]))
-        share = np.where(found < len(coarse), np.array([9, 3, 3, 1], np.float32), np.float32(0))
-        found = np.minimum(found, len(coarse) - 1).ravel()
-        total = np.bincount(found, share.ravel()).astype(np.float32)
-        starts, size = np.arange(0, share.size + 1, 4), (len(keys), len(coarse))
-        shrinking = csr_array((share.ravel() / total[found], found, starts), size).T
-        growing = csr_array(((share / share.sum(1, keepdims=True)).ravel(), found, starts), size)
-        levels.append(PyramidLevel(_find(keys, keys + around), shrinking, growing))
-        keys = coarse
-    return levels
+        coarse_near = _neighbours(coarse)
+        # Sharing a pixel out smoothly keeps the result steady as a sprite crosses the coarse grid.
+        corner = (keys & 1 | keys // (_ROW // 2) & 2).astype(np.intp)
+        cells = coarse_near.take(
+            _CORNERS.take(corner, axis=0) + 9 * coarse.searchsorted(parent)[:, None]
+        )
+        shares = (cells < len(coarse)) * _BILINEAR
+        shares /= (shares @ np.ones(4, np.float32))[:, None]
+        level, area = _level(near, np.minimum(cells, len(coarse) - 1), shares, area)
+        levels.append(level)
+        keys, near = coarse, coarse_near
+    shape = (keys // _SHAPE).astype(np.intp)[:, None]
+    return [*levels, _level(near, shape, np.ones(shape.shape, np.float32), area)[0]]
 
 
-def _find(keys: PixelKeys, wanted: PixelKeys) -> NDArray[np.intp]:
-    """Where each of (k, n) keys is, as (n, k). One that is missing is past the end."""
-    place = keys.searchsorted(wanted)
-    place[keys.take(place, mode="clip") != wanted] = len(keys)
-    return np.ascontiguousarray(place.T)
+def _level(
+    near: NDArray[np.intp], cells: NDArray[np.intp], shares: Table, area: Table
+) -> tuple[PyramidLevel, Table]:
+    """A level whose pixels are shared among coarser cells, and the area that each cell covers."""
+    from scipy.sparse import csc_array, csr_array
+
+    starts, cells = np.arange(0, cells.size + 1, cells.shape[1]), cells.ravel()
+    parts = (shares * area[:, None]).ravel()
+    total = np.bincount(cells, parts).astype(np.float32)
+    shrinking = csc_array((parts / total.take(cells), cells, starts), (len(total), len(near)))
+    growing = csr_array((shares.ravel(), cells, starts), (len(near), len(total)))
+    return PyramidLevel(near, shrinking, growing), total
+
+
+def _neighbours(keys: PixelKeys) -> NDArray[np.intp]:
+    """`PyramidLevel.near`. Three in a row follow one another in the list: one search finds all."""
+    count, ended = len(keys), np.append(keys, -1)
+    near = np.empty((9, count), np.intp)
+    for row in range(3):
+        wanted = keys + ((row - 1) * _ROW - 1)
+        place = keys.searchsorted(wanted)
+        for column in range(3):
+            there = ended.take(place) == wanted + column
+            near[3 * row + column] = np.where(there, place, count)
+            place += there
+    return np.ascontiguousarray(near.T)

@@ -13,10 +13,17 @@ from retrolight.arrays import Colors, Mask, Pixels, Plane
 _Numbers = NDArray[np.intp]
 
 _MOST_COLORS = 64  # a frame with more is painted in gradients, and gets gradients back
-_GAIN = 1.3  # makes up for the network's hedging between "shading" and "another material"
+# The network hedges between "a shadow" and "another material", so a shadow is taken to be twice as
+# deep, but deeper by no more than this. Highlights are not, since many of them are features.
+_BOOST = 0.08
+_PALE, _SPOT = 185, 0.1  # a cluster this pale, and under this share of its frame, may be an eye
 _SHADING_EDGE = 0.4  # two colours are one ramp if this share of the step between them is shading
-_SAME_TINT = 0.15  # or if their tints are this close
-_TINT_COST = 0.15
+_SAME_TINT = 0.1  # or if their tints are this close
+_HUE_SHIFT = 0.4  # how far a ramp's tint may turn for each unit of lightness
+_COOLING = 1.5  # and how far besides toward blue, as most shadows do
+_COOL = np.array([-0.5, -0.3, 0.81], np.float32)
+_DOUBT = 4  # how fast a further turn raises the share that is needed
+_TINT_COST = 1  # of that further turn, against missing the wanted lightness
 _SPECK = 4  # pixels; a cluster of no more is detail, and follows what is around it
 _LEAST = 0.03  # of shading, below which a pixel is left alone
 _BLACK_LEVEL = np.float32(0.06)  # added before taking a logarithm
@@ -48,7 +55,8 @@ def unshade(colors: Colors, inside: Mask, shading: Plane) -> Colors:
     result = colors.copy()
     if not inside.any():
         return result
-    drawn, estimate = colors[inside], shading[inside] * np.float32(_GAIN)
+    drawn, estimate = colors[inside], shading[inside]
+    estimate -= np.clip(-estimate, 0, _BOOST)
     frame = np.repeat(np.arange(len(inside)), inside.sum(axis=(1, 2)))
     keys = frame.astype(np.int64) << 24 | drawn @ np.array([1 << 16, 1 << 8, 1])
     keys, color = np.unique(keys, return_inverse=True)
@@ -65,7 +73,8 @@ def unshade(colors: Colors, inside: Mask, shading: Plane) -> Colors:
 
     moved = palette.take(cluster_color, axis=0)
     few = (np.bincount(owner) <= _MOST_COLORS).take(owner)
-    shaded = abs(amounts) > _LEAST
+    small = np.bincount(cluster) < _SPOT * np.bincount(frame).take(owner).take(cluster_color)
+    shaded = (abs(amounts) > _LEAST) & ~(small & (moved.min(axis=1) > _PALE))
     smooth, banded = shaded & ~few.take(cluster_color), shaded & few.take(cluster_color)
     lifted = (moved[smooth] + 255 * _BLACK_LEVEL) * np.exp(-amounts[smooth, None])
     moved[smooth] = np.rint(lifted - 255 * _BLACK_LEVEL).clip(0, 255)
@@ -101,11 +110,14 @@ def by_vote(pixels: Pixels, unshaded: Pixels, inside: Mask, still: Mask) -> Pixe
 
 
 def _touching(inside: Mask) -> tuple[_Numbers, _Numbers]:
-    """Every two pixels that share a side, by their place in reading order."""
-    number = np.cumsum(inside, dtype=np.intp).reshape(inside.shape) - 1
-    beside, below = inside[..., :-1] & inside[..., 1:], inside[:, :-1] & inside[:, 1:]
-    left = number[..., :-1][beside]
-    return np.r_[left, number[:, :-1][below]], np.r_[left + 1, number[:, 1:][below]]
+    """Every two pixels that share a side or a corner, by their place in reading order."""
+    padded = np.pad(inside, ((0, 0), (0, 1), (0, 1)))  # so that no step wraps onto another pixel
+    places, row = np.flatnonzero(padded), padded.shape[2]
+    number = np.full(padded.size, -1, np.intp)
+    number[places] = np.arange(len(places))
+    other = number.take(places[:, None] + np.array([1, row - 1, row, row + 1]))
+    pairs = np.flatnonzero(other >= 0)
+    return pairs // 4, other.take(pairs)
 
 
 def _clusters(one: _Numbers, other: _Numbers, count: int) -> _Numbers:
@@ -149,11 +161,20 @@ def _ramps(
     length = np.bincount(cell, minlength=choices.size).reshape(choices.shape)
     explained = np.bincount(cell, steps, choices.size).reshape(choices.shape)
     rise = light[:, None] - light.take(choices)
-    linked = explained * np.sign(rise) > _SHADING_EDGE * (length + 0.5) * (abs(rise) + 0.02)
+    turn = np.stack([part.take(choices) - part[:, None] for part in tint(palette)], axis=-1)
+    excess = _unlike_a_ramp(np.where(rise[..., None] < 0, -turn, turn), abs(rise))
+    needed = (_SHADING_EDGE + _DOUBT * excess) * (length + 0.5) * (abs(rise) + 0.02)
+    linked = explained * np.sign(rise) > needed
     # Two steps in one direction stay on the ramp too.
     for way in linked & (rise > 0), linked & (rise < 0):
         start, via = np.nonzero(way)
         np.logical_or.at(linked, start, way[choices[start, via]])
-    turn = np.sqrt(sum(np.square(part[:, None] - part.take(choices)) for part in tint(palette)))
-    allowed = linked | (turn < _SAME_TINT)
-    return choices, np.where(allowed, _TINT_COST * turn, np.inf).astype(np.float32)
+    allowed = linked | (np.linalg.norm(turn, axis=-1) < _SAME_TINT)
+    return choices, np.where(allowed, _TINT_COST * excess, np.inf).astype(np.float32)
+
+
+def _unlike_a_ramp(turn: Plane, step: Plane) -> Plane:
+    """How much of a `turn` of tint, over a `step` down in lightness, suggests another material."""
+    cooled = np.clip(turn @ _COOL, 0, _COOLING * step)
+    rest = np.linalg.norm(turn - cooled[..., None] * _COOL, axis=-1)
+    return np.asarray(np.maximum(rest - _HUE_SHIFT * step, 0))

@@ -12,7 +12,9 @@ import retrolight as rl
 from benchmarks import accuracy, steadiness
 from benchmarks.accuracy import degrees
 from retrolight.apps.demo import art
-from retrolight.normals import learned as module
+from retrolight.bake.batch import in_bands
+from retrolight.formats.art.base import Frame
+from retrolight.normals import network
 from retrolight.normals.learned import learned
 from retrolight.normals.pyramid import pack, pyramid
 from tests.bake.drawings import assert_same, creature, grey, paving, save
@@ -48,7 +50,7 @@ def ball(size):
 
 @given(masks)
 def test_convolving_a_list_of_pixels_equals_convolving_the_picture(inside):
-    inside[0, 0, 0] = True
+    inside[:, 0, 0] = True
     random = np.random.default_rng(0)
     picture = random.random((*inside.shape, 2), np.float32) * inside[..., None]
     kernel = random.random((3, 3, 2), np.float32)
@@ -62,7 +64,7 @@ def test_convolving_a_list_of_pixels_equals_convolving_the_picture(inside):
 
 @given(masks)
 def test_shrinking_and_growing_never_mix_shapes(inside):
-    inside[0, 0, 0] = True
+    inside[:, 0, 0] = True
     shape, row, column = np.nonzero(inside)
     values = shape[:, None].astype(np.float32)
     levels = pyramid(pack(shape, row - 20, column), 3)
@@ -91,6 +93,25 @@ def test_a_crate_has_a_flat_top_and_a_flat_front():
         assert degrees(side, side[len(side) // 2, 7]).mean() < 5
 
 
+def test_the_form_lies_inside_a_thick_outline():
+    pixels, normals = (np.pad(plane, ((2, 2), (2, 2), (0, 0))) for plane in ball(12))
+    body = pixels[..., 3] > 0
+    pixels[body] = (230, 170, 120, 255)
+    pixels[ndimage.binary_dilation(body, iterations=2) & ~body] = (63, 38, 49, 255)
+    assert degrees(load(pixels).normals, normals)[body].mean() < 13
+
+
+def test_a_speckled_isometric_cube_has_three_flat_faces():
+    y, x = np.indices((36, 32)) + 0.5
+    slant = abs(x - 16) / 2
+    side = np.where(y < 16 - slant, 0, np.where(x < 16, 1, 2))
+    specks = np.random.default_rng(0).random(x.shape) < 0.15
+    pixels = grey(np.take([200, 150, 100], side) * np.where(specks, 0.8, 1))
+    pixels[(y < slant) | (y > 36 - slant)] = 0
+    normals = np.take([(0, 0.866, 0.5), (-0.707, -0.354, 0.612), (0.707, -0.354, 0.612)], side, 0)
+    assert degrees(load(pixels).normals, normals)[pixels[..., 3] > 0].mean() < 10
+
+
 def test_an_arm_in_front_of_a_body_is_round():
     y, x = np.indices((44, 36))
     body, arm = np.hypot(x - 18, (y - 22) / 1.25) < 16, np.hypot(x - 18, y - y.clip(14, 30)) < 4.5
@@ -112,8 +133,9 @@ def test_a_ball_is_round_at_any_size(size):
     assert degrees(sprite.normals, normals)[shown(sprite)].mean() < 13
 
 
-def test_a_mirrored_sprite_has_mirrored_normals():
-    colors, inside = knight()[..., :3], knight()[..., 3] > 127
+@pytest.mark.parametrize("pixels", [knight(), creature(), ball(15)[0], ball(16)[0]])
+def test_a_mirrored_sprite_has_mirrored_normals(pixels):
+    colors, inside = pixels[..., :3], pixels[..., 3] > 127
     mirrored = learned(colors[:, ::-1], inside[:, ::-1]).normals[:, ::-1] * (-1, 1, 1)
     np.testing.assert_allclose(mirrored, learned(colors, inside).normals, atol=1e-4)
 
@@ -136,7 +158,8 @@ def test_what_stands_still_keeps_its_faces_while_an_arm_swings():
         row = len(frame) // 2
         edge = frame[row, :, 3].argmax()
         frame[row : row + 2, edge - reach : edge] = (200, 150, 120, 255)
-    assert np.mean(steadiness.flicker(frames, "learned")) < 0.06
+    faces = [load(frame).faces for frame in frames]
+    assert np.mean(steadiness.flicker(frames, faces)) < 0.06
 
 
 @pytest.mark.parametrize("pixels", [crate(), ball(32)[0], creature()])
@@ -161,10 +184,10 @@ def test_an_opaque_tile_is_not_left_to_the_network():
 
 
 def test_identical_frames_are_computed_once(monkeypatch):
-    counts, forward = [], module.forward
-    monkeypatch.setattr(module, "forward", lambda *a: counts.append(len(a[1])) or forward(*a))
+    counts, forward = [], network.forward
+    monkeypatch.setattr(network, "forward", lambda *a: counts.append(len(a[1])) or forward(*a))
     rl.load_sheet(np.tile(creature(), (3, 3, 1)), frame=24, method="learned")
-    assert sum(counts) == 2 * (creature()[..., 3] > 0).sum()  # as drawn, and mirrored
+    assert sum(counts) == (creature()[..., 3] > 0).sum()
 
 
 @pytest.mark.parametrize("pixels", [ball(600)[0], np.tile(creature(), (12, 12, 1))])
@@ -175,6 +198,15 @@ def test_memory_stays_far_below_a_row_of_channels_for_each_pixel(pixels):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 15e6 + 100 * pixels[..., 0].size
+
+
+def test_a_huge_uncut_sheet_is_baked_in_bands_to_the_same_normals(monkeypatch):
+    sheet = np.vstack([np.hstack([creature(3 * y + x) for x in range(3)]) for y in range(5)])
+    whole = load(sheet)
+    monkeypatch.setattr("retrolight.bake.batch._LARGE", 1000)
+    monkeypatch.setattr("retrolight.bake.batch._CHUNK", 1000)
+    assert len(list(in_bands(sheet, [Frame(0, 0, 72, 120)]))) > 4
+    np.testing.assert_allclose(load(sheet).normals, whole.normals, atol=0.02)
 
 
 def test_the_weights_are_plain_arrays_under_a_megabyte():
