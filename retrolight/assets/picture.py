@@ -110,15 +110,14 @@ class Picture:
 
     @property
     def relight(self) -> float:
-        """How much of the painted light gives way to a canvas's lights."""
-        if self.options.relight is None:
-            return float(self.maps.unshaded is not None)
-        return self.options.relight
+        """How much of the painted light gives way to a canvas's lights, where it is known."""
+        return 1 if self.options.relight is None else self.options.relight
 
     @cached_property
     def unshaded(self) -> Indices | None:
         """`indices` without the painted light, or None if the art is always lit as drawn."""
-        if not (self.relight and (changed := self.unshaded_overlay[..., 3] > 0).any()):
+        wanted = self.maps.unshaded is not None if self.options.relight is None else self.relight
+        if not (wanted and (changed := self.unshaded_overlay[..., 3] > 0).any()):
             return None
         unshaded = self.indices.copy()
         unshaded[changed] = self._colors.indices_of(self.unshaded_overlay[changed])

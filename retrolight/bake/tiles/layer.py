@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Pixels, inside
+from retrolight.arrays import Colors, Pixels, inside
 from retrolight.bake.maps import Maps
 from retrolight.bake.options import Options
 from retrolight.bake.tiles import pieces
 from retrolight.bake.tiles.borders import BOTTOM, RIGHT, STEPS, inward, opposite
 from retrolight.bake.tiles.figures import Figure, FigureFinder, normalised
 from retrolight.bake.tiles.pieces import Cell
+from retrolight.colour.palette import Palette
 from retrolight.files.content import digest
 from retrolight.formats.art.base import Frame
 from retrolight.formats.maps import normal_map
@@ -197,6 +198,7 @@ class TileBaker:
                 _, faces, height, overlay = pieces.part_of(maps, window)
                 unshaded = None
                 if tile.relight and overlay is not None and (changed := overlay[..., 3] > 0).any():
+                    tile = _with_colors(tile, overlay[changed, :3])
                     unshaded = tile.indices.copy()
                     unshaded[changed] = tile.palette.nearest(overlay[changed])
                 tile = replace(
@@ -231,3 +233,12 @@ def _has_seam(tile: Sprite, side: int, other: Sprite) -> bool:
     steps = np.linalg.norm(np.diff(around_border("normals")[:, crossing], axis=0), axis=-1)
     before, across, after = steps.mean(axis=1)
     return bool(across > 1.5 * max(before, after) + _FAINT_SEAM)
+
+
+def _with_colors(tile: Sprite, colors: Colors) -> Sprite:
+    """The tile, with those of `colors` that only the other tiles of its figure have."""
+    own = tile.palette.colors
+    missing = np.unique(colors[(own[tile.palette.nearest(colors)] != colors).any(axis=1)], axis=0)
+    if tile.own_ramps or not 0 < len(missing) <= 256 - len(own):
+        return tile
+    return replace(tile, palette=Palette.from_colors(np.vstack([own, missing])))
