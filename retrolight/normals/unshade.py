@@ -5,6 +5,8 @@ The estimate is smooth and a little wrong everywhere, and pixel art is neither. 
 adds no edge and no colour to the drawing, and an estimate of less than half a step changes nothing.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,7 @@ from retrolight.arrays import Colors, Mask, Pixels, Plane
 
 _Numbers = NDArray[np.intp]
 
+_LARGE, _GROUP = 1 << 18, 1 << 16  # pixels: a larger frame is done a group at a time, for memory
 _MOST_COLORS = 64  # a frame with more is painted in gradients, and gets gradients back
 # The network hedges between "a shadow" and "another material", so a shadow is taken to be twice as
 # deep, but deeper by no more than this. Highlights are not, since many of them are features.
@@ -52,6 +55,30 @@ def unshade(colors: Colors, inside: Mask, shading: Plane) -> Colors:
     >>> unshade(ball, np.ones((1, 1, 11), bool), estimate)[0, 0, :, 0]
     array([200, 200, 200, 200, 200, 200, 200, 200, 200, 200, 200], dtype=uint8)
     """
+    if inside[:1].size <= _LARGE:
+        return _unshade(colors, inside, shading)
+    result = colors.copy()
+    for frame in range(len(inside)):
+        for rows, group in _groups(inside[frame], shading[frame]):
+            part = _unshade(colors[frame, None, rows], group[None], shading[frame, None, rows])
+            result[frame, rows][group] = part[0][group]
+    return result
+
+
+def _groups(inside: Mask, shading: Plane) -> Iterator[tuple[slice, Mask]]:
+    """The shapes of a large frame that have any shading, a few at a time, with their rows."""
+    from scipy import ndimage
+
+    labels = ndimage.label(inside, np.ones((3, 3)))[0]
+    sizes = np.bincount(labels[shading != 0], minlength=labels.max() + 1)
+    sizes[0] = 0
+    group = np.where(sizes, np.cumsum(sizes) // _GROUP + 1, 0).astype(np.int32)[labels]
+    for number, box in enumerate(ndimage.find_objects(group), 1):
+        if box:
+            yield box[0], group[box[0]] == number
+
+
+def _unshade(colors: Colors, inside: Mask, shading: Plane) -> Colors:
     result = colors.copy()
     if not inside.any():
         return result

@@ -64,3 +64,12 @@ def test_frames_that_disagree_about_a_shadow_follow_the_majority():
     overlay[1:, :, 4:] = pixels[0, 0, 0]
     inside = np.ones(pixels.shape[:3], bool)
     np.testing.assert_array_equal(by_vote(pixels, overlay, inside, inside[1:]), overlay[[1, 1, 1]])
+
+
+def test_a_large_frame_is_done_a_few_shapes_at_a_time_to_the_same_result(monkeypatch):
+    art = np.tile(np.pad(bands(LIGHT, MIDDLE), 1, constant_values=WHITE), (5, 5))[None]
+    whole = unshade(COLORS[art], art != WHITE, TRUE[art])
+    assert (whole[art == MIDDLE] == COLORS[LIGHT]).all()
+    monkeypatch.setattr("retrolight.normals.unshade._LARGE", 100)
+    monkeypatch.setattr("retrolight.normals.unshade._GROUP", 50)
+    np.testing.assert_array_equal(unshade(COLORS[art], art != WHITE, TRUE[art]), whole)
