@@ -144,7 +144,7 @@ def _touching(inside: Mask) -> tuple[_Numbers, _Numbers]:
     number[places] = np.arange(len(places))
     other = number.take(places[:, None] + np.array([1, row - 1, row, row + 1]))
     pairs = np.flatnonzero(other >= 0)
-    return pairs // 4, other.take(pairs)
+    return pairs >> 2, other.take(pairs)
 
 
 def _clusters(one: _Numbers, other: _Numbers, count: int) -> _Numbers:
