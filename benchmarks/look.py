@@ -16,7 +16,6 @@ import os
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
 import retrolight as rl
 from benchmarks.lit import apart, frame, merged, torch
@@ -43,7 +42,9 @@ def figures(path, name):
     if name == PALETTES[2]:
         palette = palette.with_shades(max(64, len(palette)))
     size, art, inside = sprite.size, oklab(sprite.pixels[..., :3]), sprite.pixels[..., 3] == 255
-    outline = inside & ~ndimage.binary_erosion(inside) & (art[..., 0] < 0.36)
+    around = np.pad(inside, 1)
+    within = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
+    outline = inside & ~within & (art[..., 0] < 0.36)
 
     def off(lights):
         if not palette:

@@ -32,6 +32,7 @@ def run(monkeypatch, tmp_path):
             runpy.run_path(str(path), run_name="__main__")
         return frames
 
+    pygame.display.quit()  # pygame 2.6 cannot make an open window SCALED
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", ["example"])
     monkeypatch.setattr(pygame.display, "flip", flip)

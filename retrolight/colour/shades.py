@@ -194,6 +194,9 @@ def single_steps(palette: Palette) -> Indices:
     steps = np.stack([palette.lighter, palette.darker])
     if palette._contacts is not None:
         lightness = oklab(palette.colors)[:, 0]
+        # The black that pads an indexed file is not the picture's outline.
+        if (drawn := palette._contacts.any(axis=0)).any():
+            lightness = np.maximum(lightness, lightness[drawn].min())
         outline = is_outline(lightness)
         glows = lights_up_outline(lightness, lightness[palette.lighter])
         spoils = np.stack([glows, outline[palette.darker] & ~outline])

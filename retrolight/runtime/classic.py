@@ -109,5 +109,6 @@ def _blittable(pixels: Pixels) -> pygame.Surface:
     alpha = pixels[..., 3]
     surface = pygame.Surface((alpha.shape[1], len(alpha)), pygame.SRCALPHA, 32)
     if alpha.size:
-        planes.words(surface)[:] = planes.pack(pixels) & 0xFFFFFF | alpha.astype(np.uint32) << 24
+        words = planes.pack(pixels) & 0xFFFFFF | alpha.astype(np.uint32) << 24
+        planes.words(surface)[:] = words * (alpha > 0)
     return surface

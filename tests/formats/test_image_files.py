@@ -65,6 +65,13 @@ def lit(sprite):
     return pygame.image.tobytes(surface, "RGBA")
 
 
+def test_unused_black_in_a_palette_changes_nothing(tmp_path):
+    picture = indexed(3)
+    picture.putpalette([*picture.getpalette(), *[0] * 36])
+    picture.save(tmp_path / "padded.png")
+    assert lit(rl.load(tmp_path / "padded.png")) == lit(rl.load(ART))
+
+
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_of_a_sprite_gives_the_same_result(tmp_path, name):
     FORMS[name](tmp_path / name)
@@ -120,8 +127,9 @@ def test_an_animation_has_its_frames_and_durations(tmp_path, name):
     )
     sheet = rl.load_sheet(tmp_path / name)
     assert sheet.animations["default"].durations == (0.05, 0.2, 0.08)
-    for seed, sprite in enumerate(sheet):
-        assert_same(sprite, rl.load(creature(seed)))
+    # The learned method lets an animation's frames steady one another; this one takes each alone.
+    for seed, sprite in enumerate(rl.load_sheet(tmp_path / name, method="inflate")):
+        assert_same(sprite, rl.load(creature(seed), method="inflate"))
 
 
 def test_a_photograph_is_upright(tmp_path):

@@ -5,7 +5,6 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageDraw
 from pygame import Rect
-from scipy import ndimage
 
 import retrolight as rl
 from retrolight.runtime.shadows import outline
@@ -231,6 +230,7 @@ def rooms(kit):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_light_in_a_wall_stays_near_the_floor_that_it_lights(rgb_kit, seed):
+    ndimage = pytest.importorskip("scipy.ndimage")
     room, solid = rooms(rgb_kit)
     y, x = np.random.default_rng(seed).choice(np.argwhere(~solid)).tolist()
     tracker, area = Walls(), room.get_rect()

@@ -13,7 +13,8 @@ from retrolight.errors import RetrolightError
 
 _LONGEST_LINE = 400  # characters
 
-SAVED = pygame.event.custom_type()
+# Not `custom_type()`: closing a window resets its count, and pygame_gui's numbers would repeat.
+SAVED = pygame.NUMEVENTS - 1
 """Posted when a file near the art has been saved."""
 
 

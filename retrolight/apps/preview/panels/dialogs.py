@@ -51,7 +51,7 @@ class Dialogs:
         color = self.window.current_colour if self.is_open else self._start
         if color != self._tried:
             self._tried = pygame.Color(color)
-            self._then(f"#{bytes(color)[:3].hex()}")
+            self._then(f"#{bytes([color.r, color.g, color.b]).hex()}")
 
     def close(self) -> None:
         if self.window and self.is_open:
