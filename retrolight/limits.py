@@ -6,6 +6,7 @@ A check is called as `check(name, value)`. It returns the value in its proper ty
 
 import difflib
 from collections.abc import Callable, Collection, Mapping
+from inspect import get_annotations
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -31,7 +32,28 @@ def suggestion(name: str, known: Collection[str]) -> str:
     'did you mean strength?'
     """
     close = difflib.get_close_matches(name.lower(), known, 1)
+    close += [each for each in known if len(each) > 2 and name.startswith(each)]
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+
+
+def unknown_attribute(kind: type, name: str, known: Collection[str]) -> AttributeError:
+    """The error for setting an attribute that a class does not have."""
+    public = sorted(n for n in known if n[0] != "_" and not callable(getattr(kind, n, None)))
+    return AttributeError(f"{kind.__name__} has no attribute {name!r}; {suggestion(name, public)}")
+
+
+def suggests_names(kind: type[T]) -> type[T]:
+    """Make a frozen dataclass tell a misspelt attribute from one that merely cannot be set."""
+    frozen: Callable[[Any, str, Any], None] = kind.__setattr__
+    known = {*dir(kind), *get_annotations(kind)}
+
+    def refuse(self: T, name: str, value: object) -> None:
+        if type(self) is kind and name not in known:
+            raise unknown_attribute(kind, name, known)
+        frozen(self, name, value)
+
+    kind.__setattr__ = refuse  # type: ignore[method-assign, assignment]
+    return kind
 
 
 def between(low: float, high: float) -> Check[float]:

@@ -24,7 +24,7 @@ from retrolight.errors import RetrolightError
 from retrolight.formats.art.readers import reader
 from retrolight.formats.palette import ramps as ramp_file
 from retrolight.formats.palette.builtin import PALETTES
-from retrolight.limits import whole
+from retrolight.limits import suggests_names, whole
 
 PaletteLike: TypeAlias = (
     "Palette | str | os.PathLike[str] | Sequence[ColorLike] | NDArray[Any] | Image.Image"
@@ -40,6 +40,7 @@ _RETOUCHED: dict[str, dict[str, Any]] = {
 }
 
 
+@suggests_names
 @dataclass(frozen=True, eq=False, repr=False)
 class Palette:
     """Up to 256 colours. Colour `c` in the light is `lighter[c]`, and in shadow `darker[c]`.

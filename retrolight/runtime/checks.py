@@ -1,7 +1,6 @@
 """Check the game's values as they arrive, so that an error names the argument that caused it."""
 
-import difflib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from inspect import get_annotations
 from math import floor
@@ -12,7 +11,7 @@ import pygame
 
 from retrolight.colour import parse
 from retrolight.errors import RetrolightError
-from retrolight.limits import Check, between, whole
+from retrolight.limits import Check, between, unknown_attribute, whole
 
 T = TypeVar("T")
 Point: TypeAlias = "Sequence[float] | pygame.Vector2"
@@ -62,16 +61,8 @@ class FixedAttributes:
         def __setattr__(self, name: str, value: Any) -> None:
             known = self._attributes
             if known is not None and name not in known and name[0] != "_":
-                raise AttributeError(_unknown(type(self), name, known))
+                raise unknown_attribute(type(self), name, known)
             object.__setattr__(self, name, value)
-
-
-def _unknown(kind: type, name: str, known: Collection[str]) -> str:
-    """The message for a misspelt attribute."""
-    names = sorted(n for n in known if n[0] != "_" and not callable(getattr(kind, n, None)))
-    close = difflib.get_close_matches(name, names, 1) or [n for n in names if name.startswith(n)]
-    remedy = f"did you mean {close[0]}?" if close else f"it has {', '.join(names)}"
-    return f"{kind.__name__} has no attribute {name!r}; {remedy}"
 
 
 def listed(name: str, value: Any) -> list[Any]:

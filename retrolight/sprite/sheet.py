@@ -10,9 +10,11 @@ from typing import overload
 
 from retrolight.colour.palette import Palette
 from retrolight.errors import RetrolightError
+from retrolight.limits import suggests_names
 from retrolight.sprite.sprite import Sprite
 
 
+@suggests_names
 @dataclass(frozen=True)
 class Animation:
     """Frame numbers, and the seconds for which each one shows.
@@ -46,6 +48,7 @@ class Animation:
         return list(accumulate(self.durations))
 
 
+@suggests_names
 @dataclass(frozen=True, eq=False, repr=False)
 class Sheet(Sequence[Sprite]):
     """A sequence of sprites that share a palette, with named animations.

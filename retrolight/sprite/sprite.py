@@ -18,6 +18,7 @@ from retrolight.colour import parse
 from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.parse import ColorLike
 from retrolight.errors import RetrolightError
+from retrolight.limits import suggests_names
 from retrolight.sprite.rotation import rotated
 from retrolight.sprite.sized import SizedLikeASurface
 
@@ -43,6 +44,7 @@ class Rebake(NamedTuple):
     """Whether the normals were read from a bake on disk."""
 
 
+@suggests_names
 @dataclass(frozen=True, eq=False, repr=False)
 class Sprite(SizedLikeASurface):
     """Art that is ready to be lit. Get one from `load`, or from `Sprite.from_pixels`.

@@ -147,6 +147,9 @@ def test_a_colour_name_is_the_same_colour_on_a_palette_and_in_a_fill(art):
         (lambda art: rl.Canvas((1, 1)), "ambiant", "ambient"),
         (lambda art: rl.TileMap([art.block((1, 1))], [[0]]), "visable", "visible"),
         (lambda art: rl.Level({}), "object", "objects"),
+        (lambda art: art.block((1, 1)), "pallete", "palette"),
+        (lambda art: rl.Sheet(()), "animation", "animations"),
+        (lambda art: rl.Palette.load("pico8"), "colours", "colors"),
     ],
 )
 def test_a_misspelt_attribute_is_refused_with_the_right_name(art, make, typed, meant):

@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 
 from retrolight.colour.palette import Palette
+from retrolight.limits import suggests_names
 from retrolight.runtime.checks import FixedAttributes, Point
 from retrolight.runtime.light import BaseLight
 from retrolight.runtime.shadows.shapes import SolidTiles, TiledWall
@@ -18,6 +19,7 @@ from retrolight.runtime.tiles.tilemap import TileMap
 from retrolight.sprite.sprite import Sprite
 
 
+@suggests_names
 @dataclass(frozen=True)
 class MapObject:
     """Something placed on one of Tiled's object layers.
