@@ -31,6 +31,9 @@ _GREYING = 0.66  # for each unit of chroma that it lacks, in the art's hue or th
 _LEAST_CHROMA = 0.055  # ...of this much...
 _OWN_SHARE, _AIM_SHARE = 0.2, 1.2  # ...or, if that is less, of these shares of their chroma
 _STRONG = 0.09  # an aim with less chroma than this, and than the art, has less say in the hue
+_BURNT = 0.08  # for being a pale highlight on a saturated colour, which has...
+_SATURATED = 0.07  # ...more chroma than this, and should keep...
+_KEPT = 0.45  # ...this share of it
 _OUTLINE = 0.36  # colours darker than this are outlines and eyes...
 _OUTLINE_RISE = 0.1  # ...and no light adds more than this to their lightness
 
@@ -57,6 +60,9 @@ class Chooser:
         fixed[lights_up_outline(lightness[:, None], lightness)] = np.inf
         self._fixed = fixed + np.float32(_SICKLY) * turns_green(palette.colors)
         self._in_own_hue, self._stray_from_own = self._in_hue_of(lab)
+        chroma, is_lighter = _chroma(lab), lightness > lightness[:, None]
+        is_pale = (chroma.T < _SATURATED) & (self._in_own_hue < _KEPT * chroma)
+        self._fixed += np.float32(_BURNT) * ((chroma > _SATURATED) & is_lighter & is_pale)
         neighbours = np.full_like(fixed, 1 / len(palette))
         if palette._contacts is not None:
             neighbours = np.sqrt(palette._contacts * _TOUCHING**2, dtype=np.float32)

@@ -193,3 +193,10 @@ def test_a_ring_of_a_third_hue_is_skipped_unless_it_is_the_artists(edited, shown
     runs = np.uint8([0, 1, 1, 2, 3])[:, None].repeat(4, axis=1)
     assert table.rising(runs)[:, 3].tolist() == shown
     assert table.rising(runs)[:, 1].tolist() == [0, 1, 1, 2, 3]  # a colour is never its own detour
+
+
+@pytest.mark.parametrize("color", ["#fbf236", "#5fcde4", "#639bff", "#eec39a"])
+def test_a_bright_colour_does_not_burn_out_beside_a_torch(color):
+    index = DB32.nearest(rl.Palette.load([color]).colors)[0]
+    for light in (1.25, 1.13, 1), (1.48, 1.38, 1.25):
+        assert np.hypot(*oklab(DB32.colors[under(DB32, light)[index]])[1:]) > 0.07
