@@ -200,3 +200,14 @@ def test_a_bright_colour_does_not_burn_out_beside_a_torch(color):
     index = DB32.nearest(rl.Palette.load([color]).colors)[0]
     for light in (1.25, 1.13, 1), (1.48, 1.38, 1.25):
         assert np.hypot(*oklab(DB32.colors[under(DB32, light)[index]])[1:]) > 0.07
+
+
+def test_a_warm_light_gives_grey_stone_no_cold_highlight():
+    stone, bluish = 23, 22
+    assert under(DB32, (1.48, 1.38, 1.25))[stone] != bluish
+    assert under(DB32, (1.25, 1.38, 1.48))[stone] == bluish
+
+
+def test_dark_lines_go_black_when_the_night_gives_their_colour_to_the_stone():
+    stone, mortar = under(DB32, NIGHT)[[23, 1]]
+    assert not DB32.colors[mortar].any() and DB32.colors[stone].any()
