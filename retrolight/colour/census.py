@@ -12,6 +12,9 @@ from retrolight.formats.palette.text import without_padding
 
 _CANDIDATES = 1 << 13
 _SAMPLED = 1 << 16  # pixels
+_NEIGHBOURS = 32  # kept for each colour, so that a ramp file of 256 colours stays small
+BORDER_PARTS = 1000
+"""A share of a border is a whole number of these parts, so that a ramp file holds it exactly."""
 
 
 def count_colors(pixels: Pixels) -> tuple[Colors, NDArray[np.intp]]:
@@ -61,7 +64,7 @@ def swatches(pixels: Pixels, limit: int) -> Colors | None:
 def contacts(pixels: Pixels, index_of: Callable[[Pixels], Indices], count: int) -> Floats:
     """(count, count): the share of each colour's border (rows) that it has with each other colour.
 
-    A large picture is sampled, by whole rows and columns.
+    A large picture is sampled, by whole rows and columns. Only a colour's main neighbours count.
 
     >>> reds = np.uint8([[[0, 0, 0, 255], [1, 0, 0, 255], [2, 0, 0, 255]]])
     >>> contacts(reds, lambda some: some[..., 0], 3).tolist()
@@ -74,7 +77,9 @@ def contacts(pixels: Pixels, index_of: Callable[[Pixels], Indices], count: int) 
         pairs += np.bincount(keys, minlength=len(pairs))
     borders = pairs.reshape(count, count) * (1 - np.eye(count))
     borders += borders.T.copy()
-    return np.asarray(borders / np.maximum(borders.sum(axis=1, keepdims=True), 1), np.float32)
+    parts = np.round(BORDER_PARTS * borders / np.maximum(borders.sum(axis=1, keepdims=True), 1))
+    np.put_along_axis(parts, parts.argsort(axis=1, kind="stable")[:, :-_NEIGHBOURS], 0, axis=1)
+    return np.asarray(parts / BORDER_PARTS, np.float32)
 
 
 def run_starts(values: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:

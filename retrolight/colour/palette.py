@@ -15,6 +15,7 @@ from PIL import Image
 
 from retrolight.arrays import Colors, Floats, Indices, Mask, Pixels
 from retrolight.colour import sources
+from retrolight.colour.census import BORDER_PARTS
 from retrolight.colour.grow import missing_shades
 from retrolight.colour.match import match
 from retrolight.colour.nearest import nearest
@@ -96,7 +97,8 @@ class Palette:
             parts = sources.from_file(Path(source))
             if reader(Path(source)) == "cart":
                 return of_console(parts.colors)
-            if stock := _stock(parts.colors):  # its retouched steps are ours, not the artist's
+            if parts.contacts is None and (stock := _stock(parts.colors)):
+                # Its retouched steps are ours, not the artist's.
                 parts = parts._replace(edited=parts.edited & (parts.steps != stock._steps))
             return cls(*parts)
         if isinstance(source, Image.Image):
@@ -274,10 +276,23 @@ class Palette:
         b'#ff0000  #000000  #ff0000  ; 1'
         """
         entries = [color.tobytes() for color in self.colors]
-        return ramp_file.encode(
+        rows = [
             ramp_file.Row(color, entries[down], entries[up], bool(locked))
             for color, up, down, locked in zip(entries, *self._steps, self.locked, strict=True)
-        )
+        ]
+        if self._contacts is None:
+            return ramp_file.encode(rows)
+        art = []
+        for row, up_edited, down_edited, shares in zip(
+            rows, *self._edited, self._contacts, strict=True
+        ):
+            darker, lighter = (
+                None if down_edited else row.darker,
+                None if up_edited else row.lighter,
+            )
+            borders = {entries[n]: round(BORDER_PARTS * shares[n]) for n in np.flatnonzero(shares)}
+            art.append(ramp_file.ArtRow(row.color, darker, lighter, borders))
+        return ramp_file.encode(rows, art)
 
     def _places(self, color: ColorLike) -> list[int]:
         if isinstance(color, int | np.integer):

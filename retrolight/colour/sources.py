@@ -1,5 +1,6 @@
 """The colours, steps and locks of a palette, from each thing that can describe one."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from numbers import Integral
@@ -124,21 +125,54 @@ def _from_text(path: Path) -> PaletteParts:
         raise RetrolightError(f"{path} is not UTF-8 text; save it as a .hex, a .gpl or a PNG")
     lines = palette_file.lines(str(path), text)
     if ramp_file.is_ramp_file(lines):
-        return _from_rows(str(path), ramp_file.decode(lines))
+        return _from_rows(str(path), *ramp_file.decode(lines))
     return from_colors(palette_file.decode(lines), str(path))
 
 
-def _from_rows(name: str, rows: dict[palette_file.Line, ramp_file.Row]) -> PaletteParts:
+def _from_rows(
+    name: str, rows: dict[palette_file.Line, ramp_file.Row], art: list[ramp_file.ArtRow]
+) -> PaletteParts:
     listed = [row.color for row in rows.values()]
     colors, derived, locked, *_ = from_colors(listed, name)
+    replaced, contacts = np.zeros(derived.shape, bool), None
+    if art:
+        derived, replaced, contacts = _as_measured(listed, derived, art)
     steps = derived.copy()
     for index, (line, row) in enumerate(rows.items()):
         locked[index] = row.locked
-        for table, step in zip(steps, (row.lighter, row.darker), strict=True):
+        for way, step in enumerate((row.lighter, row.darker)):
             if step is None:
+                replaced[way, index] = False
                 continue
             if step not in listed:
                 raise line.error(f"#{step.hex()} is not in the palette; give it a line of its own")
-            table[index] = index if step == row.color else listed.index(step)
+            steps[way, index] = index if step == row.color else listed.index(step)
     check(colors, steps, list(rows))
-    return PaletteParts(colors, steps, locked, steps != derived)
+    return PaletteParts(colors, steps, locked, replaced | (steps != derived), contacts)
+
+
+def _as_measured(
+    listed: list[bytes], derived: Indices, art: list[ramp_file.ArtRow]
+) -> tuple[Indices, Mask, Floats]:
+    """From `art` lines: the derived steps, those that an artist replaced, and the contacts.
+
+    The artist may since have moved, added or removed colours, so lines are matched by colour.
+    """
+    first = {color: listed.index(color) for color in listed}
+    unused: defaultdict[bytes, list[ramp_file.ArtRow]] = defaultdict(list)
+    for row in reversed(art):
+        unused[row.color].append(row)
+    steps, replaced = derived.copy(), np.zeros(derived.shape, bool)
+    parts = np.zeros((len(listed), len(listed)))
+    for index, color in enumerate(listed):
+        if not unused[color]:  # an added colour borders itself, or it would count as a speck
+            parts[index, first[color]] = census.BORDER_PARTS
+            continue
+        row = unused[color].pop()
+        for way, step in enumerate((row.lighter, row.darker)):
+            replaced[way, index] = step is None
+            if step and step in first:
+                steps[way, index] = index if step == color else first[step]
+        for other in row.borders.keys() & first.keys():
+            parts[index, first[other]] = row.borders[other]
+    return steps, replaced, (parts / census.BORDER_PARTS).astype(np.float32)

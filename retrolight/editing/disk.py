@@ -71,7 +71,7 @@ def save_settings(picture: Picture, chosen: Mapping[str, Any]) -> tuple[Path, se
 
 
 def as_saved(palette: Palette) -> Palette:
-    """A palette as a game will have it. A ramp file lacks which colours touch in the art."""
+    """A palette as a game will have it. An edit back to the derived step may not be saved."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, f"edited{RAMPS}")).write_bytes(palette.ramp_file())
         return Palette.load(path)

@@ -211,3 +211,34 @@ def test_a_warm_light_gives_grey_stone_no_cold_highlight():
 def test_dark_lines_go_black_when_the_night_gives_their_colour_to_the_stone():
     stone, mortar = under(DB32, NIGHT)[[23, 1]]
     assert not DB32.colors[mortar].any() and DB32.colors[stone].any()
+
+
+def random_art(count, side):
+    rng = np.random.default_rng(count)
+    table = rng.integers(0, 256, (count, 3), np.uint8)
+    return np.insert(table[rng.integers(0, count, (side, side))], 3, 255, axis=2), table
+
+
+@pytest.mark.parametrize(("count", "side"), [(1, 2), (7, 9), (40, 16), (256, 200)])
+@pytest.mark.parametrize("kind", ["rgba", "indexed", "edited"])
+def test_a_pictures_own_colours_light_the_same_from_a_ramp_file(count, side, kind, tmp_path):
+    art, table = random_art(count, side)
+    repeated = np.vstack([table, table[:2], [[1, 2, 3]]]).astype(np.uint8)[:256]
+    palette = rl.Palette.from_pixels(art, repeated if kind == "indexed" else None)
+    if kind == "edited":
+        palette = palette.edit(darker={count // 2: count // 2}, lock=[0])
+    (tmp_path / "a.ramps").write_bytes(palette.ramp_file())
+    again, places = rl.Palette.load(tmp_path / "a.ramps"), np.arange(0, PLACES, 97)
+    assert (
+        again.colors[Shades(again).at(places)] == palette.colors[Shades(palette).at(places)]
+    ).all()
+    assert (again.colors[single_steps(again)] == palette.colors[single_steps(palette)]).all()
+
+
+def test_a_colour_and_a_step_typed_into_a_pictures_ramp_file_are_used(tmp_path):
+    palette = rl.Palette.from_pixels(picture([[0, 1, 1, 2]], "#100808", "#c03030", "#ffb0a0"))
+    text = palette.ramp_file().decode().replace("#ffb0a0  #c03030", "#ffb0a0  #100808")
+    (tmp_path / "a.ramps").write_text(text + "#701c1c", encoding="utf-8")
+    again = rl.Palette.load(tmp_path / "a.ramps")
+    assert under(again, [0.58] * 3)[1] == 3
+    assert set(shades(again, np.linspace(0, 1, 20))[2]) == {0, 2}

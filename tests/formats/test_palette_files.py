@@ -72,7 +72,9 @@ def test_repeated_colours_keep_their_indices(load):
         ("".join(f"{n:06x}\n" for n in range(257)), "has 257 colours"),
         ("000000\n" * 50_000, "is over"),
         ("000000".encode("utf-16"), "not UTF-8"),
-        (RAMPS.replace("ramps 1", "ramps 2"), "line 1: .*upgrade"),
+        (RAMPS.replace("ramps 1", "ramps 3"), "line 1: .*upgrade"),
+        (RAMPS + "art #000000 #000000", "line 7: .*damaged"),
+        (RAMPS + "art #000000 edited edited #1d2b53:2000", "line 7: .*damaged"),
         (RAMPS.replace("auto", "#123456"), "line 4: #123456 is not in the palette"),
         (RAMPS.replace("auto", "#000000"), "line 4: #000000 is not lighter than #808080"),
         (RAMPS.replace("auto", ""), "line 4: expected a colour"),
@@ -103,8 +105,11 @@ def test_a_ramp_file_gives_back_the_palette_under_any_name(load, name):
     assert again.shadows(6) == palette.shadows(6)
 
 
+OWN = Palette.from_pixels(np.uint8([[[9, 0, 0, 255], [200, 0, 0, 255], [255, 160, 160, 255]]]))
+
+
 @settings(max_examples=300)
-@given(st.sampled_from([*FILES.values(), RAMPS]), st.data())
+@given(st.sampled_from([*FILES.values(), RAMPS, OWN.ramp_file().decode()]), st.data())
 def test_a_damaged_file_loads_or_gets_one_line(load, text, data):
     start = data.draw(st.integers(0, len(text)))
     junk = data.draw(st.text("09af#;, \n\t-²٣x", max_size=8) | st.text(max_size=4))
