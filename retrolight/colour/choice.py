@@ -16,7 +16,7 @@ from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.ramps import turns_green
 
-_BLACK_LIFT = 0.3  # shadows aim this far from black toward the palette's darkest colour
+_BLACK_LIFT = 0.26  # shadows aim this far from black toward the palette's darkest colour
 
 # What a candidate pays by itself
 _OFF_RAMP = 0.017  # for not being on the colour's own ramps
@@ -25,6 +25,9 @@ _DIM, _BRIGHT = 0.8, 1.2  # ...weaker or stronger than these
 _SICKLY = 0.05  # for shading yellow with green
 _SPECK = 0.25  # for being, in a picture's own colours, a speck that has...
 _SPECK_BORDER = 0.01  # ...less than this share of the other colours' borders
+_RECOLOURED = 0.035  # for being, in a picture's own colours, the colour of another material:...
+_FAR_TURN = 1.0  # ...a hue that is more radians away than this, where both have...
+_COLOURED = 0.035  # ...more chroma than this, or else a saturated colour for a grey
 _STRAY = 1.5  # for each unit of chroma that neither the art nor the light explains...
 _STRAY_ALLOWANCE = 0.016  # ...beyond this much, which is an ordinary hue shift
 _GREYING = 0.66  # for each unit of chroma that it lacks, in the art's hue or the aim's...
@@ -44,10 +47,11 @@ _OUTLINE_RISE = 0.1  # ...and no light adds more than this to their lightness
 _DISTINCT = 0.08  # colours that are farther apart than this should stay apart
 _MERGING = 0.1  # if all the others have chosen it too
 _SWAPPED = 0.5  # this share of that, if it makes the lighter of two colours the darker
-_TOUCHING = 0.8  # in a picture's own colours, the weight of the neighbours that really touch
+_TOUCHING = 1.15  # in a picture's own colours, the weight of the neighbours that really touch
 _LINE = 0.3  # in a listed palette, colours darker than this are taken to draw the lines...
 _LINE_WEIGHT = 3  # ...and pay this many times over, so that they give way and go darker
-_FADING = 0.2  # in less light than this, colours are allowed to merge into the dark
+_FADING = 0.2  # in less light than this, colours are allowed to merge into the dark...
+_OWN_FADING = 0.5  # ...or than this in a picture's own colours, which have fewer shadows to share
 _ROOMY = 64  # a palette with more colours than this has enough shades for all
 _ROUNDS = 3
 _BATCH = 1 << 16  # costs worked out at a time
@@ -74,10 +78,12 @@ class Chooser:
         # Without a picture, any colour may touch any other, and the darkest touch the most.
         neighbours = np.full_like(fixed, 1 / len(palette))
         neighbours[lightness < _LINE] *= _LINE_WEIGHT
+        self._fading = _FADING if palette._contacts is None else _OWN_FADING
         if palette._contacts is not None:
             neighbours = np.sqrt(palette._contacts * _TOUCHING**2, dtype=np.float32)
             is_speck = palette._contacts.sum(axis=0) < _SPECK_BORDER
             self._fixed += np.float32(_SPECK) * (is_speck & (own != own.T))
+            self._fixed += np.float32(_RECOLOURED) * _recolours(lab)
         rise = lightness[:, None] - lightness  # from each column's colour to each row's
         kinds = self._distances(lab) > _DISTINCT, rise > _DISTINCT, rise < -_DISTINCT
         self._neighbours = np.hstack([kind * neighbours for kind in kinds])
@@ -115,7 +121,7 @@ class Chooser:
         costs[:, own, own] += _UNCHANGED * ((strength < _DIM) | (strength > _BRIGHT))
         if len(own) > _ROOMY:
             return np.asarray(costs.argmin(axis=-1))
-        return self._kept_apart(costs, _MERGING * np.minimum(strength / _FADING, 1)[..., None])
+        return self._kept_apart(costs, _MERGING * np.minimum(strength / self._fading, 1)[..., None])
 
     def _kept_apart(self, costs: Floats, price: Floats) -> NDArray[np.intp]:
         """The cheapest choices, once each also pays for the distinct colours that share it.
@@ -160,6 +166,14 @@ class Chooser:
 def lights_up_outline(before: NDArray[Any], after: NDArray[Any]) -> Mask:
     """Whether a change of lightness would turn an outline or an eye into a halo."""
     return np.asarray((before < _OUTLINE) & (after - before > _OUTLINE_RISE))
+
+
+def _recolours(lab: Floats) -> Mask:
+    """Where a column's colour would read as another material than a row's, not as its shade."""
+    tints, chroma = lab[:, 1] + 1j * lab[:, 2], _chroma(lab)
+    turn = abs(np.angle(tints * tints[:, None].conj()))
+    turned = (np.minimum(chroma, chroma.T) > _COLOURED) & (turn > _FAR_TURN)
+    return np.asarray(turned | ((chroma < _COLOURED) & (chroma.T > _SATURATED)))
 
 
 def _chroma(lab: Floats) -> Floats:
