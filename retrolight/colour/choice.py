@@ -37,6 +37,7 @@ _STRONG = 0.09  # an aim with less chroma than this, and than the art, has less 
 _BURNT = 0.08  # for being a pale highlight on a saturated colour, which has...
 _SATURATED = 0.07  # ...more chroma than this, and should keep...
 _KEPT = 0.45  # ...this share of it
+_STAINED = 0.1  # for being a saturated highlight on a grey, in a light that only tints it
 _COLD = 0.15  # in a warm light, for being a highlight on a grey that is colder than it...
 _COLD_SHIFT = 0.012  # ...by more than this
 _GREY = 0.02  # a colour with less chroma than this is a grey
@@ -49,7 +50,7 @@ _MERGING = 0.1  # if all the others have chosen it too
 _SWAPPED = 0.5  # this share of that, if it makes the lighter of two colours the darker
 _TOUCHING = 1.15  # in a picture's own colours, the weight of the neighbours that really touch
 _LINE = 0.3  # in a listed palette, colours darker than this are taken to draw the lines...
-_LINE_WEIGHT = 3  # ...and pay this many times over, so that they give way and go darker
+_LINE_WEIGHT = 2  # ...and pay this many times over, so that they give way and go darker
 _FADING = 0.2  # in less light than this, colours are allowed to merge into the dark...
 _OWN_FADING = 0.5  # ...or than this in a picture's own colours, which have fewer shadows to share
 _ROOMY = 64  # a palette with more colours than this has enough shades for all
@@ -72,9 +73,11 @@ class Chooser:
         chroma, is_lighter = _chroma(lab), lightness > lightness[:, None]
         is_pale = (chroma.T < _SATURATED) & (self._in_own_hue < _KEPT * chroma)
         self._fixed += np.float32(_BURNT) * ((chroma > _SATURATED) & is_lighter & is_pale)
+        grey_highlight = (chroma < _GREY) & is_lighter
+        self._stains = np.float32(_STAINED) * (grey_highlight & (chroma.T > _SATURATED))
         warmth = lab[:, 1:].sum(axis=1) / np.sqrt(2)  # the chroma toward orange
         is_colder = warmth < np.minimum(warmth[:, None], 0) - _COLD_SHIFT
-        self._in_warm_light = np.float32(_COLD) * ((chroma < _GREY) & is_lighter & is_colder)
+        self._in_warm_light = np.float32(_COLD) * (grey_highlight & is_colder)
         # Without a picture, any colour may touch any other, and the darkest touch the most.
         neighbours = np.full_like(fixed, 1 / len(palette))
         neighbours[lightness < _LINE] *= _LINE_WEIGHT
@@ -117,6 +120,7 @@ class Chooser:
         costs = self._distances(aim)
         costs += self._fixed
         costs += self._hue_costs(aim)
+        costs += self._stains * (_chroma(aim) < _SATURATED)
         costs[lights[:, 0] > lights[:, 2]] += self._in_warm_light
         costs[:, own, own] += _UNCHANGED * ((strength < _DIM) | (strength > _BRIGHT))
         if len(own) > _ROOMY:

@@ -242,3 +242,8 @@ def test_a_colour_and_a_step_typed_into_a_pictures_ramp_file_are_used(tmp_path):
     again = rl.Palette.load(tmp_path / "a.ramps")
     assert under(again, [0.58] * 3)[1] == 3
     assert set(shades(again, np.linspace(0, 1, 20))[2]) == {0, 2}
+
+
+def test_a_torch_does_not_turn_armour_to_skin_but_a_green_light_turns_it_green():
+    assert under(PICO8, (1.25, 1.13, 1))[6] in (6, 7)
+    assert under(DB32, (0.75, 1.5, 0.6))[23] in (9, 10)

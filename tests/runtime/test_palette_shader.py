@@ -249,7 +249,10 @@ def test_other_peoples_sprites_keep_their_drawing_and_gain_form(corpus, name):
     found = look.means(sorted((corpus / "drawn").glob("*.png")), name)
     assert found["halo"] <= 0.02 and found["night"] <= 0.02 and found["colour"] <= 0.03
     assert found["merged"] <= (0.03 if "shades" in name else 0.1)
-    assert found["form"] >= (0.4 if "shades" in name else 0.2)
+    form, hue = {"own colours": (0.23, 0.03), "db32": (0.35, 0.02), "pico8": (0.25, 0.08)}.get(
+        name, (0.4, 0.03)
+    )
+    assert found["form"] >= form and found["hue"] <= hue
 
 
 def test_one_colour_of_light_follows_changes_too_and_saturates_as_the_reference(palette_kit):
