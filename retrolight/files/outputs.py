@@ -90,7 +90,12 @@ def write_outputs(
     """
     outputs = {p: each if isinstance(each, Output) else Output(each) for p, each in files.items()}
     check_apart(outputs, inputs)
-    _plan(outputs, owner, force)  # so that a job which is refused makes no folders
+    try:
+        _plan(outputs, owner, force)  # so that a job which is refused makes no folders
+    except RetrolightError:
+        # That look held no lock, and may have caught another job half way. Wait for it.
+        with _drafting(path for path in outputs if _drafts(real(path).parent).is_dir()):
+            _plan(outputs, owner, force)
     with _drafting([*outputs, *(path.parent for path in private or ())]):
         steps = _plan(outputs, owner, force)
         copies = _carry_out(steps, owner, private or {})

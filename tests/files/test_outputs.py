@@ -277,3 +277,17 @@ def test_a_damaged_record_makes_the_file_someone_elses():
         refused({OUT: b"2"}, "--force")
 
     check()
+
+
+def test_a_file_that_another_job_makes_while_we_look_is_no_obstacle(monkeypatch):
+    lexists, looks = os.path.lexists, itertools.count()
+
+    def overtaken(path):
+        found = lexists(path)
+        if next(looks) == 0:
+            write_outputs({OUT: b"theirs"}, HERO)
+        return found
+
+    monkeypatch.setattr(os.path, "lexists", overtaken)
+    write_outputs({OUT: b"ours"}, HERO)
+    assert OUT.read_bytes() == b"ours"
