@@ -71,10 +71,11 @@ def write(tmp_path):
 
 def test_frames_links_tags_and_durations(write):
     first = [layer(), cel(0, creature(0)), tag("bob", 0, 2, 2)]
-    sheet = rl.load_sheet(write((24, 24), first, [cel(0, creature(1))], [link(0, 0)]))
+    path = write((24, 24), first, [cel(0, creature(1))], [link(0, 0)])
+    sheet = rl.load_sheet(path, method="inflate")  # which takes each frame of a tag alone
     assert sheet.animations == {"bob": rl.Animation((0, 1, 2, 1), (0.1, 0.2, 0.3, 0.2))}
     for sprite, seed in zip(sheet, (0, 1, 0), strict=True):
-        assert_same(sprite, rl.load(creature(seed)))
+        assert_same(sprite, rl.load(creature(seed), method="inflate"))
 
 
 def test_hidden_groups_reference_layers_and_z_order(write):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import retrolight as rl
 from retrolight.formats.art import atlas
@@ -45,12 +46,17 @@ def pack(folder, as_hash=False, name="atlas.json"):
 
 @pytest.mark.parametrize("as_hash", [False, True])
 @pytest.mark.parametrize("name", ["atlas.json", "atlas.png"])
-def test_a_packed_frame_equals_the_sprite_alone(tmp_path, as_hash, name):
+def test_packed_frames_equal_the_same_animation_unpacked(tmp_path, as_hash, name):
     pack(tmp_path, as_hash)
     sheet = rl.load_sheet(tmp_path / name)
     assert sheet.animations == {"run": rl.Animation((0, 1, 2), (0.1, 0.15, 0.2))}
-    for seed, sprite in enumerate(sheet):
-        assert_same(sprite, rl.load(creature(seed)))
+    first, *rest = (Image.fromarray(creature(seed)) for seed in range(3))
+    first.save(tmp_path / "unpacked.png", save_all=True, append_images=rest)
+    for sprite, unpacked in zip(sheet, rl.load_sheet(tmp_path / "unpacked.png"), strict=True):
+        assert_same(sprite, unpacked)
+    # The learned method lets an animation's frames steady one another; this one takes each alone.
+    for seed, sprite in enumerate(rl.load_sheet(tmp_path / name, method="inflate")):
+        assert_same(sprite, rl.load(creature(seed), method="inflate"))
 
 
 def test_tags_become_animations(tmp_path):
