@@ -45,25 +45,27 @@ def _cores() -> int:
 def _in_processes(
     work: Callable[[_Task], _Result], tasks: Iterator[_Task], processes: int
 ) -> Iterator[_Result]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    # Not ProcessPoolExecutor, which hangs under Wine.
+    from multiprocessing import active_children, get_context
 
     # Every core has a process, so the matrix libraries must not start threads of their own.
     for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS":
         os.environ[name] = "1"
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _follow_parent)
-    try:
+    others = set(active_children())
+    with get_context("spawn").Pool(processes, _follow_parent) as pool:
+        workers = set(active_children()) - others
         # Only a few tasks are handed out ahead, which bounds the memory.
-        waiting = deque(pool.submit(work, task) for task in islice(tasks, 4 * processes))
+        waiting = deque(pool.apply_async(work, [task]) for task in islice(tasks, 4 * processes))
         while waiting:
-            yield waiting.popleft().result()
-            waiting.extend(pool.submit(work, task) for task in islice(tasks, 1))
-    except BrokenProcessPool as error:
-        raise RetrolightError(
-            "a worker process was killed, most likely for lack of memory; bake fewer files at once"
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+            while not waiting[0].ready():  # a Pool would wait for ever for a killed worker's task
+                if not all(worker.is_alive() for worker in workers):
+                    raise RetrolightError(
+                        "a worker process was killed, most likely for lack of memory; "
+                        "bake fewer files at once"
+                    )
+                waiting[0].wait(0.2)
+            yield waiting.popleft().get()
+            waiting.extend(pool.apply_async(work, [task]) for task in islice(tasks, 1))
 
 
 def _follow_parent() -> None:

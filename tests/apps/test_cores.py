@@ -3,12 +3,19 @@ import os
 import numpy as np
 import pytest
 
+from retrolight import RetrolightError
 from retrolight.apps import baking, cores
 from tests.bake.drawings import creature, save
 
 
 def pid_and_square(number):
     return os.getpid(), number * number
+
+
+def die_at_five(number):
+    if number == 5:
+        os._exit(9)
+    return number
 
 
 @pytest.fixture
@@ -27,6 +34,11 @@ def test_a_long_job_moves_to_other_processes_and_keeps_its_order(eager):
     pids, squares = zip(*cores.spread(pid_and_square, range(30), 30), strict=True)
     assert list(squares) == [number * number for number in range(30)]
     assert os.getpid() not in pids[1:]
+
+
+def test_a_killed_worker_is_an_error_and_not_a_hang(eager):
+    with pytest.raises(RetrolightError, match="killed"):
+        list(cores.spread(die_at_five, range(30), 30))
 
 
 def test_a_spread_bake_writes_and_says_the_same(tmp_path, request, monkeypatch, capsys):
