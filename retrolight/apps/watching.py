@@ -44,6 +44,7 @@ def _until_replaced(paths: Sequence[Path], stop: Event) -> Iterator[None]:
         rust_timeout=round(_TICK * 1000),
         yield_on_timeout=True,
         ignore_permission_denied=True,
+        force_polling=os.name == "nt" or None,  # there, a folder that is watched cannot go away
     )
     for number, saved in enumerate(events):
         removed = any(what == watchfiles.Change.deleted and name in present for what, name in saved)
