@@ -1,5 +1,7 @@
 """The round light on PICO-8 and TIC-80, against its plain formula."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -157,7 +159,7 @@ def test_it_follows_camera_and_clip_and_leaves_all_else_as_it_was(tmp_path, endi
 @pytest.mark.parametrize(("addons", "most", "share"), [([], 220, 0.25), (["shadows"], 550, 0.45)])
 def test_one_light_is_within_its_tokens_and_its_share_of_a_frame(tmp_path, addons, most, share):
     source, output = dungeon(tmp_path / "game.p8"), tmp_path / "lit.p8"
-    source.write_text(source.read_text().replace(p8.read(source).code, ""), newline="\n")
+    save(source, replace(p8.read(source), code=""))
     export(source, output, addons=["torch", *addons], tier="none")
     assert tokens(output) <= most
     assert 0.15 < Pico8(output).cycles("light_x,light_y=64,64 ntorch(48)") / FRAME <= share
