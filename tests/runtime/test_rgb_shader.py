@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import retrolight as rl
+from retrolight.colour import dither
+from retrolight.runtime.gbuffer.encoding import upright_normals
 from retrolight.runtime.shading import reference
 from tests import formulas
 
@@ -159,3 +161,31 @@ def test_nothing_glints_where_dither_leaves_no_light(rgb_kit):
     canvas.fill("black")
     canvas.lights = [rl.Light((48, 32), 200, 1000, "white", 1, falloff=lambda t: 0.75)]
     assert (rgb_kit.render(canvas)[16:48, 32:64] > 0).mean() == 0.75
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_upright_sprites_glints_and_colours_together(rgb_kit, seed):
+    random, size = np.random.default_rng(seed), (150, 83)
+    options = {
+        "bands": [6, 3, None, 40][seed % 4],
+        "dither": [None, "bayer4", None][seed % 3],
+        "overlap": "max" if seed % 5 == 4 else "add",
+        "banding": "linear" if seed > 8 else "even",
+    }
+    canvas, floor = rgb_kit.canvas(size, specular=0.2, **options), rgb_kit.noise(size, holes=False)
+    canvas.lights = scatter(4, seed % 2, seed)
+    canvas.blit(floor)
+    colors, normals = floor.pixels[..., :3].copy(), floor.normals.copy()
+    y, x = np.indices(size[::-1])
+    for left in range(0, 140, 28):  # some stand below the view
+        top, figure = random.integers(70), rgb_kit.noise((16, 30), left, holes=False)
+        canvas.blit(figure.upright(), (left, top))
+        shown, rows = np.s_[top : top + 30, left : left + 16], slice(size[1] - top)
+        colors[shown] = figure.pixels[rows, :, :3]
+        normals[shown], y[shown] = upright_normals(figure.normals)[rows], top + 29
+    arriving = [formulas.incident(light, x, y) for light in canvas.lights]
+    thresholds = dither.thresholds("bayer4", x.shape) if canvas.dither else np.zeros(())
+    settings = canvas._shading_settings()
+    expected = reference.shade_rgb(colors, normals, arriving, settings, thresholds)
+    for _ in range(2):
+        assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() >= 0.98

@@ -6,7 +6,8 @@ byte 2   the number of its layer, and the `GLOW` flag in the top bit
 byte 3   if it glows in the world layer, its colour, in 3 + 3 + 2 bits: see glow.py
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pygame
@@ -25,19 +26,35 @@ GLOW_COLOR = np.uint32(0xFF000000)
 _FOOT = 3  # the rows of an upright sprite that touch the ground and cast its shadow
 
 
-class Upright(NamedTuple):
+@dataclass
+class Upright:
     """The pixels of upright sprites. Each is lit by the light that falls on its foot."""
 
-    pixels: Ints
-    feet: Ints
-    """Both are indices into the flattened rows of the view."""
-    x: NDArray[np.int16]
-    y: NDArray[np.int16]
-    """`feet` again, as columns and rows."""
+    lifts: NDArray[np.uint8]
+    """Byte 1 of the attributes, over the view."""
+
+    @cached_property
+    def pixels(self) -> Ints:
+        """Where they are in the flattened rows of the view."""
+        return np.flatnonzero(self.lifts != 0)
+
+    @cached_property
+    def feet(self) -> Ints:
+        """Where their feet are in the same rows."""
+        drops = self.lifts.take(self.pixels).astype(np.intp) - 1
+        return np.asarray(self.pixels + drops * self.lifts.shape[1])
+
+    @cached_property
+    def _columns_and_rows(self) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+        width = self.lifts.shape[1]
+        # Unsigned, because Debian's 32-bit NumPy 1.24 gets signed division by a scalar wrong.
+        y = (self.feet.view(np.uintp) // width).view(np.intp)
+        return (self.feet - y * width).astype(np.int16), y.astype(np.int16)
 
     def within(self, window: pygame.Rect, ground: pygame.Rect) -> tuple[Ints, Ints]:
         """Which of them have their foot in a window, and where in the window's flattened rows."""
-        x, y = self.x - np.int16(window.x - ground.x), self.y - np.int16(window.y - ground.y)
+        x, y = self._columns_and_rows
+        x, y = x - np.int16(window.x - ground.x), y - np.int16(window.y - ground.y)
         found = np.flatnonzero((x >= 0) & (x < window.w) & (y >= 0) & (y < window.h))
         return found, y.take(found).astype(np.intp) * window.w + x.take(found)
 
@@ -111,11 +128,4 @@ def reduced(attributes: Words, pixel_size: int) -> Words:
 def upright(attributes: Words) -> Upright | None:
     """The pixels that are upright, if any are."""
     lift = lifts(attributes)
-    pixels = np.flatnonzero(lift != 0)
-    if not len(pixels):
-        return None
-    width = attributes.shape[1]
-    feet = pixels + (lift.take(pixels).astype(np.intp) - 1) * width
-    # Unsigned, because Debian's 32-bit NumPy 1.24 gets signed division by a scalar wrong.
-    y = (feet.view(np.uintp) // width).view(np.intp)
-    return Upright(pixels, feet, (feet - y * width).astype(np.int16), y.astype(np.int16))
+    return Upright(lift) if lift.any() else None

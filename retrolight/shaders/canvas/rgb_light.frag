@@ -21,12 +21,10 @@ float diffuse_as_on_cpu(vec3 normal, vec4 ray, float threshold) {
     float strength = min(ray.w, 0.997);
     if (bands <= 0) return rl_diffuse(normal, vec4(ray.xyz, strength), 0.0, even, 0.0);
     if (threshold == 0 && strength > 0) strength = max(strength, 0.99 / (even ? bands * bands : bands));
-    float whole = even ? 2000 : bands * exp2(floor(log2(2000 / bands) + 1e-4));
-    if (even && threshold == 0 && bands < 12) whole = 16 * bands * bands * floor(125.001 / (bands * bands));
-    float lit = max(dot(normal, floor(rl_toward(ray) * strength * whole + 0.5)), 0.0);
-    if (!even) return ceil(lit / (whole / bands) - threshold) / bands;
-    float band = ceil(sqrt(ceil(lit * 16) / (whole * 16)) * bands - threshold) / bands;
-    return band * band;
+    vec3 rounded = floor(rl_toward(ray) * strength * 2000 + 0.5);
+    float lit = clamp((ceil(dot(normal, rounded) * 16) - 0.01) / 32000, 0.0, 1.0);
+    float band = ceil((even ? sqrt(lit) : lit) * bands - threshold) / bands;
+    return even ? band * band : band;
 }
 
 void main() {

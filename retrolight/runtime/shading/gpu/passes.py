@@ -3,7 +3,6 @@
 from typing import Any
 
 import moderngl
-import numpy as np
 import pygame
 
 from retrolight.colour import dither
@@ -50,9 +49,7 @@ class Passes:
         inputs.plane("normals", planes.words(frame.normal).reshape(view.h, view.w, -1))
         lift = repeat = 0
         if upright := frame.upright:
-            lifts = np.zeros((view.h, view.w), np.uint8)
-            lifts.reshape(-1)[upright.pixels] = 1 + (upright.feet - upright.pixels) // view.w
-            inputs.plane("lifts", lifts)
+            inputs.plane("lifts", upright.lifts)
             lift = frame.ground.h - view.h
         if settings.dither and settings.bands:
             repeat = len(tile := dither.tile(settings.dither))

@@ -1,10 +1,10 @@
 """Multiply a picture by light that may be brighter than 1, mostly with SDL's blitters.
 
-    out = min(ceil(colour * floor(light * 256) / 256), 255)
+    out = min(ceil(colour * floor(light * 256) / 256) + floor(glint), 255)
 
 SDL can multiply by a fraction. So the light is written as two pictures, its fraction and its whole
 part. Under a shoulder the whole part is 0 or 1, which SDL can multiply by too. Otherwise it is left
-to NumPy.
+to NumPy. Specular light is a third picture, which is added.
 """
 
 from typing import Any
@@ -15,78 +15,146 @@ from numpy.typing import NDArray
 
 from retrolight.arrays import Floats, Words
 from retrolight.runtime import planes
+from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import ShadingSettings
 
-_STRIP = 16_000  # pixels at a time: few enough to stay in the processor's cache
+UNIT = 256
+"""Light of this much shows the art as drawn."""
+
+_STRIP = 20_000  # pixels at a time: few enough to stay in the processor's cache
+_KIND_OF_PICTURE = 0, 0, 1  # the fraction and the whole part are diffuse, and the third specular
 
 
 class Exposure:
-    """Call `begin`, say what the light is, then `finish`."""
+    """Lights pictures of one size. Outside the area `lit` there is only the ambient."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self.size = size
-        self._whole = planes.blank(size)
-        self._counts = np.zeros(size[::-1], np.uint8)
-        self._tables = [pygame.image.frombuffer(self._counts.data, size, "P") for _ in range(2)]
+        self.size, self._scratch = size, Scratch().get
+        self._whole, self._glints = planes.blank(size), planes.blank(size)
+        self._bytes = np.zeros(size[::-1], np.uint8)
+        self._indexed = [pygame.image.frombuffer(self._bytes.data, size, "P") for _ in range(3)]
+        self._tables: Words = np.zeros((3, 0), np.uint32)
         self._tabled: object = None
         self._wide = np.full((3, _STRIP + size[0], 4), 255, np.uint16)
 
-    def begin(self, out: pygame.Surface, settings: ShadingSettings, lit: pygame.Rect) -> None:
-        """Start a frame that has only ambient light outside `lit`."""
-        ambient, self._shoulder = settings.ambient, settings.even
-        self._one = np.uint32(255 if self._shoulder else 1)
-        self._ambient, self._lit = np.array(ambient, np.float32) / np.float32(255), lit
+    def by_ambient(
+        self, out: pygame.Surface, color: pygame.Surface, settings: ShadingSettings
+    ) -> None:
+        """Light `color` with no lamps."""
+        out.fill(settings.ambient)
+        out.blit(color, (0, 0), None, pygame.BLEND_RGB_MULT)
+
+    def by_counts(
+        self,
+        out: pygame.Surface,
+        color: pygame.Surface,
+        settings: ShadingSettings,
+        lit: pygame.Rect,
+        counts: NDArray[Any],
+        step: Floats,
+    ) -> None:
+        """Light `color` with `counts * step`. The pictures are looked up by the count."""
+        pictures, window = self._begin(out, settings, lit), planes.cut(lit, out.get_rect())
+        most = int(counts.max())
+        self._tabulate(settings, step, most)
+        for number, picture in enumerate(pictures):
+            own = counts[_KIND_OF_PICTURE[number]]
+            if most < 256:  # an 8-bit blit is the quickest lookup
+                if number != 1:
+                    self._bytes[window] = own
+                picture.blit(self._indexed[number], lit, lit)
+            else:
+                planes.words(picture)[window] = self._tables[number].take(own, mode="wrap")
+        self._finish(out, color, settings, lit)
+
+    def by_channels(
+        self,
+        out: pygame.Surface,
+        color: pygame.Surface,
+        settings: ShadingSettings,
+        lit: pygame.Rect,
+        light: Floats,
+    ) -> None:
+        """Light `color` with planes of red, green and blue, which are overwritten."""
+        window, rows = planes.cut(lit, out.get_rect()), _STRIP // lit.w + 1
+        pictures = [planes.words(each)[window] for each in self._begin(out, settings, lit)]
+        for top in range(0, lit.h, rows):
+            strip = slice(top, top + rows)
+            self._paint([each[strip] for each in pictures], light[:, :, strip], settings)
+        del pictures  # which unlocks them
+        self._finish(out, color, settings, lit)
+
+    def _begin(
+        self, out: pygame.Surface, settings: ShadingSettings, lit: pygame.Rect
+    ) -> list[pygame.Surface]:
+        """The pictures to paint over `lit`. The fraction is painted straight into `out`."""
         if lit.size != self.size:
-            out.fill(ambient)
+            out.fill(settings.ambient)
+        return [out, self._whole, self._glints][: 3 if settings.specular else 2]
 
-    def counted(self, out: pygame.Surface, counts: NDArray[Any], color: Floats) -> None:
-        """The light on `lit` is the ambient plus `counts * color`. Counts run from 0 downward."""
-        lit = self._lit
-        window = planes.cut(lit, out.get_rect())
-        if counts.min() < -255:
-            self.place(out, window, counts.astype(np.float32) * color[:, None, None])
+    def _tabulate(self, settings: ShadingSettings, step: Floats, most: int) -> None:
+        """Make sure of the pictures' words for each count up to `most`."""
+        key = settings, step.tobytes()
+        if key == self._tabled and most < self._tables.shape[1]:
             return
-        # There are at most 256 kinds of light, so an 8-bit blit can look them up.
-        if self._tabled != (key := (color.tobytes(), self._ambient.tobytes(), self._shoulder)):
-            self._tabled = key
-            wrapped = -(-np.arange(256) % 256)  # the count that each byte stands for
-            light = self._fixed(color[:, None] * wrapped.astype(np.float32))
-            for table, part in zip(
-                self._tables, (light & 255, (light >> 8) * self._one), strict=True
-            ):
-                table.set_palette(part.T.tolist())
-        self._counts[window] = counts
-        for table, plane in zip(self._tables, (out, self._whole), strict=True):
-            plane.blit(table, lit, lit)
+        length = 1 << most.bit_length()
+        self._tabled, self._tables = key, np.zeros((3, length), np.uint32)
+        self._paint(list(self._tables), step[..., None] * np.arange(length, dtype="f4"), settings)
+        for indexed, table in zip(self._indexed, self._tables[: len(step) + 1], strict=False):
+            indexed.set_palette(planes.channels(table[:256])[:, :3].tolist())
 
-    def place(self, out: pygame.Surface, where: Any, light: Floats) -> None:
-        """The light in a window, or at places in the flattened rows, is the ambient plus these
-        three channels."""
-        red, green, blue = self._fixed(light)
-        # All in place: fresh arrays of this size cost more in page faults than in arithmetic.
+    def _paint(self, pictures: list[Words], light: Floats, settings: ShadingSettings) -> None:
+        """Write the words of the fraction, the whole part and the glints of some light."""
+        total = light[0]
+        spare, fixed = (
+            self._scratch(name, total.shape, kind)
+            for name, kind in (("spare", np.float32), ("fixed", np.int32))
+        )
+        for channel, ambient in zip(total, settings.ambient, strict=True):
+            channel += np.float32(ambient * UNIT / 255)
+        if settings.even:  # the shoulder of reference.with_ambient, in 256ths
+            total.clip(256, 65536, out=spare)
+            np.subtract(512, np.divide(65536, spare, out=spare), out=spare)
+            np.minimum(total, spare, out=spare)
+        else:
+            total.clip(0, 65535, out=spare)
+        fixed[...] = spare
+        red, green, blue = fixed.view(np.uint32)
         red <<= 16
         outer = np.bitwise_or(red, blue, out=red)
-        fraction, whole = planes.words(out), planes.words(self._whole)
-        if light.ndim == 2:
-            fraction, whole = fraction.reshape(-1), whole.reshape(-1)
+        green <<= 8
         low = np.bitwise_and(outer, 0xFF00FF, out=blue)
-        low |= (green & 0xFF) << 8
-        fraction[where] = low
+        np.bitwise_or(low, green & 0xFF00, out=pictures[0])
+        outer &= 0xFF00FF00
+        green &= 0xFF0000
+        outer |= green
         outer >>= 8
-        outer &= 0xFF00FF
-        outer |= np.bitwise_and(green, 0xFF00, out=green)
-        whole[where] = np.multiply(outer, self._one, out=outer)
+        np.multiply(outer, 255 if settings.even else 1, out=pictures[1])
+        if settings.specular:
+            np.multiply(light[1], np.float32(255 * settings.specular / UNIT), out=spare)
+            fixed[...] = spare.clip(0, 255, out=spare)
+            red <<= 16
+            green <<= 8
+            red |= green
+            np.bitwise_or(red, blue, out=pictures[2])
 
-    def finish(self, out: pygame.Surface, color: pygame.Surface) -> None:
-        """Turn the light in `out` into the lit picture."""
+    def _finish(
+        self,
+        out: pygame.Surface,
+        color: pygame.Surface,
+        settings: ShadingSettings,
+        lit: pygame.Rect,
+    ) -> None:
+        """Turn the pictures of the light into the lit picture."""
         out.blit(color, (0, 0), None, pygame.BLEND_RGB_MULT)
-        if lit := self._lit:
+        if settings.even:
+            self._whole.blit(color, lit, lit, pygame.BLEND_RGB_MIN)
+        else:
             window = planes.cut(lit, out.get_rect())
-            if self._shoulder:
-                self._whole.blit(color, lit, lit, pygame.BLEND_RGB_MIN)
-            else:
-                self._multiply(planes.words(self._whole)[window], planes.words(color)[window])
-            out.blit(self._whole, lit, lit, pygame.BLEND_RGB_ADD)
+            self._multiply(planes.words(self._whole)[window], planes.words(color)[window])
+        out.blit(self._whole, lit, lit, pygame.BLEND_RGB_ADD)
+        if settings.specular:
+            out.blit(self._glints, lit, lit, pygame.BLEND_RGB_ADD)
 
     def _multiply(self, whole: Words, colors: Words) -> None:
         """`whole = min(whole * colors, 255)`, byte by byte."""
@@ -97,16 +165,3 @@ class Exposure:
             product[...], other[...] = strip, colors[top : top + rows].view(np.uint8)
             product *= other
             strip[...] = np.minimum(product, full, out=product)
-
-    def _fixed(self, light: Floats) -> NDArray[np.uint32]:
-        """Light plus the ambient in 256ths, written over `light`."""
-        fixed = light.view(np.uint32)
-        for channel, out, ambient in zip(light, fixed, self._ambient, strict=True):
-            channel += ambient
-            if self._shoulder:  # reference.with_ambient
-                limit = channel.clip(1, 256)
-                np.subtract(2, np.divide(1, limit, out=limit), out=limit)
-                np.minimum(channel, limit, out=channel)
-            channel *= np.float32(256)
-            out.view(np.int32)[...] = channel.clip(0, 65535, out=channel).astype(np.int32)
-        return fixed
