@@ -1,11 +1,14 @@
 """Working memory that is kept between frames: fresh pages cost more than the arithmetic."""
 
+import math
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 S = TypeVar("S", bound=np.generic)
+
+_CACHE_LINE = 64  # bytes; vector loops are quicker on arrays that start on one
 
 
 class Scratch:
@@ -19,5 +22,6 @@ class Scratch:
         try:
             return np.ndarray(shape, dtype, self._room[name])
         except (KeyError, TypeError):  # there is none yet, or it is too small
-            room = self._room[name] = np.zeros(shape, dtype)
-            return room
+            room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+            self._room[name] = room[-room.ctypes.data % _CACHE_LINE :]
+            return np.ndarray(shape, dtype, self._room[name])

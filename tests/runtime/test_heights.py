@@ -6,6 +6,7 @@ import pytest
 
 import retrolight as rl
 from retrolight.runtime.frame_light import with_height_shadows
+from retrolight.runtime.planes import cut
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shadows import heights
 
@@ -117,6 +118,28 @@ def test_lights_cast_the_same_shadows_together_as_alone():
     for light, together in zip(lights, cast(lights, steps, AREA, scratch), strict=True):
         (alone,) = cast([light], steps, AREA, scratch)
         assert np.array_equal(alone.height_visibility, together.height_visibility)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shadow_depends_on_neither_the_radius_nor_the_other_lights(seed):
+    steps, random, scratch = terrain(seed, 2), np.random.default_rng(seed), Scratch()
+    rows = random.uniform((-20, -20, 30, 4), (180, 140, 190, 40), (13, 4)).tolist()
+    cast([rl.Light((80, 60), 200, 0)] * 8, np.full_like(steps, 255) - steps, AREA, scratch)
+    together = cast([rl.Light((x, y), *rest) for x, y, *rest in rows], steps, AREA, scratch)
+    for (x, y, _, height), each in zip(rows, together, strict=True):
+        (wide,) = cast([rl.Light((x, y), 5000, height)], steps)
+        assert np.array_equal(
+            wide.height_visibility[cut(each.window, AREA)], each.height_visibility
+        )
+
+
+@pytest.mark.parametrize("pos", [(-400, 50), (500, -400), (70, 700)])
+def test_a_distant_light_matches_a_ray_march(pos):
+    steps, (y, x) = terrain(2, 0), np.mgrid[:120, :160]
+    height = np.hypot(*pos) / 2
+    (each,) = cast([rl.Light(pos, 5000, height)], steps)
+    expected = marched(steps, pos[0] - x, pos[1] - y, height - steps / heights.STEPS)
+    assert not expected.all() and (each.height_visibility == expected).mean() >= 0.99
 
 
 @pytest.mark.parametrize("stands", [False, True])

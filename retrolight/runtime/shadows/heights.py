@@ -1,8 +1,13 @@
 """Shadows across the height map.
 
 A pixel is in shadow when something between it and the light has a greater elevation, as seen from
-the light, than the pixel has. So lay the pixels out along a fan of rays, take a running maximum of
-the elevation along each ray (the horizon), and compare each pixel with the horizon before it.
+the light, than the pixel has. So lay the pixels out along a fan of rays (fan.py), take a running
+maximum of the elevation along each ray (the horizon), and compare each pixel with the horizon just
+before it.
+
+An elevation is (the pixel's height - the light's) / distance. It is kept as a signed logarithm in
+16 bits, which is the sum of a term for the height and a term for the distance. Its steps are one
+part in 1,500, so shadows lose the last pixel of their precision some hundreds of pixels away.
 """
 
 import math
@@ -10,35 +15,40 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints, Mask
+from retrolight.arrays import Mask
 from retrolight.runtime.planes import cut
 from retrolight.runtime.scratch import Scratch
+from retrolight.runtime.shadows import fan
+from retrolight.runtime.shadows.fan import LOG_STEPS
 from retrolight.runtime.shadows.visibility import Sight
 
 STEPS = 4
 """Steps of the height map in one pixel."""
 
-_OCTAVE = 1024  # steps of a logarithm in one doubling
-_BATCH = 8  # lights side by side: a gather then moves 16 bytes for the price of one
-_NEAR = 2  # steps followed exactly: a shared ray can pass half a pixel aside, and miss a bump
-_DENSITY = 1.5  # rays to a pixel, at the light's full reach
-_WIDEST = 417  # a wider light gets a fan over just what shows
+_LANES = 8  # lights side by side: a gather then moves 16 bytes for the price of two
+_LOWEST = -(2**15)
+
+_Logs: TypeAlias = NDArray[np.int16]
 
 
-class _Fan(NamedTuple):
-    samples: Ints
-    """(steps, rays): the pixel at each step of each ray, or one past the last pixel."""
-    before: Ints
-    """For each pixel, the last sample on its ray before `neighbours`."""
-    neighbours: Ints
-    """For each pixel, the first pixels on its own straight line to the light."""
-    log_distance: NDArray[np.int16]
+class _Lamp(NamedTuple):
+    """A light that is about to be traced. Its rectangles are offsets from its own pixel."""
+
+    window: pygame.Rect
+    known: pygame.Rect
+    """The part of the height map that can shade the window."""
+    terms: _Logs
+    """The term for the height of each pixel there."""
+    is_overtopped: bool
+    """Whether anything is higher than the light."""
+    leaves_map: bool
+    """Whether any of its rays pass outside the height map."""
 
 
 class HeightField:
@@ -51,31 +61,49 @@ class HeightField:
 
     def lit_from_points(self, lights: Sequence[tuple[Sight, float]]) -> list[Mask]:
         """The lit pixels in the window of each light, which is given with its height."""
-        batches = defaultdict(list)
-        for number, (sight, height) in enumerate(lights):
-            batches[self._fan_shape(sight), self._clear_of_ground(sight, height)].append(number)
-        places = self._scratch.get("places", self._heights.shape, np.intp)
-        places[...] = self._heights
-        terms = self._scratch.get("terms", places.shape, np.int16)
+        lamps = self._lamps(lights)
+        needs = [lamp.window.union(lamp.known or lamp.window) for lamp in lamps]
+        # A batch costs as much as the union of its windows, so similar windows go together.
+        sharing = defaultdict(list)
+        for _, _, number in sorted((-fan.last_ring(box), box.y, n) for n, box in enumerate(needs)):
+            sharing[fan.own_box(needs[number])].append(number)
         masks: dict[int, Mask] = {}
-        for (shape, height), alike in batches.items():
-            # A pixel's elevation is (its height - the light's) / distance. As a signed logarithm
-            # that is a sum of a term for the height and a term for the distance, in 16 bits.
-            rise = np.arange(256) / STEPS - height
-            logs = np.rint(_OCTAVE * np.log2(np.maximum(abs(rise), 2**-6))) + 20 * _OCTAVE
-            table = np.where(rise > 0, logs.clip(0, 31000), -logs.clip(0, 31000)).astype(np.int16)
-            table.take(places, out=terms, mode="wrap")
-            tall = table[self._top] > 0
-            for first in range(0, len(alike), _BATCH):
-                batch = alike[first : first + _BATCH]
-                sights = [lights[number][0] for number in batch]
-                found = _radial(sights, shape, terms, self._area, tall, self._scratch)
+        for box, numbers in sharing.items():
+            rays = fan.over(box or fan.square_around(needs[numbers[0]]))
+            for first in range(0, len(numbers), _LANES):
+                batch = numbers[first : first + _LANES]
+                found = _traced([lamps[number] for number in batch], rays, self._scratch)
                 masks.update(zip(batch, found, strict=True))
         return [masks[number] for number in range(len(lights))]
 
     def lit_from_afar(self, toward: tuple[float, float, float], window: pygame.Rect) -> Mask:
         """The lit pixels of a window, under parallel light from a direction."""
         return _within(_parallel(self._heights, self._top, toward), self._area, window)
+
+    def _lamps(self, lights: Sequence[tuple[Sight, float]]) -> list[_Lamp]:
+        """Look up the terms that each light needs. Lights of one height can share them."""
+        by_height = defaultdict(list)
+        for number, (sight, height) in enumerate(lights):
+            by_height[self._clear_of_ground(sight, height)].append(number)
+        lamps = {}
+        for height, numbers in by_height.items():
+            table, is_overtopped = _height_terms(height), self._top > height * STEPS
+            crossed = [_crossed(lights[number][0]) for number in numbers]
+            parts = [self._area.clip(each) for each in crossed]
+            whole = parts[0].unionall(parts).clip(self._area)
+            crowded = sum(part.w * part.h for part in parts) > whole.w * whole.h
+            shared = self._looked_up(table, whole) if crowded else None
+            for number, wanted, part in zip(numbers, crossed, parts, strict=True):
+                x, y, _, window = lights[number][0]
+                terms = self._looked_up(table, part) if shared is None else shared[cut(part, whole)]
+                offsets = window.move(-x, -y), part.move(-x, -y)
+                lamps[number] = _Lamp(*offsets, terms, is_overtopped, part != wanted)
+        return [lamps[number] for number in range(len(lights))]
+
+    def _looked_up(self, table: _Logs, part: pygame.Rect) -> _Logs:
+        places = self._scratch.get("places", (part.h, part.w), np.intp)
+        places[...] = self._heights[cut(part, self._area)]
+        return table.take(places, mode="wrap")
 
     def _clear_of_ground(self, sight: Sight, height: float) -> float:
         """The height that a light casts from: at least twice that of what is under it.
@@ -87,91 +115,71 @@ class HeightField:
         under: int = self._heights.item(sight.y - self._area.y, sight.x - self._area.x)
         return max(height, 2 * under / STEPS)
 
-    def _fan_shape(self, sight: Sight) -> tuple[int, ...]:
-        """The arguments of `_fan` for a light. Lights that agree in them are traced together."""
-        x, y, bounds, window = sight
-        if bounds.w <= _WIDEST:
-            half = -(-(bounds.w // 2) // 4) * 4  # rounded up, so a pulsing light keeps its fan
-            return -half, -half, 2 * half + 1, 2 * half + 1, half
-        offsets = bounds.clip(self._area).union(window).move(-x, -y)
-        # The rays must stay the same as the view scrolls, so their number hardly depends on it.
-        far = max(-offsets.left, -offsets.top, offsets.right, offsets.bottom, 512)
-        return *offsets, min(bounds.w // 2, 1 << (far - 1).bit_length())
+
+@lru_cache(maxsize=256)
+def _height_terms(light_height: float) -> _Logs:
+    """The term for each step of the height map: positive above the light, and negative below."""
+    rise = np.arange(256) / STEPS - light_height
+    logs = np.rint(LOG_STEPS * (np.log2(np.maximum(abs(rise), 2**-6)) + 20)).clip(0, 31000)
+    return np.asarray(np.where(rise > 0, logs, -logs), np.int16)
 
 
-def _radial(
-    sights: list[Sight],
-    shape: tuple[int, ...],
-    terms: NDArray[np.int16],
-    area: pygame.Rect,
-    tall: bool,
-    scratch: Scratch,
-) -> list[Mask]:
-    """Masks for a few lights with one fan. `tall`: whether anything is higher than they are."""
-    fan, box = _fan(*shape), pygame.Rect(shape[:4])
-    lanes = 1 << (len(sights) - 1).bit_length()
+def _crossed(sight: Sight) -> pygame.Rect:
+    """The pixels that the rays to a light's window may cross. A ray strays by under two pixels."""
+    x, y, _, window = sight
+    rings = fan.square(fan.last_ring(window.move(-x, -y))).move(x, y)
+    return window.union(x, y, 1, 1).inflate(4, 4).clip(rings)
 
-    def gather(name: str, values: NDArray[np.int16], places: Ints) -> NDArray[np.int16]:
-        out = scratch.get(name, (*places.shape, lanes), np.int16)
-        return values.reshape(-1, lanes).take(places, axis=0, out=out, mode="wrap")
+
+def _traced(lamps: list[_Lamp], rays: fan.Fan, scratch: Scratch) -> list[Mask]:
+    """The masks of a few lights. The arrays have a last axis with a lane for each of them."""
+    box, lanes = rays.box, 1 << (len(lamps) - 1).bit_length()
+    shown = lamps[0].window.unionall([lamp.window for lamp in lamps])
+    last_ring = fan.last_ring(shown)
 
     elevations = scratch.get("elevations", (box.w * box.h + 1, lanes), np.int16)
-    elevations.fill(-(2**15))
     grid = elevations[:-1].reshape(box.h, box.w, lanes)
-    for lane, sight in enumerate(sights):
-        around = box.move(sight.x, sight.y)
-        known = around.clip(area)
-        term, distance = terms[cut(known, area)], fan.log_distance[cut(known, around)]
-        elevation = term - np.sign(term) * distance if tall else term + distance
-        grid[*cut(known, around), lane] = elevation
+    elevations[-1] = _LOWEST
+    if any(lamp.leaves_map for lamp in lamps):
+        grid[cut(box.clip(fan.square(last_ring)), box)] = _LOWEST
+    for lane, lamp in enumerate(lamps):
+        if lamp.known:
+            part = cut(lamp.known, box)
+            distance = rays.log_distance[part]
+            if lamp.is_overtopped:  # above the light, distance lowers the elevation: ~d is -d - 1
+                distance = distance ^ (~lamp.terms >> 15)
+            np.add(lamp.terms, distance, out=grid[*part, lane])
 
-    horizon = gather("horizon", elevations, fan.samples)
-    for nearer, farther in pairwise(horizon):
-        np.maximum(nearer, farther, out=farther)
-    highest = gather("highest", horizon, fan.before)
-    for neighbours in fan.neighbours:
-        np.maximum(highest, gather("horizon", elevations, neighbours), out=highest)
-    lit = np.less_equal(highest, grid, out=scratch.get("lit", grid.shape, np.bool_))
+    own = grid[cut(shown, box)]
+    highest = scratch.get("highest", own.shape, np.int16)
+    horizon = _horizon(elevations, rays, last_ring, scratch)
+    horizon.take(rays.before[cut(shown, box)], axis=0, out=highest, mode="wrap")
+    lit = np.less_equal(highest, own, out=scratch.get("lit", own.shape, np.bool_))
 
+    windows = [cut(lamp.window, shown) for lamp in lamps]
+    if lanes < _LANES:
+        return [lit[*window, lane].copy() for lane, window in enumerate(windows)]
     # A full batch is eight flags a pixel, which come apart quickest as the bits of one byte.
-    bits = np.packbits(lit, bitorder="little").reshape(box.h, box.w) if lanes == 8 else None
-    windows = [cut(sight.window, box.move(sight.x, sight.y)) for sight in sights]
-    return [
-        lit[*window, lane].copy() if bits is None else (bits[window] & (1 << lane)) != 0
-        for lane, window in enumerate(windows)
-    ]
+    bits = np.packbits(lit, bitorder="little").reshape(shown.h, shown.w)
+    return [((bits[y] & (1 << lane)) != 0)[:, x] for lane, (y, x) in enumerate(windows)]
 
 
-@lru_cache(maxsize=8)
-def _fan(left: int, top: int, width: int, height: int, reach: int) -> _Fan:
-    """Rays through a rectangle of offsets from the light."""
-    y, x = np.mgrid[top : top + height, left : left + width]
-    ring = np.maximum(abs(x), abs(y))
-    near, far = int(ring.min()), max(int(ring.max()), 1)
-    spokes = max(reach, 1) * _DENSITY
-    # Each pixel's ray is named by where it meets the outermost ring: a side, and a place along it.
-    steep = abs(y) > abs(x)
-    along = np.rint(np.where(steep, x, y) * (spokes / np.maximum(ring, 1))).astype(np.intp)
-    side = 2 * steep + (np.where(steep, y, x) < 0)
-    names, ray = np.unique(4 * along + side, return_inverse=True)
-    steps = np.arange(near - _NEAR - 1, far - _NEAR)[:, None]
-    out = steps * (1 - 2 * (names & 1))
-    across = np.rint(steps * (names >> 2) / spokes).astype(np.intp)
-
-    def place(x: Ints, y: Ints, step: Ints) -> Ints:
-        column, row = x - left, y - top
-        within = (step > 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
-        return np.where(within, row * width + column, width * height)
-
-    back = np.arange(1, _NEAR + 1)[:, None, None]
-    dx, dy = (np.rint(part * back / np.maximum(ring, 1)).astype(np.intp) for part in (x, y))
-    distance = np.rint(_OCTAVE * np.log2(np.maximum(np.hypot(x, y), 0.5))).clip(None, 14 * _OCTAVE)
-    return _Fan(
-        place(np.where(names & 2, across, out), np.where(names & 2, out, across), steps),
-        (ring - near) * len(names) + ray.reshape(ring.shape),
-        place(x - dx, y - dy, ring - back),
-        distance.astype(np.int16),
-    )
+def _horizon(elevations: _Logs, rays: fan.Fan, last_ring: int, scratch: Scratch) -> _Logs:
+    """The greatest elevation so far along its ray, for each sample inside the last ring."""
+    lanes = elevations.shape[1]
+    horizon, inner = scratch.get("horizon", (rays.size, lanes), np.int16), None
+    for first_ring, start, samples, parents in rays.octaves:
+        if first_ring >= last_ring:
+            break
+        samples = samples[: last_ring - first_ring]
+        rings = horizon[start : start + samples.size].reshape(*samples.shape, lanes)
+        elevations.take(samples, axis=0, out=rings, mode="wrap")
+        if inner is not None:
+            np.maximum(inner.take(parents, axis=0), rings[0], out=rings[0])
+        for nearer, farther in pairwise(rings):  # `np.maximum.accumulate` is far slower
+            np.maximum(nearer, farther, out=farther)
+        inner = rings[-1]
+    return horizon
 
 
 def _parallel(heights: NDArray[np.uint8], top: int, toward: tuple[float, float, float]) -> Mask:
