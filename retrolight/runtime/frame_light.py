@@ -9,7 +9,6 @@ import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Mask
-from retrolight.cache import WIDEST_LIGHT
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.planes import cut
 from retrolight.runtime.shadows.heights import HeightField
@@ -69,7 +68,7 @@ class FrameLight:
 
     def within(self, area: pygame.Rect) -> "FrameLight":
         """The same light, with its window cut down to an area that overlaps it."""
-        if area.contains(self.window) or self.bounds.w > WIDEST_LIGHT:
+        if area.contains(self.window):
             return self
         window = self.window.clip(area)
         part = cut(window, self.window)

@@ -13,7 +13,7 @@ from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.frame_light import BACKGROUND, WORLD, FrameLight
-from retrolight.runtime.sources import DirectionalSource, PointSource, falloff
+from retrolight.runtime.sources import DirectionalSource, PointSource, cone_box, falloff
 from retrolight.runtime.texture import Texture
 from retrolight.sprite.sprite import Sprite
 
@@ -173,6 +173,11 @@ class Light(BaseLight):
         if self.flicker:
             radius = _flickered(source.radius, self.flicker, _flame(time, self.seed))
             source, bounds = source._replace(radius=radius), _square(x, y, radius)
+        if source.spread < 360:
+            left, top, *size = cone_box(
+                min(source.radius, 3 * FAR), source.direction, source.spread
+            )
+            bounds = bounds.clip((x + left, y + top), size)
         window = bounds.clip(area)
         light = FrameLight(
             source, self.color, self.energy, x, y, bounds, window, reach, self.layers
@@ -182,7 +187,7 @@ class Light(BaseLight):
         return light
 
     def _changed(self) -> None:
-        self._source = None
+        self.__dict__["_source"] = None
         self.bounds.update(_square(*self._pixel, self.radius))
 
 

@@ -110,10 +110,10 @@ class PointSource(NamedTuple):
         >>> source.rays(pygame.Rect(-2, 0, 5, 1)).strength.round(2)
         array([[0.  , 0.44, 1.  , 0.44, 0.  ]], dtype=float32)
         """
-        x, y = _toward_origin(area)
+        x, y = toward_origin(area)
         squared = x * x + y * y
         distance = np.sqrt(squared)
-        strength = self.falloff(np.asarray(distance / self.radius, np.float32).clip(0, 1))
+        strength = self.strength(distance)
         if cone := self._cone():
             aim_x, aim_y, edge, fade = cone
             along = -x * aim_x - y * aim_y
@@ -121,10 +121,14 @@ class PointSource(NamedTuple):
             strength *= ((cosine - edge) / fade).clip(0, 1)
         return Rays(strength, x, y, self.height, squared)
 
+    def strength(self, distance: Plane) -> Plane:
+        """Its strength at some distances, in the middle of its cone."""
+        return self.falloff(np.asarray(distance / self.radius, np.float32).clip(0, 1))
+
     def sectors(self, area: pygame.Rect, count: int) -> NDArray[np.float32]:
         reach = max(-area.left, -area.top, area.right, area.bottom)
         if reach > _TABLED:
-            return _sector_middles(*_toward_origin(area), count)
+            return _sector_middles(*toward_origin(area), count)
         table, whole = _atan2_table(count, max(reach - 1, 64).bit_length())
         return table[:, *cut(area, whole)]
 
@@ -211,7 +215,25 @@ def falloff(choice: Any) -> Falloff:
     return _tabled(lambda t: np.interp(t, places, samples))
 
 
-def _toward_origin(area: pygame.Rect) -> tuple[Plane, Plane]:
+@lru_cache(maxsize=256)
+def cone_box(radius: float, direction: float, spread: float) -> tuple[int, int, int, int]:
+    """A rectangle of offsets around all that a spot can light.
+
+    >>> cone_box(10, 90, 90)
+    (-8, -10, 17, 11)
+    """
+    # A slice of a disc reaches furthest at its point, at its corners, or along an axis.
+    axes = [axis for axis in (0, 90, 180, 270) if (axis - direction + spread / 2) % 360 < spread]
+    angles = [
+        math.radians(each) for each in (direction - spread / 2, direction + spread / 2, *axes)
+    ]
+    xs = [0, *(radius * math.cos(angle) for angle in angles)]
+    ys = [0, *(-radius * math.sin(angle) for angle in angles)]
+    left, top = math.floor(min(xs)), math.floor(min(ys))
+    return left, top, math.ceil(max(xs)) + 1 - left, math.ceil(max(ys)) + 1 - top
+
+
+def toward_origin(area: pygame.Rect) -> tuple[Plane, Plane]:
     """The x and y (up) of the vector from each offset back to the light."""
     x = -np.arange(area.left, area.right).astype(np.float32)[None]
     return x, np.arange(area.top, area.bottom).astype(np.float32)[:, None]
@@ -222,7 +244,7 @@ def _atan2_table(count: int, bits: int) -> tuple[NDArray[np.float32], pygame.Rec
     """`_sector_middles` for every offset from a light, and the offsets that the table covers."""
     half = 1 << bits
     whole = pygame.Rect(-half, -half, 2 * half, 2 * half)
-    return _sector_middles(*_toward_origin(whole), count), whole
+    return _sector_middles(*toward_origin(whole), count), whole
 
 
 def _sector_middles(x: Plane, y: Plane, count: int) -> NDArray[np.float32]:

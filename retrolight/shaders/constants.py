@@ -22,7 +22,7 @@ RELIGHT_AMBIENT = 0.4
 """In an ambient no brighter than this, the painted light gives way completely."""
 
 UNIT = 40
-"""On the palette path light is counted in whole numbers, and this much is a light of 1."""
+"""On the palette path light is counted in small units, and this many are a light of 1."""
 FULL = 63
 """The most light that one side takes, so that four sides' worth still fits in a byte."""
 BRIGHTEST = 44

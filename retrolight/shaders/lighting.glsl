@@ -110,16 +110,18 @@ vec2 rl_sector(vec2 direction, float face_count) {
     return vec2(cos(angle), sin(angle));
 }
 
-// What a light gives a face that looks right, up, left and down, in whole numbers: a mean that
-// depends on its height, and a swing that depends on its direction. Its power is its energy times
-// its brightest channel.
+// What a light gives a face that looks right, up, left and down, to a quarter of a unit: a mean
+// that depends on its height, and a swing that depends on its direction. Its power is its energy
+// times its brightest channel. Round the sum of all the lights down before weighing it.
 vec4 rl_sides(vec4 ray, float power, float face_count) {
     vec3 way = rl_toward(ray);
     float lean = length(way.xy);
     float height = way.z + RL_GRAZING * max(lean - way.z, 0.0);
-    float mean = min(floor(RL_UNIT / RL_FLAT_GAIN * power * ray.w * height + 0.5), RL_BRIGHTEST);
-    float most = min(RL_DEEPEST * mean, RL_FULL - mean);
-    vec2 swing = RL_RELIEF * mean * lean / height * rl_sector(ray.xy, face_count);
+    float exact = RL_UNIT / RL_FLAT_GAIN * power * ray.w * height;
+    float mean = min(floor(4.0 * (exact + min(exact * 0.25, 0.5))) * 0.25, RL_BRIGHTEST);
+    float whole = floor(mean);
+    float most = min(RL_DEEPEST * whole, RL_FULL - whole);
+    vec2 swing = RL_RELIEF * whole * lean / height * rl_sector(ray.xy, face_count);
     swing = floor(clamp(swing, -most, most) + 0.5);
     return mean + vec4(swing, -swing);
 }

@@ -25,7 +25,8 @@ vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) 
                 sides += rl_sides(rl_ray(lamps[j], pixel), color.a * rl_largest(color.rgb), sectors);
             }
         }
-        groups += own * rl_group(dot(min(sides, RL_FULL), weights), weights, bands, even, threshold);
+        float weighed = dot(min(floor(sides), RL_FULL), weights);
+        groups += own * rl_group(weighed, weights, bands, even, threshold);
     }
     float band = rl_band(groups, bands, even, threshold);
     vec3 tint = rl_tint(groups);

@@ -1,18 +1,57 @@
 import tracemalloc
 
+import numpy as np
+import pygame
+import pytest
+
 import retrolight as rl
 from retrolight.runtime.shading import light_tables
+from retrolight.runtime.shading.palette import amounts
+from retrolight.runtime.sources import cone_box
+from tests import formulas
 
 
 def test_lights_that_keep_changing_do_not_grow_the_caches(kit, monkeypatch):
     monkeypatch.setattr(light_tables, "_PIXELS", 20_000)
-    monkeypatch.setattr(light_tables, "_SEEN_ONCE", 16)
+    monkeypatch.setattr(light_tables, "_SEEN", 16)
     canvas, light, held = kit.canvas(), rl.Light((40, 30)), []
     canvas.lights.append(light)
     tracemalloc.start()
     for frame in range(300):
-        light.radius = 30 + frame // 2 / 100  # each size twice, so that it is kept
+        light.radius = 30 + frame // 3 / 100  # each size three times, so that it is kept
         kit.render(canvas)
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert held[-1] - held[60] < 100_000
+
+
+@pytest.mark.parametrize("radius", [400, 2000, 100_000])
+def test_a_huge_light_that_moves_follows_the_formula(kit, radius):
+    canvas, sprite = kit.canvas((150, 40)), kit.noise((150, 40), holes=False)
+    canvas.lights = [light := rl.Light(radius=radius, height=radius / 3)]
+    canvas.blit(sprite)
+    for step in range(8):  # its table is kept from the fourth frame on
+        light.pos = (75 - step**2 * radius / 60, 20 + step * 31)
+        error = abs(kit.render(canvas) - formulas.picture(canvas, sprite)).max(axis=2)
+        assert (error <= 1).mean() > 0.98
+
+
+def test_a_huge_light_is_not_worked_out_again_as_it_moves(monkeypatch, art):
+    areas, table = [], amounts.table
+    monkeypatch.setattr(amounts, "table", lambda *given: areas.append(given[-1]) or table(*given))
+    canvas = rl.Canvas((160, 90), "pico8")
+    canvas.lights = [light := rl.Light(radius=1000)]
+    for frame in range(100):
+        light.pos = (frame, 40)
+        art.render(canvas)
+    assert sum(area.w * area.h for area in areas) < 15 * 160 * 90
+
+
+def test_the_box_around_a_spot_holds_all_of_its_light():
+    y, x = np.mgrid[-31:32, -31:32]
+    for direction, spread in np.random.default_rng(0).uniform((-720, 1), (720, 359), (200, 2)):
+        light = rl.Light(radius=30, direction=direction, spread=spread)
+        lit = formulas.incident(light, x, y).strength > 0
+        box = pygame.Rect(cone_box(30, direction, spread))
+        assert box.collidepoint(x[lit].min(), y[lit].min())
+        assert box.collidepoint(x[lit].max(), y[lit].max())

@@ -188,6 +188,30 @@ def test_a_far_light_of_another_colour_changes_nothing_here(palette_kit, dither,
         assert (palette_kit.render(canvas)[:, :100] == alone[:, :100]).all()
 
 
+@pytest.mark.parametrize("options", [{}, {"dither": "bayer4"}, {"overlap": "max", "bands": 3}])
+def test_colours_of_light_can_come_and_go(palette_kit, options):
+    canvas, sprite = palette_kit.canvas((48, 32), **options), palette_kit.noise((48, 32), 2, False)
+    random = np.random.default_rng(0)
+    places, colors = random.uniform(0, 40, (14, 2)).tolist(), random.integers(256, size=(14, 3))
+    lights = [rl.Light(pos, 25, color=color) for pos, color in zip(places, colors, strict=True)]
+    canvas.blit(sprite)
+    for start, stop in (0, 2), (0, 3), (1, 3), (2, 9), (0, 14), (5, 8), (0, 2):
+        canvas.lights = lights[start:stop]
+        same = (palette_kit.render(canvas) == formulas.picture(canvas, sprite)).all(axis=2)
+        assert same.mean() > 0.995
+
+
+def test_the_edge_of_a_band_is_smooth_where_two_lights_overlap(palette_kit):
+    palette_kit.palette = GREYS
+    canvas = palette_kit.canvas((50, 90), ambient=0)
+    canvas.lights = [rl.Light((x, 0), 110, color="white") for x in (-25, 74)]
+    frame = palette_kit.render(canvas)[..., 0]
+    assert len(np.unique(frame)) >= 3
+    for shade in np.unique(frame)[1:]:
+        depth = (frame >= shade).sum(axis=0)  # how far down the shade reaches, in each column
+        assert abs(np.diff(depth, 2)).max() <= 2
+
+
 def test_dither_mixes_two_colours_in_proportion(palette_kit):
     palette_kit.palette = GREYS
     canvas, means = palette_kit.canvas((8, 8), ambient=0, bands=2, dither="bayer8"), []

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Ints, Words, inside
@@ -43,20 +42,6 @@ class Upright:
         """Where their feet are in the same rows."""
         drops = self.lifts.take(self.pixels).astype(np.intp) - 1
         return np.asarray(self.pixels + drops * self.lifts.shape[1])
-
-    @cached_property
-    def _columns_and_rows(self) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
-        width = self.lifts.shape[1]
-        # Unsigned, because Debian's 32-bit NumPy 1.24 gets signed division by a scalar wrong.
-        y = (self.feet.view(np.uintp) // width).view(np.intp)
-        return (self.feet - y * width).astype(np.int16), y.astype(np.int16)
-
-    def within(self, window: pygame.Rect, ground: pygame.Rect) -> tuple[Ints, Ints]:
-        """Which of them have their foot in a window, and where in the window's flattened rows."""
-        x, y = self._columns_and_rows
-        x, y = x - np.int16(window.x - ground.x), y - np.int16(window.y - ground.y)
-        found = np.flatnonzero((x >= 0) & (x < window.w) & (y >= 0) & (y < window.h))
-        return found, y.take(found).astype(np.intp) * window.w + x.take(found)
 
 
 def of_sprite(sprite: Sprite) -> Words:

@@ -12,6 +12,7 @@ from retrolight.arrays import Words
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.attributes import Upright
+from retrolight.runtime.planes import cut
 
 S = TypeVar("S", bound=np.generic)
 
@@ -61,6 +62,23 @@ class FrameInputs(NamedTuple):
         if self.upright_lights is not self.lights:
             upright = [self.upright_lights[number] for number in numbers]
         return self._replace(lights=lights, upright_lights=upright)
+
+    def reach(self) -> pygame.Rect:
+        """A rectangle around the pixels of `view` that the lights can reach. It may be empty."""
+        if not self.lights:
+            return pygame.Rect(self.view.topleft, (0, 0))
+        lit = self.lights[0].window.unionall([light.window for light in self.lights])
+        if self.upright:  # they also reach what stands on those pixels
+            lit.union_ip(lit.move(0, self.view.h - self.ground.h))
+        return lit.clip(self.view)
+
+    def cut_to(self, area: pygame.Rect) -> "FrameInputs":
+        """The frame with a smaller `view`, `ground` and `upright`, for `accumulate`."""
+        if area == self.view:
+            return self
+        ground = pygame.Rect(area.topleft, (area.w, area.h + self.ground.h - self.view.h))
+        upright = self.upright and Upright(self.upright.lifts[cut(area, self.view)].copy())
+        return self._replace(view=area, ground=ground, upright=upright)
 
     def at_feet(self, values: NDArray[S], feet: NDArray[S] | None = None) -> NDArray[S]:
         """Turn an array over `ground` into one over `view`, in place.

@@ -171,18 +171,22 @@ def side_amounts(light: Incident, face_count: int) -> Values:
 
     This is Lambert's law for those four faces, made linear so that any other face is a mix of
     them: a mean that depends on the light's height, and a swing that depends on its direction.
+    The mean keeps its quarters until the lights have been added up. Rounding each light to whole
+    units would leave teeth on the edge of a band, wherever two lights overlap.
     """
     x, y, z = np.moveaxis(_unit(light.toward), -1, 0)
     lean = np.hypot(x, y)
     height = z + GRAZING * np.maximum(lean - z, 0)
-    mean = np.rint(UNIT / FLAT_GAIN * light.color.max() * light.strength * height)
-    mean = np.minimum(mean, BRIGHTEST)
-    most = np.minimum(DEEPEST * mean, FULL - mean)[..., None]
+    exact = UNIT / FLAT_GAIN * light.color.max() * light.strength * height
+    # The sum is rounded down, so each light brings half a unit more, which fades out at its rim.
+    mean = np.minimum(np.floor(4 * (exact + np.minimum(exact / 4, 0.5))) / 4, BRIGHTEST)
+    whole = np.floor(mean)
+    most = np.minimum(DEEPEST * whole, FULL - whole)[..., None]
     # Only the sector that the light lies in counts, as in the classic atan2 lookup.
     sector = 2 * np.pi / face_count
     angle = np.floor(np.arctan2(y, x) / sector + 0.5001) * sector  # ties go anticlockwise
     facing = np.stack([np.cos(angle), np.sin(angle)], axis=-1) @ _SIDES.T
-    swing = (RELIEF * mean * lean / height)[..., None] * facing
+    swing = (RELIEF * whole * lean / height)[..., None] * facing
     return np.asarray(mean[..., None] + np.rint(swing.clip(-most, most)))
 
 
@@ -237,7 +241,7 @@ def palette_light(
     total = np.zeros((*codes.shape, 3))
     for ninths, amounts in groups.items():
         for sides in [np.minimum(sum(amounts), FULL)] if settings.overlap == "add" else amounts:
-            position = band_position((sides * weights).sum(axis=-1) / UNIT, settings)
+            position = band_position((np.floor(sides) * weights).sum(axis=-1) / UNIT, settings)
             strength = band_strength(np.ceil(position - dither), settings)
             total = _OVERLAP[settings.overlap](total, strength[..., None] * ninths / TINT_STEPS)
     return total

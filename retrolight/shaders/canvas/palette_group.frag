@@ -15,6 +15,6 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 sides = round(texelFetch(sums, pixel, 0) * 255);
     vec4 weights = bytes(texelFetch(normals, pixel, 0).r).wzyx;
-    float weighed = adding ? dot(min(sides, RL_FULL), weights) : sides.a;
+    float weighed = adding ? dot(floor(sides / 4), weights) : sides.a;
     group = vec4(tint * rl_group(weighed, weights, bands, even, threshold(pixel)), 0);
 }

@@ -35,7 +35,7 @@ vec3 sheet_shade(float row, vec3 total) {
 
 // The strength of the band that one light would give a pixel by itself.
 float alone(vec4 ray, float power, vec4 weights, float threshold) {
-    float weighed = dot(rl_sides(ray, power, sectors), weights);
+    float weighed = dot(floor(rl_sides(ray, power, sectors)), weights);
     return rl_group(weighed, weights, bands, linear == 0.0, threshold);
 }
 

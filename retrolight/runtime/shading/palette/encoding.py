@@ -24,7 +24,7 @@ from retrolight.runtime.gbuffer.encoding import upright_normals
 from retrolight.sprite.sprite import Sprite
 
 ROW_BITS = 9
-"""The low bits are left for a darkness (up to 255) and the flat flag (256), so that a colour word
+"""The low bits are left for an amount (up to 255) and the flat flag (256), so that a colour word
 plus those two is an index into the table."""
 
 _Ramps: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]

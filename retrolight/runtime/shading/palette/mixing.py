@@ -1,7 +1,13 @@
-"""Lights of several colours on the palette path: `reference.palette_light`, a light at a time."""
+"""Lights of several colours on the palette path: `reference.palette_light`, a tint at a time.
+
+The lights of each tint are banded by themselves, and then mixed. With a few tints, a picture has
+only a few thousand different mixtures. So `Mixtures` numbers them, and does the arithmetic once for
+each. With many tints, or with a glow, `mixed_light` does it for each pixel.
+"""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +16,18 @@ from retrolight.arrays import Floats, Plane, Words
 from retrolight.runtime import planes
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import reference
-from retrolight.runtime.shading.frame import FrameInputs
+from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette import shade_table
-from retrolight.runtime.shading.palette.sides import MAX_LIGHT, Sides, flat_flags, merge, weigh
+from retrolight.runtime.shading.palette.shade_table import ShadeTable, Thresholds
+from retrolight.runtime.shading.palette.sides import Sides
 from retrolight.shaders.constants import GLOW_ENERGY, TINT_STEPS, TOP_BAND
+
+Groups: TypeAlias = Iterator[tuple[int, tuple[slice, slice], Words]]
+"""Each tint, a window of the view, and the amounts there, with their flat flags."""
+
+_MOST_MIXTURES = 1 << 23  # memory is used only around those that occur
+_FEW_MIXTURES = 1 << 17  # up to this many, a tint that has gone keeps its digit
+_OVERLAP: dict[str, np.ufunc] = {"add": np.add, "max": np.maximum}
 
 
 def by_tint(frame: FrameInputs) -> dict[int, list[int]]:
@@ -24,35 +38,89 @@ def by_tint(frame: FrameInputs) -> dict[int, list[int]]:
     return numbers
 
 
-def mixed_light(frame: FrameInputs, sides: Sides, dither: Plane | None, scratch: Scratch) -> Floats:
+def groups(frame: FrameInputs, tints: dict[int, list[int]], sides: Sides, flags: Words) -> Groups:
+    """The light of each tint, given `by_tint` and `flat_flags`. Each array lasts until the next."""
+    normal = planes.words(frame.normal)
+    for tint, numbers in tints.items():
+        group = frame.with_only(numbers)
+        if area := group.reach():
+            window, amounts = planes.cut(area, frame.view), sides.taken(group, area, normal)
+            amounts += flags[window]
+            yield tint, window, amounts
+
+
+class Mixtures:
+    """The cell of the table of shades for each mixture of a few tints, found when it first occurs.
+
+    A mixture is a number with one digit for each tint, which is the band of that tint's light.
+    """
+
+    def __init__(self, table: ShadeTable) -> None:
+        self._table, self._scratch = table, Scratch().get
+        self._tints: list[int] = []
+        """In the order of their digits, from the lowest."""
+        self._cells: Words = np.zeros(0, np.uint32)
+        """As `ShadeTable.cells` gives them, which is never 0. So 0 is a mixture not yet seen."""
+        self._seen: list[NDArray[np.intp]] = []
+        self._edition = -1
+
+    @staticmethod
+    def can_number(tints: int, settings: ShadingSettings) -> bool:
+        """Whether this many tints have few enough mixtures."""
+        return bool(_base(settings) ** tints <= _MOST_MIXTURES)
+
+    def cells(self, frame: FrameInputs, tints: list[int], lit: Groups, dither: Thresholds) -> Words:
+        """The cell for each pixel of the view."""
+        settings, shape = frame.settings, (frame.view.h, frame.view.w)
+        self._give_digits(tints, _base(settings))
+        numbers = self._scratch("numbers", shape, np.uint32)
+        numbers.view(np.uint8).fill(0)
+        for tint, window, amounts in lit:
+            worth = _base(settings) ** self._tints.index(tint)
+            part = numbers[window]
+            part += shade_table.bands(amounts, settings, dither, window, worth)
+        cells = planes.lookup(self._cells, numbers, self._scratch("cells", shape, np.uint32))
+        if not cells.min():
+            where = np.flatnonzero(cells == 0)
+            missing = numbers.take(where).astype(np.intp)
+            self._learn(missing, settings)
+            cells.reshape(-1)[where] = self._cells.take(missing)
+        return cells
+
+    def _give_digits(self, tints: list[int], base: int) -> None:
+        if self._edition == self._table.edition and set(tints) <= set(self._tints):
+            return
+        for numbers in self._seen:
+            self._cells[numbers] = 0
+        both = list({*tints, *self._tints})
+        self._tints = both if base ** len(both) <= _FEW_MIXTURES else tints
+        self._seen, self._edition = [], self._table.edition
+        if len(self._cells) < base ** len(self._tints):
+            self._cells = np.zeros(base ** len(self._tints), np.uint32)
+
+    def _learn(self, numbers: NDArray[np.intp], settings: ShadingSettings) -> None:
+        # `np.unique` without sorting: of equal numbers, only one reads back its own mark.
+        marks = self._cells[numbers] = np.arange(len(numbers), dtype=np.uint32)
+        self._seen.append(numbers := numbers[self._cells.take(numbers) == marks])
+        base, light = _base(settings), np.zeros((3, len(numbers)), np.float32)
+        digits = np.unravel_index(numbers, (base,) * len(self._tints), "F")
+        shares = _shares(np.array(digits), settings)[:, None] * _colors(self._tints)[..., None]
+        _OVERLAP[settings.overlap].reduce(shares, out=light)
+        self._cells[numbers] = cells_of(light, self._table, settings)
+
+
+def mixed_light(frame: FrameInputs, lit: Groups, dither: Thresholds, scratch: Scratch) -> Floats:
     """Three planes: the red, green and blue of all the light, as shares of the top band's."""
-    settings, normal = frame.settings, planes.words(frame.normal)
-    overlap = np.add if settings.overlap == "add" else np.maximum
-    flags = flat_flags(normal, scratch.get("flags", normal.shape, np.uint32))
-    sums = scratch.get("sums", (3, *normal.shape), np.float32)
-    sums.fill(0)
-
-    def add(tint: int, where: Any, darkness: Words) -> None:
-        darkness += _at(flags, where)
-        thresholds = None if dither is None else _at(dither, where)
-        share = shade_table.band_shares(darkness, settings, thresholds)
-        for channel, ninths in zip(sums, (tint // 100, tint // 10 % 10, tint % 10), strict=True):
-            if ninths:
-                part = share if ninths == TINT_STEPS else share * (ninths / TINT_STEPS)
-                merge(channel, where, part, overlap)
-
-    # Lights of one tint are added up before they are banded. The rest need only their own windows.
-    numbers = by_tint(frame)
-    groups = {t: alike for t, alike in numbers.items() if len(alike) > 1 and overlap is np.add}
-    alone = [number for t, alike in numbers.items() if t not in groups for number in alike]
-    for light, where, taken in sides.each_light(frame.with_only(alone), normal, list(sums)):
-        add(
-            shade_table.tint_of(light.color),
-            where,
-            np.subtract(np.uint32(MAX_LIGHT), taken, out=taken),
+    settings, overlap = frame.settings, _OVERLAP[frame.settings.overlap]
+    sums = scratch.get("sums", (3, frame.view.h, frame.view.w), np.float32)
+    sums.view(np.uint8).fill(0)
+    for tint, window, amounts in lit:
+        share = _shares(
+            shade_table.bands(amounts, settings, dither, window).view(np.int32), settings
         )
-    for tint, alike in groups.items():
-        add(tint, np.s_[:, :], weigh(sides.added(frame.with_only(alike)), normal))
+        for channel, level in zip(sums, _colors([tint])[0].tolist(), strict=True):
+            if level:
+                overlap(part := channel[window], share if level == 1 else share * level, out=part)
     if frame.glow is not None:
         share = (frame.glow >> np.uint32(24)).view(np.int32).astype(np.float32)
         share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
@@ -61,8 +129,8 @@ def mixed_light(frame: FrameInputs, sides: Sides, dither: Plane | None, scratch:
     return sums
 
 
-def split(light: Floats, frame: FrameInputs, dither: Plane | None, tints: Words) -> Plane:
-    """The band of some mixed light, which is used up. Its tint is written to `tints`."""
+def cells_of(light: Floats, table: ShadeTable, settings: ShadingSettings) -> Words:
+    """The cells for some light, with red, green and blue on its first axis. It is overwritten."""
     red, green, blue = light
     top = np.maximum(np.maximum(red, green), blue)
     top += np.float32(1e-12)
@@ -71,15 +139,24 @@ def split(light: Floats, frame: FrameInputs, dither: Plane | None, tints: Words)
     for digit in green, blue:
         red *= 10
         red += digit
-    tints.view(np.int32)[...] = red
-    band = top.clip(0, 1, out=top)
-    if frame.settings.even:
-        np.sqrt(band, out=band)
-    band *= reference.palette_bands(frame.settings)
-    band -= np.float32(0.501) if dither is None else dither
-    return np.asarray(np.ceil(band, out=band))
+    share = top.clip(0, 1, out=top)
+    if settings.even:
+        np.sqrt(share, out=share)
+    return table.cells(red.astype(np.int32).view(np.uint32), share)
 
 
-def _at(plane: NDArray[Any], where: Any) -> NDArray[Any]:
-    """A window of a plane, or places in its flattened rows."""
-    return np.asarray(plane[where] if isinstance(where, tuple) else plane.take(where))
+def _base(settings: ShadingSettings) -> int:
+    return reference.palette_bands(settings) + 1
+
+
+def _shares(bands: NDArray[Any], settings: ShadingSettings) -> Plane:
+    """The light in some bands, as a share of the top band's."""
+    shares = bands.astype(np.float32)
+    shares *= np.float32(1 / reference.palette_bands(settings))
+    return np.square(shares, out=shares) if settings.even else shares
+
+
+def _colors(tints: list[int]) -> Plane:
+    """The red, green and blue of each tint, from 0 to 1."""
+    digits = [(tint // 100, tint // 10 % 10, tint % 10) for tint in tints]
+    return np.array(digits, np.float32) / np.float32(TINT_STEPS)

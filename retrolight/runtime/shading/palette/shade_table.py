@@ -1,24 +1,34 @@
 """The last step of the palette path: from a pixel's colour, band and tint to a screen pixel.
 
 A tint is the colour of the light on a pixel, with one decimal digit each for red, green and blue.
-So 999 is white, and 975 a torch.
+So 999 is white, and 975 a torch. A cell is the place of one tint and band in the table. Bands and
+cells have `FRACTION_BITS` until they are rounded, which is where dither comes in.
 """
 
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Plane, Words
+from retrolight.colour.census import run_starts
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding
-from retrolight.shaders.constants import FLAT_GAIN, FULL, TINT_STEPS, TOP_BAND, UNIT
+from retrolight.shaders.constants import FLAT_GAIN, TINT_STEPS, UNIT
 
 WHITE = 999
 MISSING = 0xFFFFFFFF
+FRACTION_BITS = 14
+
+Thresholds: TypeAlias = NDArray[np.int16] | None
+"""The threshold of each pixel of the view, with `FRACTION_BITS`."""
+
+_ONE = 1 << FRACTION_BITS
+_FRACTION = np.uint32(FRACTION_BITS)
 
 
 class ShadeTable:
@@ -36,7 +46,10 @@ class ShadeTable:
         """Flattened: a tint's start, plus the band times `rows`, plus the row."""
         self.starts: Words = np.zeros(0, np.uint32)
         """Where each tint starts in `pixels`, or `MISSING`."""
-        self._by_darkness: dict[int, Words] = {}
+        self.edition = 0
+        """Counts the times that it has started afresh."""
+        self._first_cells = self.starts
+        self._by_amount: dict[int, Words] = {}
 
     def begin(self, frame: FrameInputs) -> None:
         """Start afresh if a frame has other settings, or a sprite with ramps that are new here."""
@@ -46,7 +59,8 @@ class ShadeTable:
         if (frame.settings, rows) != (self._settings, self.rows):
             self._settings, self.rows = frame.settings, rows
             self.pixels, self.starts = self.pixels[:0], np.full(WHITE + 1, MISSING, np.uint32)
-            self._by_darkness = {}
+            self._first_cells, self._by_amount = self.starts.copy(), {}
+            self.edition += 1
 
     def add(self, tints: NDArray[np.intp]) -> None:
         """Make sure that the table has these tints, none of which may be listed twice."""
@@ -56,19 +70,53 @@ class ShadeTable:
             shown = self._encoding.shades(reference.band_lights(colors, self._settings), self.rows)
             parts = self._encoding.pixels.take(shown.swapaxes(0, 1))
             self.starts[new] = len(self.pixels) + parts[0].size * np.arange(len(new))
+            self._first_cells[new] = self.starts[new] // self.rows << _FRACTION
             self.pixels = np.concatenate([self.pixels, parts.ravel()])
 
-    def by_darkness(self, tint: int) -> Words:
-        """One tint's pixels, laid out so that a colour word plus a darkness is the index."""
+    def cells(self, tints: Words, shares: Plane) -> Words:
+        """The cells of some tints, at these shares of the way to the top band.
+
+        Each is raised by nearly one band, so that dropping its fraction rounds it up.
+        """
         assert self._settings
-        if tint not in self._by_darkness:
-            self.add(np.array([tint]))
-            band = bands(np.arange(1 << ROW_BITS, dtype=np.uint32), self._settings).astype(np.intp)
-            part = self.pixels[self.starts[tint] :][: (band.max() + 1) * self.rows]
-            if len(self._by_darkness) >= 8:
-                self._by_darkness.clear()
-            self._by_darkness[tint] = part.reshape(-1, self.rows).T.take(band, axis=1).ravel()
-        return self._by_darkness[tint]
+        if (cells := planes.lookup(self._first_cells, tints)).max() == MISSING:
+            line = tints.reshape(-1)  # every tint in use begins a run, and runs are fewer
+            self.add(np.flatnonzero(np.bincount(line[run_starts(line)].view(np.int32))))
+            planes.lookup(self._first_cells, tints, cells)
+        shares *= np.float32(reference.palette_bands(self._settings) * _ONE)
+        shares += np.float32(_ONE - 0.5)
+        cells += shares.astype(np.int32).view(np.uint32)
+        return cells
+
+    def look_up(self, cells: Words, dither: Thresholds, color: Words, pixels: Words) -> None:
+        """Round some cells, and write the pixel that each shows for its colour word.
+
+        Without dither, a cell is rounded to the nearest band. `cells` is overwritten.
+        """
+        signed = cells.view(np.int32)
+        signed -= round(0.501 * _ONE) if dither is None else dither
+        cells >>= _FRACTION
+        cells *= np.uint32(self.rows)
+        cells += np.right_shift(color, np.uint32(ROW_BITS), out=pixels)
+        planes.lookup(self.pixels, cells, pixels)
+
+    def cells_by_amount(self, tint: int) -> Words:
+        """One tint's cell for each amount. If there is no dither, it is already on a whole band."""
+        assert self._settings
+        self.add(np.array([tint]))
+        places = _band_places(self._settings.bands, self._settings.banding)
+        if not (self._settings.dither and self._settings.bands):
+            places = places | np.uint32(_ONE - 1)
+        return np.asarray(places + self._first_cells[tint])
+
+    def by_amount(self, tint: int) -> Words:
+        """One tint's pixels without dither. A colour word plus an amount is the index."""
+        if tint not in self._by_amount:
+            cells = (self.cells_by_amount(tint) >> _FRACTION).view(np.int32)
+            if len(self._by_amount) >= 8:
+                self._by_amount.clear()
+            self._by_amount[tint] = self.pixels.reshape(-1, self.rows).take(cells, axis=0).T.ravel()
+        return self._by_amount[tint]
 
 
 @lru_cache(maxsize=1024)
@@ -81,28 +129,31 @@ def tint_of(color: Rgb) -> int:
     return int(reference.tint(np.array(color)) @ [100, 10, 1])
 
 
-def bands(darkness: Words, settings: ShadingSettings, dither: Plane | None = None) -> Plane:
-    """The band for each darkness, to which 256 has been added if the pixel is flat."""
-    position = planes.lookup(_band_tables(settings.bands, settings.banding)[0], darkness)
-    if dither is not None:
-        position -= dither
-    return np.asarray(np.ceil(position, out=position))
-
-
-def band_shares(darkness: Words, settings: ShadingSettings, dither: Plane | None) -> Plane:
-    """The light of each of `bands`, as a share of the top band's."""
+def bands(
+    amounts: Words,
+    settings: ShadingSettings,
+    dither: Thresholds,
+    window: tuple[slice, slice],
+    times: int = 1,
+) -> Words:
+    """A multiple of the band of each amount in a window of the view. `amounts` is overwritten."""
+    places = _band_places(settings.bands, settings.banding)
     if dither is None:
-        return planes.lookup(_band_tables(settings.bands, settings.banding)[1], darkness)
-    share = bands(darkness, settings, dither)
-    share *= np.float32(1 / reference.palette_bands(settings))
-    return np.square(share, out=share) if settings.even else share
+        return planes.lookup(np.uint32(times) * (places >> _FRACTION), amounts, amounts)
+    signed = planes.lookup(places, amounts, amounts).view(np.int32)
+    signed -= dither[window]
+    amounts >>= _FRACTION
+    amounts *= np.uint32(times)
+    return amounts
 
 
 @lru_cache(maxsize=16)
-def _band_tables(count: int | None, banding: str) -> Plane:
-    """Two tables: the place among the bands, and the share of the top band's light."""
-    light = (4 * FULL - np.arange(256)).clip(0) / (4 * UNIT) * np.array([[1], [FLAT_GAIN]])
+def _band_places(count: int | None, banding: str) -> Words:
+    """The place among the bands of each amount, to which 256 is added if the pixel is flat.
+
+    Each is raised by nearly one band, so that dropping its fraction rounds it up.
+    """
+    light = np.arange(256) / (4 * UNIT) * np.array([[1], [FLAT_GAIN]])
     settings = ShadingSettings((0, 0, 0), bands=count, banding=banding)
     position = reference.band_position(light.ravel(), settings)
-    share = reference.band_strength(np.ceil(position), settings) / TOP_BAND
-    return np.array([position, share], np.float32)
+    return np.asarray(np.ceil(position * _ONE) + (_ONE - 1), np.uint32)
