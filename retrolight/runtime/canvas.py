@@ -126,7 +126,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         self._gpu, self._pixel_size = gpu, limits.whole(1, 64)("pixel_size", pixel_size)
         self._normals, self._walls = AutoNormals(self._pixel_size), Walls(self._pixel_size)
         self._layers, self._culler = LightLayers(), LightCuller(self._pixel_size)
-        self._scratch = Scratch()
+        self._scratch, self._glow = Scratch(), GlowField()
         self._settings: ShadingSettings | None = None
         size = checks.size("size", size)
         self._palette = None if palette is None else Palette.load(palette)
@@ -190,8 +190,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
             field = HeightField(scene.heights(), scene.reach, self._scratch)
             floor_lights = with_height_shadows(lights, field)
         # 4. Spread the light of glowing pixels.
-        radius = self.glow_radius / self._pixel_size
-        glow = GlowField(scene, radius, walls) if radius else None
+        self._glow.update(scene, self.glow_radius / self._pixel_size, walls)
         path.grading.set(self.fade, self.remap)
 
         # Enlarged art is shaded in several stages, so the grid calls this once for each.
@@ -206,7 +205,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
                 lights=floor_lights,
                 upright_lights=lights,
                 settings=self._shading_settings(),
-                glow=glow.on(gbuffer) if glow else None,
+                glow=self._glow.on(gbuffer),
             )
             self._layers.shade(path.shader, frame, gbuffer, lit, area)
             # 6. Finish with what light does not touch.

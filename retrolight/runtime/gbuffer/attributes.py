@@ -66,22 +66,6 @@ def glowing(colors: Colors) -> Words:
     return np.asarray(steps @ np.array([32, 4, 1]), np.uint32) << np.uint32(24) | GLOW
 
 
-def mean_glow(attributes: Words) -> Words:
-    """The mean colour of byte 3 in each square of 4 by 4 pixels, as 0xRRGGBB.
-
-    >>> hex(mean_glow(np.tile(np.array([0xE3000000, 0], np.uint32), (4, 2))).item())
-    '0x7f007f'
-    """
-    codes = (attributes >> np.uint32(24)).astype(np.uint8).view(np.uint32)  # four pixels a word
-    mean = np.zeros((len(codes) // 4, codes.shape[1]), np.uint32)
-    for shift, most in (5, 7), (2, 7), (0, 3):
-        steps = codes >> np.uint32(shift) & np.uint32(most * 0x01010101)
-        columns = steps[0::4] + steps[1::4] + steps[2::4] + steps[3::4]
-        total = columns * np.uint32(0x01010101) >> np.uint32(24)  # the sum of a word's bytes
-        mean = mean << np.uint32(8) | total * np.uint32(255) // np.uint32(16 * most)
-    return mean
-
-
 def heights(attributes: Words) -> NDArray[np.uint8]:
     """Byte 0."""
     return attributes.astype(np.uint8)

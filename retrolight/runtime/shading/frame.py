@@ -8,10 +8,10 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Words
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.attributes import Upright
+from retrolight.runtime.glow import Glow
 from retrolight.runtime.planes import cut
 
 S = TypeVar("S", bound=np.generic)
@@ -53,8 +53,7 @@ class FrameInputs(NamedTuple):
     upright_lights: list[FrameLight]
     """The same without height shadows, in which a sprite would be hidden by its own feet."""
     settings: ShadingSettings
-    glow: Words | None = None
-    """Over `view`, the light from glowing pixels: its colour, and its strength in the top byte."""
+    glow: Glow | None = None
 
     def with_only(self, numbers: Sequence[int]) -> "FrameInputs":
         """The frame with some of its lights."""

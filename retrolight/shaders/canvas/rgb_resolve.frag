@@ -21,7 +21,7 @@ void main() {
     }
     vec3 light = floor(rl_shoulder(ambient + lamps, even) * 256) / 256;
     vec3 lit = ceil(bytes(texelFetch(colors, pixel, 0).r).bgr * min(light, 256));
-    if (specular > 0) lit += floor(texelFetch(extras, pixel, 0).rgb * 255 * specular);
+    if (specular > 0) lit += floor(texelFetch(extras, pixel, 0).rgb * 255 * specular + 0.5);
     uvec3 rgb = uvec3(min(lit, 255));
     result = 0xFF000000u | rgb.r << 16 | rgb.g << 8 | rgb.b;
 }

@@ -3,6 +3,7 @@
 from typing import Any
 
 import moderngl
+import numpy as np
 import pygame
 
 from retrolight.colour import dither
@@ -55,8 +56,11 @@ class Passes:
             repeat = len(tile := dither.tile(settings.dither))
             if inputs.is_new("thresholds", tile):
                 inputs.plane("thresholds", tile)
-        if frame.glow is not None:
-            inputs.plane("glows", frame.glow)
+        if glow := frame.glow:
+            glows = np.zeros((view.h, view.w, 4), np.uint8)
+            window = planes.cut(glow.area, frame.color.get_rect())
+            glows[window] = np.dstack([*glow.channels[::-1], glow.strength])
+            inputs.plane("glows", glows.view(np.uint32))
         shared = {"view": view.size, "lift": lift, "dither": (view.x, view.y, repeat)}
         modes = {"glowing": frame.glow is not None, "adding": settings.overlap == "add"}
         self._uniforms = shared | modes | uniforms

@@ -122,9 +122,10 @@ def mixed_light(frame: FrameInputs, lit: Groups, dither: Thresholds, scratch: Sc
             if level:
                 overlap(part := channel[window], share if level == 1 else share * level, out=part)
     if frame.glow is not None:
-        share = (frame.glow >> np.uint32(24)).view(np.int32).astype(np.float32)
+        share = frame.glow.strength.astype(np.float32)
         share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
-        for channel, level in zip(sums, planes.split(frame.glow), strict=True):
+        window = planes.cut(frame.glow.area, frame.color.get_rect())
+        for channel, level in zip(sums[:, *window], frame.glow.channels, strict=True):
             overlap(channel, level * share, out=channel)
     return sums
 

@@ -18,6 +18,8 @@ from retrolight.sprite.sprite import Sprite
 
 NORMAL_UNIT = 512
 
+_STRIP = 8000  # pixels at a time: larger arrays cost more in page faults than in arithmetic
+
 
 def digits(low: Plane, middle: Plane, high: Plane) -> NDArray[np.int64]:
     """Three planes, rounded and packed.
@@ -50,9 +52,13 @@ class RgbEncoding:
 
     def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
         normals = upright_normals(sprite.normals) if sprite.stands else sprite.normals
-        x, y, z = np.moveaxis(normals.clip(-1, 1) * np.float32(NORMAL_UNIT), -1, 0)
-        # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
-        return (digits(x, y, z) << 1).view(np.uint64)
+        packed = np.empty(normals.shape[:2], np.int64)
+        rows = _STRIP // max(packed.shape[1], 1) + 1
+        for top in range(0, len(packed), rows):
+            scaled = normals[top : top + rows].clip(-1, 1) * np.float32(NORMAL_UNIT)
+            # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
+            np.left_shift(digits(*scaled.transpose(2, 0, 1)), 1, out=packed[top : top + rows])
+        return packed.view(np.uint64)
 
     def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         # In quarters of `NORMAL_UNIT`, each fits in a byte. Half a quarter is added, to round.

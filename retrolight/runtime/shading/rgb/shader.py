@@ -1,119 +1,155 @@
 """Banded N.L lighting in full colour: `reference.shade_rgb`, mostly in integers.
 
-Each light gives each pixel a whole number of steps (receivers.py). Lights of one colour add their
-steps first, and are multiplied by that colour once. The picture is then multiplied by the sum
-(exposure.py).
+1. Each light gives each pixel a whole number of steps (receivers.py and bands.py).
+2. Lights of one colour add up their steps. Where only the commonest colour falls, that count says
+   all about the light. Elsewhere it is summed as red, green and blue.
+3. The picture is multiplied by the light (exposure.py), and highlights are added (glints.py).
 """
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats, Words
+from retrolight.arrays import Floats
 from retrolight.runtime import planes
-from retrolight.runtime.frame_light import FrameLight
+from retrolight.runtime.checks import Rgb
+from retrolight.runtime.glow import Glow
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.light_tables import LightTables
 from retrolight.runtime.shading.rgb.bands import bands_for
 from retrolight.runtime.shading.rgb.exposure import UNIT, Exposure
+from retrolight.runtime.shading.rgb.glints import Glints
 from retrolight.runtime.shading.rgb.receivers import Receivers
 from retrolight.shaders.constants import GLOW_ENERGY
 
+_NEARLY_ALL = 0.8  # of the lit area: with more of it in mixed light, a lookup saves nothing
+
+
+class _Lamps(NamedTuple):
+    """Some lights of one colour, by their places in the frame's list."""
+
+    color: Rgb
+    energy: float
+    numbers: list[int]
+
 
 class RgbShader:
-    """The RGB path on the CPU.
-
-    Arrays of light start with an axis for its kind: diffuse, and specular if there is any.
-    """
+    """The RGB path on the CPU. Its areas are on the screen."""
 
     def __init__(self) -> None:
         self._light_tables: LightTables = LightTables()
         self._scratch = Scratch()
-        self._exposure = Exposure((1, 1))
+        self._size = (0, 0)
 
     def shade(self, frame: FrameInputs, out: pygame.Surface) -> None:
-        settings, view = frame.settings, frame.view
-        self._bands, self._per_level = bands_for(settings), settings.gain * UNIT / 255
+        settings, view, glow = frame.settings, frame.view, frame.glow
+        if view.size != self._size:
+            self._size = view.size
+            self._exposure, self._glints = Exposure(view.size), Glints(view.size)
+        self._settings, self._bands = settings, bands_for(settings)
         self._merge = np.add if settings.overlap == "add" else np.maximum
         receivers = Receivers(frame, self._bands, self._light_tables, self._scratch)
-        alike = defaultdict(list)
-        for number, light in enumerate(frame.lights):
-            if receivers.areas[number]:
-                alike[light.color, light.energy].append(number)
-        groups = list(alike.values())
-        lit = _union([area for area in receivers.areas if area])
-        if frame.glow is not None:
-            lit = view
-        if self._exposure.size != view.size:
-            self._exposure = Exposure(view.size)
-        exposure, on_screen = self._exposure, lit.move(-view.x, -view.y)
-        if not lit:
-            exposure.by_ambient(out, frame.color, settings)
-        elif len(groups) == 1 and frame.glow is None:
-            counts = self._count(receivers, groups[0], lit)
-            step = self._step(frame.lights[groups[0][0]])
-            exposure.by_counts(out, frame.color, settings, on_screen, counts, step)
+        areas = receivers.areas
+        commonest, *others = _by_color(frame, areas)
+        glowing = [glow.area] if glow else []
+        lit = _union([area for area in areas if area] + glowing)
+        mixed = _union([areas[number] for lamps in others for number in lamps.numbers] + glowing)
+        if _pixels(mixed) > _NEARLY_ALL * _pixels(lit):
+            mixed = lit
+
+        self._exposure.begin(out, settings, lit)
+        if lit:
+            counts = self._count(receivers, commonest, lit)
+            if mixed != lit:
+                self._exposure.paint_counts(counts, self._step(commonest))
+            if mixed:
+                light = self._colored("light", counts[planes.cut(mixed, lit)], commonest)
+                for lamps, area in _batches(others, areas):
+                    colored = self._colored("colored", self._count(receivers, lamps, area), lamps)
+                    below = light[:, *planes.cut(area, mixed)]
+                    self._merge(below, colored, out=below)
+                if glow:
+                    self._add_glow(light[:, *planes.cut(glow.area, mixed)], glow, receivers)
+                self._exposure.paint_channels(mixed, light)
+        self._exposure.finish(frame.color)
+        self._glints.draw(out)
+
+    def _count(self, receivers: Receivers, lamps: _Lamps, area: pygame.Rect) -> NDArray[Any]:
+        """The steps of diffuse light that some lamps give an area. Their glints are kept."""
+        numbers, steps, settings = lamps.numbers, self._bands.steps, self._settings
+        total: NDArray[Any]
+        if len(numbers) == 1 and receivers.areas[numbers[0]] == area:
+            total = receivers.count(numbers[0])
         else:
-            sums = self._add_colors(frame, receivers, groups, lit)
-            if frame.glow is not None:
-                self._add_glow(sums[0], frame.glow, receivers.thresholds)
-            exposure.by_channels(out, frame.color, settings, on_screen, sums)
+            wide = np.int16 if len(numbers) * steps[0] < 2**15 else np.int32
+            total = self._scratch.get("total", (len(steps), area.h, area.w), wide)
+            total.fill(0)
+            for number in numbers:
+                part = total[:, *planes.cut(receivers.areas[number], area)]
+                self._merge(part, receivers.count(number), out=part)
+        if settings.specular:
+            scale = lamps.energy * settings.gain * settings.specular / steps[1]
+            step = tuple(part * scale for part in lamps.color)
+            self._glints.add(area, total[1], step, settings.overlap)
+        return np.asarray(total[0])
 
-    def _count(self, receivers: Receivers, group: list[int], area: pygame.Rect) -> NDArray[Any]:
-        """The steps that some lights of one colour give an area, which just holds them all."""
-        if len(group) == 1:
-            return receivers.count(group[0])
-        steps = self._bands.steps
-        wide = np.int16 if len(group) * steps[0] < 2**15 else np.int32
-        total = self._scratch.get("total", (len(steps), area.h, area.w), wide)
-        total.fill(0)
-        for number in group:
-            part = total[:, *planes.cut(receivers.areas[number], area)]
-            self._merge(part, receivers.count(number), out=part)
-        return total
+    def _step(self, lamps: _Lamps) -> tuple[float, ...]:
+        """The red, green and blue that one step of diffuse light adds."""
+        scale = lamps.energy * self._settings.gain * UNIT / 255 / self._bands.steps[0]
+        red, green, blue = lamps.color
+        return red * scale, green * scale, blue * scale
 
-    def _add_colors(
-        self, frame: FrameInputs, receivers: Receivers, groups: list[list[int]], lit: pygame.Rect
-    ) -> Floats:
-        """The red, green and blue of the light of all the groups, over `lit`."""
-        kinds, scratch = len(self._bands.steps), self._scratch.get
-        light = scratch("light", (kinds, 3, lit.h, lit.w), np.float32)
-        light.fill(0)
-        for group in groups:
-            step = self._step(frame.lights[group[0]])[..., None, None]
-            areas = [receivers.areas[number] for number in group]
-            whole = _union(areas)
-            # Lights that are far apart are quicker one by one than with all that lies between.
-            together = whole.w * whole.h < sum(area.w * area.h for area in areas)
-            for part, area in (
-                [(group, whole)] if together else zip([[n] for n in group], areas, strict=True)
-            ):
-                counts = scratch("floats", (kinds, 1, area.h, area.w), np.float32)
-                counts[:, 0] = self._count(receivers, part, area)
-                colored = scratch("colored", (kinds, 3, area.h, area.w), np.float32)
-                np.multiply(counts, step, out=colored)
-                below = light[..., *planes.cut(area, lit)]
-                self._merge(below, colored, out=below)
-        return light
+    def _colored(self, name: str, counts: NDArray[Any], lamps: _Lamps) -> Floats:
+        """Steps of light as red, green and blue, in the scratch memory of that name."""
+        channels = self._scratch.get(name, (3, *counts.shape), np.float32)
+        channels[2] = counts
+        for channel, part in zip(channels, self._step(lamps), strict=True):
+            np.multiply(channels[2], part, out=channel)
+        return channels
 
-    def _add_glow(self, light: Floats, glow: Words, thresholds: NDArray[np.int16] | None) -> None:
+    def _add_glow(self, light: Floats, glow: Glow, receivers: Receivers) -> None:
         """Add the light from glowing pixels, banded as any other light is."""
-        bands = self._bands
-        counts = bands.count_levels((glow >> np.uint32(24)).astype(np.uint8), thresholds)
-        amount = counts * np.float32(GLOW_ENERGY * self._per_level / bands.steps[0])
-        for channel, level in zip(light, planes.split(glow), strict=True):
-            self._merge(channel, level * amount, out=channel)
+        amount, colored = self._scratch.get("colored", (2, *glow.strength.shape), np.float32)
+        amount[...] = self._bands.count_levels(glow.strength, receivers.thresholds(glow.area))
+        amount *= GLOW_ENERGY * self._settings.gain * UNIT / 255 / self._bands.steps[0]
+        for channel, level in zip(light, glow.channels, strict=True):
+            colored[...] = level
+            colored *= amount
+            self._merge(channel, colored, out=channel)
 
-    def _step(self, light: FrameLight) -> Floats:
-        """For each kind of light, the red, green and blue that one step adds."""
-        scale = light.energy * self._per_level
-        each = [[part * scale / steps for part in light.color] for steps in self._bands.steps]
-        return np.array(each, np.float32)
+
+def _by_color(frame: FrameInputs, areas: list[pygame.Rect]) -> list[_Lamps]:
+    """The lights in view, with the colour that covers the most first. There is always one."""
+    alike = defaultdict(list)
+    for number, light in enumerate(frame.lights):
+        if areas[number]:
+            alike[light.color, light.energy].append(number)
+    groups = [_Lamps(color, energy, numbers) for (color, energy), numbers in alike.items()]
+    if len(groups) > 1:
+        groups.sort(key=lambda lamps: -sum(_pixels(areas[number]) for number in lamps.numbers))
+    return groups or [_Lamps((0, 0, 0), 0, [])]
+
+
+def _batches(
+    groups: list[_Lamps], areas: list[pygame.Rect]
+) -> Iterator[tuple[_Lamps, pygame.Rect]]:
+    """Lights of one colour go together, unless they lie so far apart that one by one is quicker."""
+    for lamps in groups:
+        own = [areas[number] for number in lamps.numbers]
+        if _pixels(whole := _union(own)) <= sum(map(_pixels, own)):
+            yield lamps, whole
+        else:
+            yield from ((lamps._replace(numbers=[n]), areas[n]) for n in lamps.numbers)
 
 
 def _union(areas: list[pygame.Rect]) -> pygame.Rect:
     return areas[0].unionall(areas) if areas else pygame.Rect(0, 0, 0, 0)
+
+
+def _pixels(area: pygame.Rect) -> int:
+    return area.w * area.h
