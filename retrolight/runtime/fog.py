@@ -85,17 +85,20 @@ class Fog(FixedAttributes):
         """Look around from `pos`, and remember what is there."""
         (x, y), half = self.pos, math.floor(self.radius)
         area = pygame.Rect(x - half, y - half, 2 * half + 1, 2 * half + 1)
-        self._walls.update(self._given_walls)
-        (visible,) = self._walls.visible([Sight(x, y, area, area)])
-        if visible is self._last:
+        visible = None
+        if self._walls.update(self._given_walls):
+            (visible,) = self._walls.visible([Sight(x, y, area, area)])
+        if visible is self._last and area == self._area:
             return
         self._last, self._area = visible, area
-        self._sight = visible.mask(area, np.True_) & _disc(half)
-        for key, page in _pages(area):
-            part = page.clip(area)
-            new = np.zeros((_PAGE, _PAGE), bool)
-            new[cut(part, page)] = self._sight[cut(part, area)]
-            self._pages[key] = np.packbits(new) | self._pages.get(key, np.uint8(0))
+        self._sight = visible.mask(area, np.True_) & _disc(half) if visible else _disc(half)
+        box = _in_bytes(area)
+        bits = np.packbits(self._in_sight(_in_pixels(box))).reshape(box.h, box.w)
+        for key, page in _pages(box):
+            if key not in self._pages:
+                self._pages[key] = np.zeros((page.h, page.w), np.uint8)
+            part = page.clip(box)
+            self._pages[key][cut(part, page)] |= bits[cut(part, box)]
 
     def _in_sight(self, area: pygame.Rect) -> Mask:
         """The pixels of an area that are in sight."""
@@ -106,20 +109,32 @@ class Fog(FixedAttributes):
 
     def _seen(self, area: pygame.Rect) -> Mask:
         """The pixels of an area that have ever been in sight."""
-        mask = np.zeros((area.h, area.w), bool)
-        for key, page in _pages(area):
+        box = _in_bytes(area)
+        bits = np.zeros((box.h, box.w), np.uint8)
+        for key, page in _pages(box):
             if key in self._pages:
-                part = page.clip(area)
-                bits = np.unpackbits(self._pages[key]).reshape(_PAGE, _PAGE).view(bool)
-                mask[cut(part, area)] = bits[cut(part, page)]
-        return mask
+                part = page.clip(box)
+                bits[cut(part, box)] = self._pages[key][cut(part, page)]
+        return np.unpackbits(bits).reshape(box.h, -1).view(bool)[cut(area, _in_pixels(box))]
 
 
-def _pages(area: pygame.Rect) -> Iterator[tuple[tuple[int, int], pygame.Rect]]:
-    columns = range(area.left // _PAGE, (area.right - 1) // _PAGE + 1)
-    rows = range(area.top // _PAGE, (area.bottom - 1) // _PAGE + 1)
+def _in_bytes(area: pygame.Rect) -> pygame.Rect:
+    """The part of the memory that holds an area. Each byte is 8 pixels of a row."""
+    left, right = area.left // 8, -(-area.right // 8)
+    return pygame.Rect(left, area.top, right - left, area.h)
+
+
+def _in_pixels(box: pygame.Rect) -> pygame.Rect:
+    return pygame.Rect(8 * box.x, box.y, 8 * box.w, box.h)
+
+
+def _pages(box: pygame.Rect) -> Iterator[tuple[tuple[int, int], pygame.Rect]]:
+    """The key of each page that a part of the memory touches, and the part that is that page."""
+    width = _PAGE // 8
+    columns = range(box.left // width, (box.right - 1) // width + 1)
+    rows = range(box.top // _PAGE, (box.bottom - 1) // _PAGE + 1)
     for column, row in product(columns, rows):
-        yield (column, row), pygame.Rect(column * _PAGE, row * _PAGE, _PAGE, _PAGE)
+        yield (column, row), pygame.Rect(column * width, row * _PAGE, width, _PAGE)
 
 
 @lru_cache(maxsize=4)

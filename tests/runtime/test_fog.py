@@ -1,3 +1,4 @@
+import numpy as np
 import pygame
 
 import retrolight as rl
@@ -36,3 +37,18 @@ def test_an_upright_sprite_is_seen_whole_if_its_feet_are(kit):
     canvas.blit(kit.block((4, 40)).upright(), (46, 15))
     shown = kit.luma(canvas)
     assert shown[15, 47] > 190 and shown[15, 44] == 0
+
+
+def test_memory_is_every_disc_that_was_seen_across_pages(art):
+    canvas = rl.Canvas((301, 290), ambient=1)
+    canvas.camera, canvas.fog = (-27, -19), rl.Fog(memory=1)
+    canvas.fill("white")
+    y, x = np.mgrid[-19:271, -27:274]
+    seen = np.zeros(x.shape, bool)
+    for left, top, radius in np.random.default_rng(0).integers(
+        [-30, -30, 0], [280, 280, 50], (25, 3)
+    ):
+        canvas.fog.pos, canvas.fog.radius = (int(left), int(top)), int(radius)
+        seen |= (x - left) ** 2 + (y - top) ** 2 <= radius**2 + radius
+        assert canvas.fog.remembers((int(left), int(top)))
+    assert ((art.luma(canvas) > 0) == seen).all()
