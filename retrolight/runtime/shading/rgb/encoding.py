@@ -53,7 +53,7 @@ class RgbEncoding:
     def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
         normals = upright_normals(sprite.normals) if sprite.stands else sprite.normals
         packed = np.empty(normals.shape[:2], np.int64)
-        rows = _STRIP // max(packed.shape[1], 1) + 1
+        rows = _STRIP // max(sprite.size[0], 1) + 1
         for top in range(0, len(packed), rows):
             scaled = normals[top : top + rows].clip(-1, 1) * np.float32(NORMAL_UNIT)
             # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
