@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from pygame import Rect
 
 import retrolight as rl
-from retrolight.runtime.shadows import outline
+from retrolight.runtime.shadows import rects
 from retrolight.runtime.shadows.visibility import Sight
 from retrolight.runtime.shadows.walls import Walls
 
@@ -127,13 +127,21 @@ def test_a_diagonal_edge_through_pixel_centres_does_not_flicker():
     assert np.diff(masks, axis=0).sum(axis=0).max() == 1
 
 
-def test_scattered_rects_are_joined_in_groups_with_the_same_result(monkeypatch):
-    random = np.random.default_rng(0)
-    boxes = np.hstack([random.integers(-120, 220, (300, 2)), random.integers(1, 9, (300, 2))])
-    walls, eyes = [Rect(*box) for box in boxes.tolist()], [(5, 5), (50, 30), (90, 60)]
-    grouped = seen(walls, *eyes)
-    monkeypatch.setattr(outline, "_GROUP", 1000)
-    assert np.array_equal(grouped, seen(walls, *eyes))
+@pytest.mark.parametrize("seed", range(8))
+def test_the_border_and_the_core_of_rects_are_those_of_their_pixels(seed):
+    random = np.random.default_rng(seed)
+    boxes = np.hstack([random.integers(4, 44, (25, 2)), random.integers(1, 16, (25, 2))]).tolist()
+    solid = np.zeros((64, 64), bool)
+    for x, y, width, height in boxes:
+        solid[y : y + height, x : x + width] = True
+    deep = sliding_window_view(np.pad(solid, 3), (7, 7)).all(axis=(2, 3))
+    border, core = rects.union([Rect(box) for box in boxes], reach=3)
+    for edges, expected in (border, solid), (core[::-1], deep):
+        across, down = np.zeros((2, 64, 64), int)  # winding numbers, by each kind of edge alone
+        for (x, y), (to_x, to_y) in np.dstack([edges.real, edges.imag]).astype(int).swapaxes(0, 1):
+            down[y:, min(x, to_x) : max(x, to_x)] += np.sign(to_x - x)
+            across[min(y, to_y) : max(y, to_y), x:] += np.sign(y - to_y)
+        assert (down == expected).all() and (across == expected).all()
 
 
 def test_an_opened_door_takes_effect_at_once(kit):
@@ -177,8 +185,8 @@ def test_a_still_light_keeps_its_shadows_under_a_moving_camera(kit):
 @pytest.mark.parametrize("eye", [(4, 30), (90, 2), (60, 5), (-20, 80)])
 def test_a_polygon_is_lit_as_deep_as_the_same_shape_in_rects(turn, eye):
     corners = [(10, 4), (50, 4), (50, 20), (140, 20), (140, 90), (10, 90)]
-    rects = [Rect(10, 4, 40, 86), Rect(50, 20, 90, 70)]
-    (as_polygon,), (as_rects,) = seen([corners[::turn]], eye), seen(rects, eye)
+    boxes = [Rect(10, 4, 40, 86), Rect(50, 20, 90, 70)]
+    (as_polygon,), (as_rects,) = seen([corners[::turn]], eye), seen(boxes, eye)
     assert (as_polygon == as_rects).mean() > 0.998 and not as_rects[45:, 30:].any()
 
 
@@ -247,6 +255,22 @@ def test_no_spike_runs_on_into_the_wall_of_the_next_room(rgb_kit):
     assert not rl.line_of_sight((100, 70), (150, 20), [room])
     assert rl.line_of_sight((215, 120), (195, 100), [room])
     assert not rl.line_of_sight((215, 120), (180, 100), [room])
+
+
+@pytest.mark.parametrize("degrees", [10, 27, 45, 160, 250])
+def test_no_spike_runs_on_into_the_wall_of_a_slanted_room(degrees):
+    turn, area = np.exp(1j * np.radians(degrees)), Rect(-150, -150, 300, 300)
+    boxes = [(-200, -140, 400, 90), (-200, 50, 400, 90), (-7, -50, 14, 100)]  # two rooms
+    rings = [np.array(corners(*box)) @ (1, 1j) * turn for box in boxes]
+    tracker = Walls()
+    tracker.update([np.c_[ring.real, ring.imag].tolist() for ring in rings])
+    y, x = np.mgrid[-150:150, -150:150] + 0.5
+    upright = (x + 1j * y) / turn
+    for eye in np.array([-60 - 20j, -25 + 35j, -90 + 40j]) * turn:
+        sight = Sight(round(eye.real), round(eye.imag), area, area)
+        mask = tracker.visible([sight])[0].mask(area, np.True_)
+        assert not mask[upright.real > 7.01].any()
+        assert mask[(abs(upright.imag) < 65) & (abs(upright.real + 60) < 52)].all()
 
 
 def test_in_fog_a_wall_shows_no_light_from_its_other_side(kit):

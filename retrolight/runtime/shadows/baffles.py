@@ -7,23 +7,25 @@ one face can follow that skin round a corner, and cut a spike into the wall of a
     -------+####+------------       likewise a side of the core beyond its corner. That shuts the
     #######:####:############       skin of one face off from that of the next.
 
-A baffle stops only the eyes that are behind its far end. Others can see the skin that it crosses.
+A baffle stops only the eyes that are not beyond the skin that it crosses. Those that are can see
+that skin from its other side.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 from retrolight.arrays import Ints, Mask
-from retrolight.runtime.shadows.visibility import Edges, Points, cross, ranges
+from retrolight.runtime.shadows import inset
+from retrolight.runtime.shadows.visibility import Edges, Points, cross, crossings, ranges, split
 
-_DIRECTIONS = (1, 1j, -1, -1j)
+LONGEST_BAFFLE = 3.25
+"""In depths of skin. Only a baffle at a slanted corner is longer than one."""
+
 _EXACT = 64  # points that are within one part in this many of a pixel are the same
 _CLOSE = 1 / _EXACT
-
-_Reals: TypeAlias = NDArray[np.floating]
+_GENTLEST = 0.44  # the sine of the least turn that counts as a corner: a slope of 1 in 2 does
 
 
 class Baffles(NamedTuple):
@@ -33,118 +35,102 @@ class Baffles(NamedTuple):
     tips: Points
     forward: Mask
     """Whether, as an edge, it starts at its root."""
+    normals: Points
+    """Of the other side of its corner, pointing from the tip's side of that to the root's."""
 
     def spliced(self, other: "Baffles", area: pygame.Rect) -> "Baffles":
         """These outside an area, and another's inside it."""
+        if not (len(self.roots) or len(other.roots)):
+            return self
         ours, theirs = ~self._rooted_in(area), other._rooted_in(area)
         pairs = zip(self, other, strict=True)
         return Baffles._make(np.concatenate([a[ours], b[theirs]]) for a, b in pairs)
 
     def _rooted_in(self, area: pygame.Rect) -> Mask:
-        x, y = self.roots.real - 0.125, self.roots.imag - 0.125  # no corner is on an eighth
+        x, y = self.roots.real - 0.1237, self.roots.imag - 0.1237  # no corner is on such a line
         return (x > area.left) & (x < area.right) & (y > area.top) & (y < area.bottom)
 
 
-def find(shapes: list[tuple[Points, Points]], reach: float) -> Baffles:
-    """The baffles of some shapes, each a border and a core. One with a slanted side gets none.
+_NONE = Baffles._make(np.empty(0, kind) for kind in (complex, complex, bool, complex))
+
+
+def find(border: Points, core: Points, reach: float, joined: bool = False) -> Baffles:
+    """The baffles of some walls, from the edges of their border and their core.
+
+    Args:
+        border: Clockwise.
+        core: Anticlockwise.
+        reach: How deep the skin is.
+        joined: Whether `core` also has the cores of single shapes, buried in that of the whole.
 
     >>> ring = np.array([0, 30, 30 + 9j, 9 + 9j, 9 + 30j, 30j])
     >>> border = np.stack([ring, np.roll(ring, -1)])
-    >>> find([(border, border[:, :0])], reach=4).tips.tolist()
+    >>> find(border, border[:, :0], reach=4).tips.tolist()
     [(5+9j), (9+5j)]
     """
-    found = [Baffles(np.empty(0, complex), np.empty(0, complex), np.empty(0, bool))]
-    for border, core in shapes:
-        span = border[1] - border[0]
-        if (border.shape[1] > 4 or core.size) and not (span.real * span.imag).any():
-            found.append(_of_shape(border, core, reach))
-    return Baffles._make(np.concatenate(parts) for parts in zip(*found, strict=True))
+    edges = np.concatenate([border, core], axis=1)
+    real = abs(edges[1] - edges[0]) > _CLOSE
+    edges = edges[:, real]
+    before, after = _corners(edges, int(real[: border.shape[1]].sum()), reach)
+    if not len(before):
+        return _NONE
+    span = edges[1] - edges[0]
+    roots, into, out_of = edges[1, before], *(span[n] / abs(span[n]) for n in (before, after))
+    if joined:  # on both sides of a true corner, the core's square touches the border
+        beside = np.concatenate([roots - into / 4, roots + out_of / 4])
+        true = inset.within_reach(beside, border, reach + _CLOSE).reshape(2, -1).all(axis=0)
+        roots, into, out_of = roots[true], into[true], out_of[true]
+    roots, ways = np.concatenate([roots, roots]), np.concatenate([into, -out_of])
+    others = np.concatenate([out_of, into])
+    # Each is just long enough to cross the other side's skin, unless it leaves the wall sooner.
+    sines, skin = cross(others, ways), reach * (abs(others.real) + abs(others.imag))
+    spans = ways * (skin / np.maximum(abs(sines), skin / (LONGEST_BAFFLE * reach)))
+    kept = np.ones(len(roots))
+    np.minimum.at(kept, *crossings(np.stack([roots, roots + spans]), border, _CLOSE))
+    forward = np.arange(len(roots)) < len(into)
+    return Baffles(roots, roots + spans * kept, forward, -1j * others * np.sign(sines))
 
 
-def _of_shape(border: Points, core: Points, reach: float) -> Baffles:
-    # Faces shorter than a tile are rubble, whose corners are not worth two more edges each.
-    faces = border[:, abs(border[1] - border[0]) >= reach]
-    edges = np.concatenate([faces, core[:, abs(core[1] - core[0]) > _CLOSE]], axis=1)
+def _corners(edges: Points, faces: int, reach: float) -> tuple[Ints, Ints]:
+    """The edges before and after each corner that needs baffles. The first are the faces."""
     start, stop = np.round(edges * _EXACT)
     order = start.argsort()
     first, last = (start[order].searchsorted(stop, side) for side in ("left", "right"))
-    # Where two walls touch only at a point, two edges start there, and neither has a corner.
-    every = np.sort(np.round(border[0] * _EXACT))
-    touching = every.searchsorted(stop, "right") - every.searchsorted(stop) > 1
-    before = np.flatnonzero((last - first == 1) & ~touching)
-    after = order[first[before]]
-    heading = np.sign((stop - start).real) + 1j * np.sign((stop - start).imag)
-    turns = cross(heading[before], heading[after]) < 0
-    before, after = before[turns], after[turns]
-    roots = np.tile(edges[1, before], 2)
-    ways = np.concatenate([heading[before], -heading[after]])
-    lengths = np.full(len(roots), reach)
-    np.minimum.at(lengths, *_meetings(roots, ways, lengths, border))
-    return Baffles(roots, roots + ways * lengths, np.arange(len(roots)) < len(before))
-
-
-def _meetings(roots: Points, ways: Points, lengths: _Reals, edges: Points) -> tuple[Ints, _Reals]:
-    """Which level or upright rays meet an edge before their end, and how far along, once for each.
-
-    Level and upright edges are sorted, so that a ray looks only at those within its length.
-    """
+    counts = last - first
+    # Where two walls touch only at a point, two faces start there, and neither has a corner.
+    counts[:faces] *= counts[:faces] == 1
+    before, after = np.arange(len(stop)).repeat(counts), order[ranges(first, counts)]
     span = edges[1] - edges[0]
-    slanted = abs(span.real * span.imag) > 1e-6
-    found = []
-    for way in _DIRECTIONS:  # turn everything so that the rays run to the right
-        rays, turned = np.flatnonzero(ways == way), edges[:, ~slanted] / way
-        start, stop = turned[:, abs(turned[1].imag - turned[0].imag) > _CLOSE]
-        order, points = start.real.argsort(), roots[rays] / way
-        x, (low, high) = start.real[order], np.sort([start.imag[order], stop.imag[order]], axis=0)
-        first, last = (
-            x.searchsorted(points.real + gap) for gap in (_CLOSE, lengths[rays] - _CLOSE)
-        )
-        counts = np.maximum(last - first, 0)
-        ray, edge = np.arange(len(rays)).repeat(counts), ranges(first, counts)
-        met = (low[edge] - _CLOSE < points.imag[ray]) & (points.imag[ray] < high[edge] + _CLOSE)
-        found.append((rays[ray[met]], x[edge[met]] - points.real[ray[met]]))
-    if slanted.any():
-        gap, across = edges[0, slanted] - roots[:, None], cross(ways[:, None], span[slanted])
-        along, place = cross(gap, span[slanted]) / across, cross(gap, ways[:, None]) / across
-        met = (along > 0) & (along < lengths[:, None]) & (place >= 0) & (place <= 1)
-        found.append((met.nonzero()[0], along[met]))
-    numbers, distances = zip(*found, strict=True)
-    return np.concatenate(numbers), np.concatenate(distances)
-
-
-def _cut_at_crossings(baffles: Baffles, others: Points) -> tuple[Ints, Points]:
-    """The baffles in pieces that cross no edge, which the sweep needs, and whose piece each is."""
-    roots, tips, forward = baffles
-    lengths, every = abs(tips - roots), np.arange(len(roots))
-    ways = np.round((tips - roots) / lengths)
-    crossed, at = _meetings(roots, ways, lengths, np.concatenate([others, [roots, tips]], axis=1))
-    number, along = (
-        np.concatenate([every, every, crossed]),
-        np.concatenate([0 * lengths, lengths, at]),
-    )
-    order = np.lexsort((along, number))
-    number, points = number[order], (roots[number] + ways[number] * along)[order]
-    real = (number[1:] == number[:-1]) & (abs(np.diff(points)) > 1e-9)
-    ends, number = np.stack([points[:-1], points[1:]])[:, real], number[1:][real]
-    return number, np.where(forward[number], ends, ends[::-1])
+    into, out_of = span[before], span[after]
+    turn = into.conj() * out_of
+    sharp = (turn.imag < -_GENTLEST * abs(turn)) | (turn.imag < -1e-6) & (turn.real < 0)
+    # Faces shorter than a tile are rubble, whose corners are not worth two more edges each. A
+    # slope may come in short pieces, so at a slanted corner one long face is enough.
+    slanted = abs(into.real * into.imag) + abs(out_of.real * out_of.imag) > _CLOSE
+    long_in, long_out = abs(into) >= reach, abs(out_of) >= reach
+    kept = sharp & ((before >= faces) | long_in & long_out | slanted & (long_in | long_out))
+    return before[kept], after[kept]
 
 
 class BaffledEdges(Edges):
     """Edges with baffles among them, each of which is there only for some eyes."""
 
     def __init__(self, edges: Edges, baffles: Baffles) -> None:
-        number, pieces = _cut_at_crossings(baffles, edges.ends[:, :-4])
-        roots, tips = baffles.roots[number], baffles.tips[number]
-        super().__init__(pieces)
-        self.ends = np.concatenate([self.ends[:, : len(roots)], edges.ends], axis=1)
-        self.boxes[len(roots) :] = edges.boxes
-        self._pairs += edges._pairs
+        # The sweep needs the baffles in pieces that cross no edge.
+        whole = np.stack([baffles.roots, baffles.tips])
+        others = np.concatenate([edges.ends[:, :-4], whole], axis=1)
+        number, pieces = split(whole, *crossings(whole, others, 1e-7))
+        super().__init__(np.where(baffles.forward[number], pieces, pieces[::-1]))
+        self.ends = np.concatenate([self.ends[:, : len(number)], edges.ends], axis=1)
+        self.boxes[len(number) :] = edges.boxes
         always = np.zeros(len(edges.boxes))
-        self._tips, self._ways = np.append(tips, always), np.append(roots - tips, always).conj()
+        self._tips = np.concatenate([baffles.tips[number], always])
+        self._normals = np.concatenate([baffles.normals[number].conj(), always])
 
     def around(self, eye: complex, area: pygame.Rect) -> list[list[complex]]:
         numbers = np.array(area.collidelistall(self.boxes)[:-4], np.intp)
-        return [self._pairs[n] for n in numbers[self.present(numbers, np.array(eye))].tolist()]
+        present = numbers[self.present(numbers, np.array(eye))]
+        return list(self.ends.take(present, axis=1).T.tolist())
 
     def present(self, numbers: Ints, eyes: Points) -> Mask:
-        return np.asarray(((eyes - self._tips[numbers]) * self._ways[numbers]).real >= 0)
+        return np.asarray(((eyes - self._tips[numbers]) * self._normals[numbers]).real >= 0)

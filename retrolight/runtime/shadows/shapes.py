@@ -92,7 +92,8 @@ class WallShapes:
                 boxes.append(checks.rect("each of walls", wall))
                 kept = copy.copy(wall)
             self._given.append(kept)
-        rects = np.array([box[:] for box in boxes], np.intp).reshape(-1, 4)
+        sides = [side for box in boxes for side in (box.x, box.y, box.w, box.h)]
+        rects = np.array(sides, np.intp).reshape(-1, 4)
         rects[:, :2] += np.minimum(rects[:, 2:], 0)  # a Rect may have a negative size
         rects[:, 2:] = abs(rects[:, 2:])
         self._rects = np.concatenate([rects, *traced])
@@ -121,7 +122,7 @@ class WallShapes:
             if (points.max(axis=0) > world.topleft).all()
             and (points.min(axis=0) < world.bottomright).all()
         ]
-        return clipped(rects, area), polygons
+        return _clipped(rects, area), polygons
 
 
 def as_rect(polygon: Polygon) -> pygame.Rect | None:
@@ -139,7 +140,7 @@ def as_rect(polygon: Polygon) -> pygame.Rect | None:
     return pygame.Rect(left, top, right - left, bottom - top) or None
 
 
-def clipped(rects: Ints, area: pygame.Rect) -> Ints:
+def _clipped(rects: Ints, area: pygame.Rect) -> Ints:
     """The parts of rows of (x, y, width, height) that are in an area."""
     low = np.maximum(rects[:, :2], area.topleft)
     size = np.minimum(rects[:, :2] + rects[:, 2:], area.bottomright) - low

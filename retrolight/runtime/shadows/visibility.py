@@ -39,15 +39,15 @@ class Edges:
     def __init__(self, ends: Points) -> None:
         """`ends` is (2, n): where each edge starts, and where it stops."""
         self.ends = np.concatenate([ends, _HORIZON], axis=1)
-        parts = np.stack([ends.real, ends.imag])
-        low, high = np.floor(parts.min(axis=1)) - 1, np.ceil(parts.max(axis=1)) + 1
-        boxes = np.concatenate([low, high - low]).T.astype(np.intp).tolist()
+        start, stop = np.ascontiguousarray(ends).view(np.float64).reshape(2, -1, 2)
+        low, high = np.floor(np.minimum(start, stop)) - 1, np.ceil(np.maximum(start, stop)) + 1
+        boxes = np.concatenate([low, high - low], axis=1).astype(np.intp).tolist()
         self.boxes = [*map(pygame.Rect, boxes), *[_EVERYWHERE] * 4]
-        self._pairs: list[list[complex]] = ends.T.tolist()
 
     def near(self, area: pygame.Rect) -> list[list[complex]]:
         """The start and stop of each edge that may touch an area."""
-        return [self._pairs[number] for number in area.collidelistall(self.boxes)[:-4]]
+        numbers = area.collidelistall(self.boxes)[:-4]
+        return list(self.ends.take(numbers, axis=1).T.tolist()) if numbers else []
 
     def around(self, eye: complex, area: pygame.Rect) -> list[list[complex]]:
         """`near`, without the edges that are not there for an eye."""
@@ -63,32 +63,40 @@ class Edges:
 
     def spliced(self, other: "Edges", area: pygame.Rect) -> "Edges":
         """These edges outside an area, and another's inside it."""
-        near = np.zeros(len(self._pairs), bool)
-        near[area.collidelistall(self.boxes)[:-4]] = True
-        ends = self.ends[:, :-4]
-        before, _, after = _cut(ends[:, near], area)
-        made = Edges(np.concatenate([before, after, _cut(other.ends[:, :-4], area)[1]], axis=1))
+        outside = [part for ends in self._across(area)[1] for part in _cut(ends, area)[::2]]
+        whole, across = other._across(area)
+        inside = [*whole, *(_cut(ends, area)[1] for ends in across)]
+        parts = [part for part in chain(outside, inside) if abs(part[0] - part[1]) > 1e-9]
+        made = Edges(np.array(parts, np.complex128).reshape(-1, 2).T)
         # The many that are far away keep their boxes, which are slow to make.
-        far = (~near).tolist()
-        made.ends = np.concatenate([ends[:, ~near], made.ends], axis=1)
-        made.boxes[:0], made._pairs[:0] = compress(self.boxes, far), compress(self._pairs, far)
+        far = np.ones(len(self.boxes), bool)
+        far[area.collidelistall(self.boxes)] = False
+        made.ends = np.concatenate([self.ends.compress(far, axis=1), made.ends], axis=1)
+        made.boxes[:0] = compress(self.boxes, far.tolist())
         return made
 
+    def _across(self, area: pygame.Rect) -> tuple[list[list[complex]], list[list[complex]]]:
+        """The edges of `near` that are wholly inside an area, and the rest of them."""
+        numbers = area.collidelistall(self.boxes)[:-4]
+        found: tuple[list[list[complex]], list[list[complex]]] = [], []
+        for number, ends in zip(numbers, self.ends.take(numbers, axis=1).T.tolist(), strict=True):
+            found[not area.contains(self.boxes[number])].append(ends)
+        return found
 
-def _cut(ends: Points, area: pygame.Rect) -> list[Points]:
-    """The parts of some edges before they enter an area, within it, and after they leave it."""
-    start, span = ends[0], ends[1] - ends[0]
-    origin, step = np.stack([start.real, start.imag]), np.stack([span.real, span.imag])
+
+def _cut(ends: list[complex], area: pygame.Rect) -> list[tuple[complex, complex]]:
+    """The parts of an edge before it enters an area, within it, and after it leaves it."""
+    start, stop = ends
+    span, enter, leave = stop - start, 0.0, 1.0
     # Walls lie on quarter pixels, so no edge runs along a side that is moved by an eighth.
-    sides = np.array([area.topleft, area.bottomright])[..., None] + 0.125
-    times = (sides - origin) / np.where(step == 0, 1e-30, step)
-    enter = times.min(axis=0).max(axis=0).clip(0, 1)
-    leave = times.max(axis=0).min(axis=0).clip(0, 1)
-    misses = enter >= leave
-    enter[misses] = leave[misses] = 1
-    first, last = (np.where(t == 1, ends[1], start + t * span) for t in (enter, leave))
-    parts = (np.stack(pair) for pair in pairwise([start, first, last, ends[1]]))
-    return [part[:, abs(part[0] - part[1]) > 1e-9] for part in parts]
+    near = complex(area.x + 0.125, area.y + 0.125) - start
+    for side, size, step in (near.real, area.w, span.real), (near.imag, area.h, span.imag):
+        one, other = side / (step or 1e-30), (side + size) / (step or 1e-30)
+        enter, leave = max(enter, min(one, other)), min(leave, max(one, other))
+    if enter >= leave:
+        return [(start, stop), (stop, stop), (stop, stop)]
+    first, last = start + enter * span, stop if leave == 1 else start + leave * span
+    return [(start, first), (first, last), (last, stop)]
 
 
 class Sight(NamedTuple):
@@ -236,6 +244,21 @@ def uncrossed(straight: Points, slanted: Points) -> Points:
     met = (t > 1e-9) & (t < 1 - 1e-9) & (u > 1e-9) & (u < 1 - 1e-9)
     also = met & (theirs < fixed)
     return split(edges, np.append(mine[met], theirs[also]), np.append(t[met], u[also]))[1]
+
+
+def crossings(edges: Points, others: Points, margin: float) -> tuple[Ints, NDArray[np.floating]]:
+    """Which edges meet one of some others, and at what place from 0 to 1, once for each meeting.
+
+    The others count as a margin longer at each end, and the edges as a margin shorter.
+    """
+    mine, theirs = neighbours(edges, others, margin)
+    span, their_span = (edges[1] - edges[0])[mine], (others[1] - others[0])[theirs]
+    gap, across = others[0, theirs] - edges[0, mine], cross(span, their_span)
+    across[abs(across) < 1e-9] = np.nan
+    place, their_place = cross(gap, their_span) / across, cross(gap, span) / across
+    met = (0.5 - abs(place - 0.5)) * abs(span) > margin
+    met &= (0.5 - abs(their_place - 0.5)) * abs(their_span) > -margin
+    return mine[met], place[met]
 
 
 def split(edges: Points, numbers: Ints, places: NDArray[np.floating]) -> tuple[Ints, Points]:

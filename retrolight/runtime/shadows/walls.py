@@ -3,27 +3,27 @@
 import cmath
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints, Mask
+from retrolight.arrays import Mask
 from retrolight.cache import WIDEST_LIGHT
 from retrolight.runtime import checks
 from retrolight.runtime.checks import Point
 from retrolight.runtime.planes import cut
-from retrolight.runtime.shadows.outline import Outline
+from retrolight.runtime.shadows.baffles import LONGEST_BAFFLE
+from retrolight.runtime.shadows.outline import LocalWalls, Outline
 from retrolight.runtime.shadows.parallel import sunlit
-from retrolight.runtime.shadows.shapes import Polygon, Wall, WallShapes, clipped, rasterised
-from retrolight.runtime.shadows.visibility import Points, Sight, Visible, cross, sweep
+from retrolight.runtime.shadows.shapes import Wall, WallShapes, rasterised
+from retrolight.runtime.shadows.visibility import Sight, Visible, cross, sweep
 
 LONGEST_SHADOW = 2048
 """Of a sun, in art pixels. Walls farther off than this are not looked at."""
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
-_NUDGE = 3.1e-6 + 1.7e-6j  # keeps pixel centres off diagonal edges, where rounding would flicker
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
 _PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge in few places
 _PATCHES = 4  # changes in more places than this are quicker to outline afresh
@@ -43,12 +43,10 @@ class Penumbra(NamedTuple):
 
 
 class _Region(NamedTuple):
-    """An outline that is right throughout an area, and the walls that it was made from."""
+    """An outline that is right throughout an area."""
 
     area: pygame.Rect
     outline: Outline
-    rects: Ints
-    polygons: list[Polygon]
     revision: int
 
 
@@ -194,10 +192,9 @@ class Walls:
         if not self._regions or self._regions[0].revision != self._revision - 1:
             return
         self._regions[0], changes = self._renewed(self._regions[0])
-        margin = 4 * self._depth  # a light in a wall shines from up to twice the depth away
         for key, known in seen.items():
             reach = known.area.union(_source_box(key))
-            touched = reach.inflate(margin, margin).collidelist(changes) >= 0
+            touched = reach.collidelist(changes) >= 0
             if self._regions[0].area.contains(reach) and not touched:
                 self._seen[key] = known
 
@@ -207,51 +204,38 @@ class Walls:
         place = next((n for n, region in enumerate(regions) if region.area.contains(reach)), None)
         if place is None:
             area = reach.inflate(2 * _SLACK, 2 * _SLACK)
-            rects, polygons = self._walls_around(area)
-            outline = Outline(rects, _rings(polygons), self._depth)
-            region = _Region(area, outline, rects, polygons, self._revision)
+            region = _Region(
+                area, Outline.of(self._walls_around(area), self._depth), self._revision
+            )
         elif (region := regions.pop(place)).revision != self._revision:
             region = self._renewed(region)[0]
         self._regions = [region, *regions[:7]]
         return region.outline
 
-    def _walls_around(self, area: pygame.Rect) -> tuple[Ints, list[Polygon]]:
+    def _walls_around(self, area: pygame.Rect) -> LocalWalls:
         # Walls are cut off this far out, where the cut ends can neither shade nor bury anything.
-        rim = area.inflate(8 * self._depth, 8 * self._depth)
-        return self._shapes.within(rim, self._pixel_size)
+        rim = area.inflate(10 * self._depth, 10 * self._depth)
+        rects, polygons = self._shapes.within(rim, self._pixel_size)
+        return LocalWalls(list(map(pygame.Rect, rects.tolist())), polygons)
 
     def _renewed(self, region: _Region) -> tuple[_Region, list[pygame.Rect]]:
-        """A region brought up to date, and the areas in which its edges may have changed."""
-        rects, polygons = self._walls_around(region.area)
-        outline, rings = region.outline, _rings(polygons)
-        changed = _boxes(rects, polygons) ^ _boxes(region.rects, region.polygons)
-        areas = _patches([pygame.Rect(box[:4]) for box in changed], outline.influence)
+        """A region brought up to date, and the areas in which shadows may have changed."""
+        outline, walls = region.outline, self._walls_around(region.area)
+        slanted = walls.polygons or outline.walls.polygons
+        influence = math.ceil(self._depth * (LONGEST_BAFFLE if slanted else 1)) + 2
+        areas = _patches(walls.differences(outline.walls), influence)
         if (
             len(areas) > _PATCHES
             or 4 * sum(a.w * a.h for a in areas) > region.area.w * region.area.h
         ):
-            outline = Outline(rects, rings, self._depth)
+            outline = Outline.of(walls, self._depth)
         else:
             for area in areas:
-                rim = area.inflate(2 * outline.influence, 2 * outline.influence)
-                close = [each for each in polygons if rim.colliderect(_box_of(each))]
-                near = Outline(clipped(rects, rim), _rings(close), self._depth)
-                outline = outline.patched(rects, rings, near, area)
-        return _Region(region.area, outline, rects, polygons, self._revision), areas
-
-
-def _rings(polygons: list[Polygon]) -> list[Points]:
-    return [points[:, 0] + points[:, 1] * 1j + _NUDGE for points in polygons]
-
-
-def _box_of(polygon: Polygon) -> tuple[int, int, int, int]:
-    (left, top), (right, bottom) = polygon.min(axis=0).tolist(), polygon.max(axis=0).tolist()
-    return math.floor(left), math.floor(top), int(right - left) + 2, int(bottom - top) + 2
-
-
-def _boxes(rects: Ints, polygons: list[Polygon]) -> set[tuple[Any, ...]]:
-    """Something to tell each wall by, which starts with the rectangle around it."""
-    return {*map(tuple, rects.tolist()), *((*_box_of(each), each.tobytes()) for each in polygons)}
+                outline = outline.patched(walls, area, influence)
+        # A baffle reaches out from its patch, and a light in a wall shines from some way off.
+        margin = 2 * max(influence, 2 * self._depth)
+        changes = [area.inflate(margin, margin) for area in areas]
+        return _Region(region.area, outline, self._revision), changes
 
 
 def _patches(changed: list[pygame.Rect], margin: int) -> list[pygame.Rect]:
