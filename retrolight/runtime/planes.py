@@ -23,6 +23,15 @@ def blank(size: tuple[int, int]) -> pygame.Surface:
     return pygame.Surface(size, 0, 32, MASKS)
 
 
+def blank_source(size: tuple[int, int]) -> pygame.Surface:
+    """A `blank` to be copied from in every frame. Its `words` are not contiguous.
+
+    If rows are a multiple of 16 bytes apart, SDL copies them past the processor's cache, and the
+    next pass has to fetch them from main memory. That costs a small frame a fifth of its time.
+    """
+    return blank(size) if size[0] % 4 else blank((size[0] + 1, size[1])).subsurface((0, 0), size)
+
+
 def words(surface: pygame.Surface) -> Words:
     """A plane's words, [y, x], in place. The surface is locked for as long as this view lives."""
     return np.asarray(surface.get_view("2")).T
@@ -44,10 +53,14 @@ def cutout(values: NDArray[Any] | np.uint32 | np.uint64, shown: Mask) -> pygame.
     count = np.count_nonzero(shown)
     if not count:
         return blank((0, 0))
-    surface = blank((shown.shape[1] * values.itemsize // 4, shown.shape[0]))
-    surface.fill(CLEAR)
+    size = shown.shape[1] * values.itemsize // 4, shown.shape[0]
+    if count == shown.size:
+        words(surface := blank_source(size)).view(values.dtype)[...] = values
+        return surface
+    surface = blank(size)
+    words(surface).fill(CLEAR)
     np.copyto(words(surface).view(values.dtype), values, where=shown)
-    return surface if count == shown.size else keyed(surface)
+    return keyed(surface)
 
 
 def keyed(surface: pygame.Surface) -> pygame.Surface:

@@ -33,12 +33,8 @@ class BufferPlane:
 
     def fill(self, value: Any, area: pygame.Rect) -> None:
         """Write one value over a part of the world."""
-        whole = self.area
-        if not (part := area.clip(whole)):
-            return
-        if self._wide == 1:
-            self.surface.fill(int(value), part.move(-whole.x, -whole.y))
-        else:
+        # Not `Surface.fill`, which writes past the processor's cache: see `planes.blank_source`.
+        if part := area.clip(self.area):
             self.over(part).fill(value)
 
     def blit(self, sources: Iterable[pygame.Surface], xs: Sequence[int], ys: Sequence[int]) -> None:
