@@ -159,17 +159,16 @@ class Light(BaseLight):
     def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
         source, (x, y) = self._source, self._pixel
         bounds = reach = self.bounds
-        if source is None:
+        if source is None or pixel_size > 1:
             aim = self.direction if self.spread < 360 else 0  # so that turning needs no new table
-            shape = falloff(self.falloff), aim, self.spread, self.softness
-            source = self._source = PointSource(self.radius, self.height, *shape)
-        if pixel_size > 1:
-            x, y = x // pixel_size, y // pixel_size
-            radius, height = source.radius / pixel_size, source.height / pixel_size
-            source = source._replace(
-                radius=radius, height=height, softness=self.softness / pixel_size
-            )
-            bounds = reach = _square(x, y, radius)
+            size = _rounded(self.radius / pixel_size), _rounded(self.height / pixel_size)
+            shape = falloff(self.falloff), aim, self.spread, self.softness / pixel_size
+            source = PointSource(*size, *shape)
+            if pixel_size == 1:
+                self.__dict__["_source"] = source
+            else:
+                x, y = x // pixel_size, y // pixel_size
+                bounds = reach = _square(x, y, source.radius)
         if self.flicker:
             radius = _flickered(source.radius, self.flicker, _flame(time, self.seed))
             source, bounds = source._replace(radius=radius), _square(x, y, radius)
@@ -237,6 +236,16 @@ def _square(x: int, y: int, radius: float) -> pygame.Rect:
     half = min(math.ceil(radius), 3 * FAR) - 1
     side = max(2 * half + 1, 0)
     return pygame.Rect(x - half, y - half, side, side)
+
+
+def _rounded(length: float) -> float:
+    """To the nearest half pixel, or more finely below 16, so that a pulsing light reuses tables.
+
+    >>> _rounded(70), _rounded(70.3), _rounded(2.3)
+    (70.0, 70.5, 2.3125)
+    """
+    step = 2.0 ** (math.frexp(min(max(length, 1), 16))[1] - 6)
+    return round(length / step) * step
 
 
 def _flickered(radius: float, flicker: float, flame: float) -> float:

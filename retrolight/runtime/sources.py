@@ -22,7 +22,7 @@ from retrolight.runtime.shadows.walls import Penumbra, Walls
 from retrolight.shaders.constants import FALLOFF_POWER, SPOT_CORE
 
 Falloff: TypeAlias = Callable[[Plane], Plane]
-"""Strength at each distance, given as a fraction of the radius from 0 to 1."""
+"""Strength at each distance, given as a fraction of the radius. It is 0 from 1 on."""
 Shadow: TypeAlias = Visible | Penumbra | None
 Vec4: TypeAlias = tuple[float, float, float, float]
 
@@ -116,14 +116,16 @@ class PointSource(NamedTuple):
         strength = self.strength(distance)
         if cone := self._cone():
             aim_x, aim_y, edge, fade = cone
-            along = -x * aim_x - y * aim_y
-            cosine = np.divide(along, distance, out=np.ones_like(along), where=distance > 0)
-            strength *= ((cosine - edge) / fade).clip(0, 1)
+            # The tiny number makes the cosine 1 on the light's own pixel.
+            inside = (1e-9 - aim_x * x - aim_y * y) / (distance + 1e-9)
+            inside -= edge
+            inside *= 1 / fade
+            strength *= inside.clip(0, 1, out=inside)
         return Rays(strength, x, y, self.height, squared)
 
     def strength(self, distance: Plane) -> Plane:
         """Its strength at some distances, in the middle of its cone."""
-        return self.falloff(np.asarray(distance / self.radius, np.float32).clip(0, 1))
+        return self.falloff(np.asarray(distance / max(self.radius, 1e-3), np.float32))
 
     def sectors(self, area: pygame.Rect, count: int) -> NDArray[np.float32]:
         reach = max(-area.left, -area.top, area.right, area.bottom)
@@ -235,7 +237,7 @@ def cone_box(radius: float, direction: float, spread: float) -> tuple[int, int, 
 
 def toward_origin(area: pygame.Rect) -> tuple[Plane, Plane]:
     """The x and y (up) of the vector from each offset back to the light."""
-    x = -np.arange(area.left, area.right).astype(np.float32)[None]
+    x = np.arange(-area.left, -area.right, -1).astype(np.float32)[None]
     return x, np.arange(area.top, area.bottom).astype(np.float32)[:, None]
 
 

@@ -47,6 +47,8 @@ class Tiles:
 
     def __init__(self, side: int) -> None:
         self._side = side
+        self.made = 0
+        """How many squares it has ever made."""
         self.kept: Cache[Hashable, LightTable] = Cache(_PIXELS)
 
     def under(self, key: Hashable, area: pygame.Rect, make: _MakePart) -> list[LightTable]:
@@ -61,6 +63,7 @@ class Tiles:
         ]
 
     def _make(self, key: Hashable, box: pygame.Rect, make: _MakePart) -> LightTable:
+        self.made += 1
         return self.kept.keep((key, box.x, box.y), LightTable(box, make(box)), _cost(box))
 
 
@@ -76,7 +79,8 @@ class LightTables:
         self._whole: Cache[Hashable, list[LightTable]] = Cache(_PIXELS)
         self._tiles = Tiles(_TILE)
         self._spent: Cache[Hashable, int] = Cache(_SEEN)
-        """The pixels that have been worked out for each table, and not kept."""
+        """The pixels that have been worked out for each table since it was last made to be kept.
+        So tables that keep dropping out of a full cache are seldom made again."""
         self._screen = 0
         """The largest window that a wide light has had. The limits grow with it."""
 
@@ -106,7 +110,12 @@ class LightTables:
             self._screen = max(self._screen, _cost(window))
             self._whole.budget = self._tiles.kept.budget = max(_PIXELS, _SCREENS * self._screen)
             if _cost(bounds) > 2 * self._screen:
-                return self._tiles.under(key, window, partial(make, light))
+                made = self._tiles.made
+                pieces = self._tiles.under(key, window, partial(make, light))
+                if 2 * (self._tiles.made - made) > len(pieces):
+                    self._spent.keep(key, 0)
+                return pieces
+        self._spent.keep(key, 0)
         whole = bounds.move(-light.x, -light.y)
         return self._whole.keep(key, [LightTable(whole, make(light, whole))], _cost(whole))
 
@@ -122,6 +131,8 @@ def joined(pieces: list[LightTable], area: pygame.Rect, out: NDArray[Any]) -> Li
 def by_strips(make: _MakePart, area: pygame.Rect) -> NDArray[Any]:
     """`make(area)`, worked out a few rows at a time."""
     rows = _STRIP // area.w + 1
+    if area.h <= rows:
+        return make(area)
     for top in range(0, area.h, rows):
         strip = make(area.clip(area.x, area.y + top, area.w, rows))
         if not top:

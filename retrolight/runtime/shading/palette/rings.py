@@ -8,7 +8,7 @@ A ring is a run of squared distances that have the same leading bits as a float.
 each distance has a ring of its own, and further out a ring's width is about 1/1000 of its radius.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pygame
@@ -45,6 +45,7 @@ def _middles() -> Plane:
 _MIDDLES = _middles()
 
 
+@lru_cache(maxsize=256)
 def squared_distances(reach: int) -> Plane:
     """The squared distance in the middle of each ring, out to the offset (reach, reach).
 
