@@ -161,9 +161,9 @@ class Light(BaseLight):
         bounds = reach = self.bounds
         if source is None or pixel_size > 1:
             aim = self.direction if self.spread < 360 else 0  # so that turning needs no new table
-            size = _rounded(self.radius / pixel_size), _rounded(self.height / pixel_size)
+            radius, height = _rounded(self.radius / pixel_size), _rounded(self.height / pixel_size)
             shape = falloff(self.falloff), aim, self.spread, self.softness / pixel_size
-            source = PointSource(*size, *shape)
+            source = PointSource(radius, height, *shape)
             if pixel_size == 1:
                 self.__dict__["_source"] = source
             else:

@@ -14,11 +14,11 @@ from tests import formulas
 def test_lights_that_keep_changing_do_not_grow_the_caches(kit, monkeypatch):
     monkeypatch.setattr(light_tables, "_PIXELS", 20_000)
     monkeypatch.setattr(light_tables, "_SEEN", 16)
-    canvas, light, held = kit.canvas(), rl.Light((40, 30)), []
+    canvas, light, held = kit.canvas(), rl.Light((40, 30), 30), []
     canvas.lights.append(light)
     tracemalloc.start()
     for frame in range(300):
-        light.radius = 30 + frame // 3 / 100  # each size three times, so that it is kept
+        light.height = 30 + frame // 3  # each height three times, so that it is kept
         kit.render(canvas)
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
