@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 TORCH = (255, 204, 140)
 _FLICKER_RATE = 9  # new heights of flame a second
 _FLICKER_SIZES = 8  # few enough that each size's table stays cached
+_PULSING = 8  # a light that has had this many sizes has them rounded from then on
 
 
 def _layers(name: str, value: Any) -> frozenset[str]:
@@ -103,6 +104,8 @@ class Light(BaseLight):
     flicker = Checked(limits.between(0, 1))
     softness = Checked(limits.between(0, 256))
     seed = Checked(limits.whole(-(2**63), 2**64))
+    _sizes: frozenset[tuple[float, float]] = frozenset()
+    """The first few radii and heights that it has shone with."""
 
     def __init__(
         self,
@@ -160,10 +163,7 @@ class Light(BaseLight):
         source, (x, y) = self._source, self._pixel
         bounds = reach = self.bounds
         if source is None or pixel_size > 1:
-            aim = self.direction if self.spread < 360 else 0  # so that turning needs no new table
-            radius, height = _rounded(self.radius / pixel_size), _rounded(self.height / pixel_size)
-            shape = falloff(self.falloff), aim, self.spread, self.softness / pixel_size
-            source = PointSource(radius, height, *shape)
+            source = self._new_source(pixel_size)
             if pixel_size == 1:
                 self.__dict__["_source"] = source
             else:
@@ -184,6 +184,16 @@ class Light(BaseLight):
         if self._texture and window:
             light.transmission = self._texture.over(reach, window, self.direction)
         return light
+
+    def _new_source(self, pixel_size: int) -> PointSource:
+        if len(self._sizes) < _PULSING:
+            self._sizes |= {(self.radius, self.height)}
+        radius, height = self.radius / pixel_size, self.height / pixel_size
+        if len(self._sizes) == _PULSING:
+            radius, height = _rounded(radius), _rounded(height)
+        aim = self.direction if self.spread < 360 else 0  # so that turning needs no new table
+        shape = falloff(self.falloff), aim, self.spread, self.softness / pixel_size
+        return PointSource(radius, height, *shape)
 
     def _changed(self) -> None:
         self.__dict__["_source"] = None

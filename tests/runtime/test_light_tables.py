@@ -55,3 +55,18 @@ def test_the_box_around_a_spot_holds_all_of_its_light():
         box = pygame.Rect(cone_box(30, direction, spread))
         assert box.collidepoint(x[lit].min(), y[lit].min())
         assert box.collidepoint(x[lit].max(), y[lit].max())
+
+
+def test_only_a_light_that_pulses_has_its_size_rounded(art):
+    canvas, pulsing = rl.Canvas((60, 40), bands=None), rl.Light((30, 20))
+    canvas.fill("white")
+
+    def picture(light):
+        canvas.lights = [light]
+        return art.render(canvas)
+
+    for step in range(10):
+        pulsing.radius, pulsing.height = 21.2 + step, 17.4 + step
+        last = picture(pulsing)
+    assert (last == picture(rl.Light((30, 20), 30, 26.5))).all()
+    assert (last != picture(rl.Light((30, 20), 30.2, 26.4))).any()
