@@ -197,8 +197,21 @@ def test_colours_of_light_can_come_and_go(palette_kit, options):
     canvas.blit(sprite)
     for start, stop in (0, 2), (0, 3), (1, 3), (2, 9), (0, 14), (5, 8), (0, 2):
         canvas.lights = lights[start:stop]
-        same = (palette_kit.render(canvas) == formulas.picture(canvas, sprite)).all(axis=2)
-        assert same.mean() > 0.995
+        first = palette_kit.render(canvas)
+        assert (first == formulas.picture(canvas, sprite)).all(axis=2).mean() > 0.995
+        for _ in range(6):  # colours that stay are mixed in a quicker way
+            assert (palette_kit.render(canvas) == first).all()
+
+
+@pytest.mark.parametrize("dither", [None, "bayer4"])
+def test_one_small_light_of_another_colour_mixes_with_the_rest(palette_kit, dither):
+    canvas, sprite = palette_kit.canvas(dither=dither), palette_kit.noise((96, 64), holes=False)
+    canvas.lights = [rl.Light((30, 40)), rl.Light((90, 70)), rl.Light((63, 41), 15, color="blue")]
+    canvas.camera = corner = (7, 10)
+    canvas.blit(sprite, corner)
+    wanted = formulas.picture(canvas, sprite, corner)
+    for _ in range(6):
+        assert (palette_kit.render(canvas) == wanted).all(axis=2).mean() > 0.995
 
 
 def test_the_edge_of_a_band_is_smooth_where_two_lights_overlap(palette_kit):

@@ -2,7 +2,7 @@
 
 The lights of each tint are banded by themselves, and then mixed. With a few tints, a picture has
 only a few thousand different mixtures. So `Mixtures` numbers them, and does the arithmetic once for
-each. With many tints, or with a glow, `mixed_light` does it for each pixel.
+each. With many tints, ever-changing ones or a glow, `mixed_light` does it for each pixel.
 """
 
 from collections import defaultdict
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
 from retrolight.arrays import Floats, Plane, Words
@@ -23,10 +24,11 @@ from retrolight.runtime.shading.palette.sides import Sides
 from retrolight.shaders.constants import GLOW_ENERGY, TINT_STEPS, TOP_BAND
 
 Groups: TypeAlias = Iterator[tuple[int, tuple[slice, slice], Words]]
-"""Each tint, a window of the view, and the amounts there, with their flat flags."""
+"""Each tint, a window of the area that is mixed, and the amounts there, with their flat flags."""
 
 _MOST_MIXTURES = 1 << 23  # memory is used only around those that occur
 _FEW_MIXTURES = 1 << 17  # up to this many, a tint that has gone keeps its digit
+_PATIENCE = 4  # frames: the first frame with new digits is slow, so they must be likely to last
 _OVERLAP: dict[str, np.ufunc] = {"add": np.add, "max": np.maximum}
 
 
@@ -38,13 +40,28 @@ def by_tint(frame: FrameInputs) -> dict[int, list[int]]:
     return numbers
 
 
-def groups(frame: FrameInputs, tints: dict[int, list[int]], sides: Sides, flags: Words) -> Groups:
-    """The light of each tint, given `by_tint` and `flat_flags`. Each array lasts until the next."""
+def mixed_area(frame: FrameInputs, tints: dict[int, list[int]], main: int) -> pygame.Rect:
+    """A part of the view outside which all the light has the `main` tint."""
+    others = [number for tint, numbers in tints.items() if tint != main for number in numbers]
+    area = frame.with_only(others).reach()
+    if frame.glow is None:
+        return area
+    glow = frame.glow.area.move(frame.view.topleft)
+    return area.union(glow) if area else glow
+
+
+def groups(
+    frame: FrameInputs, area: pygame.Rect, tints: dict[int, list[int]], sides: Sides, flags: Words
+) -> Groups:
+    """The light of each tint on an area, given `by_tint`, and `flat_flags` over that area.
+
+    Each array is valid until the next.
+    """
     normal = planes.words(frame.normal)
     for tint, numbers in tints.items():
         group = frame.with_only(numbers)
-        if area := group.reach():
-            window, amounts = planes.cut(area, frame.view), sides.taken(group, area, normal)
+        if part := group.reach().clip(area):
+            window, amounts = planes.cut(part, area), sides.taken(group, part, normal)
             amounts += flags[window]
             yield tint, window, amounts
 
@@ -63,16 +80,31 @@ class Mixtures:
         """As `ShadeTable.cells` gives them, which is never 0. So 0 is a mixture not yet seen."""
         self._seen: list[NDArray[np.intp]] = []
         self._edition = -1
+        self._wanted, self._waited = (set[int](), -1), 0
 
-    @staticmethod
-    def can_number(tints: int, settings: ShadingSettings) -> bool:
-        """Whether this many tints have few enough mixtures."""
-        return bool(_base(settings) ** tints <= _MOST_MIXTURES)
+    def has_digits(self, tints: set[int], settings: ShadingSettings) -> bool:
+        """Whether it can mix these tints. If they are few and keep coming, it soon can."""
+        edition, base = self._table.edition, _base(settings)
+        if edition == self._edition and tints.issubset(self._tints):
+            return True
+        if edition == self._wanted[1] and base ** len(tints | self._wanted[0]) <= _FEW_MIXTURES:
+            tints = tints | self._wanted[0]
+        self._waited = self._waited + 1 if (tints, edition) == self._wanted else 0
+        self._wanted = tints, edition
+        if self._waited < _PATIENCE or base ** len(tints) > _MOST_MIXTURES:
+            return False
+        for numbers in self._seen:
+            self._cells[numbers] = 0
+        self._tints, self._seen, self._edition = list(tints), [], edition
+        if len(self._cells) < base ** len(tints):
+            self._cells = np.zeros(base ** len(tints), np.uint32)
+        return True
 
-    def cells(self, frame: FrameInputs, tints: list[int], lit: Groups, dither: Thresholds) -> Words:
-        """The cell for each pixel of the view."""
-        settings, shape = frame.settings, (frame.view.h, frame.view.w)
-        self._give_digits(tints, _base(settings))
+    def cells(
+        self, frame: FrameInputs, area: pygame.Rect, lit: Groups, dither: Thresholds
+    ) -> Words:
+        """The cell for each pixel of an area."""
+        settings, shape = frame.settings, (area.h, area.w)
         numbers = self._scratch("numbers", shape, np.uint32)
         numbers.view(np.uint8).fill(0)
         for tint, window, amounts in lit:
@@ -87,17 +119,6 @@ class Mixtures:
             cells.reshape(-1)[where] = self._cells.take(missing)
         return cells
 
-    def _give_digits(self, tints: list[int], base: int) -> None:
-        if self._edition == self._table.edition and set(tints) <= set(self._tints):
-            return
-        for numbers in self._seen:
-            self._cells[numbers] = 0
-        both = list({*tints, *self._tints})
-        self._tints = both if base ** len(both) <= _FEW_MIXTURES else tints
-        self._seen, self._edition = [], self._table.edition
-        if len(self._cells) < base ** len(self._tints):
-            self._cells = np.zeros(base ** len(self._tints), np.uint32)
-
     def _learn(self, numbers: NDArray[np.intp], settings: ShadingSettings) -> None:
         # `np.unique` without sorting: of equal numbers, only one reads back its own mark.
         marks = self._cells[numbers] = np.arange(len(numbers), dtype=np.uint32)
@@ -109,10 +130,12 @@ class Mixtures:
         self._cells[numbers] = cells_of(light, self._table, settings)
 
 
-def mixed_light(frame: FrameInputs, lit: Groups, dither: Thresholds, scratch: Scratch) -> Floats:
-    """Three planes: the red, green and blue of all the light, as shares of the top band's."""
+def mixed_light(
+    frame: FrameInputs, area: pygame.Rect, lit: Groups, dither: Thresholds, scratch: Scratch
+) -> Floats:
+    """The red, green and blue of the light on an area, as shares of the top band's."""
     settings, overlap = frame.settings, _OVERLAP[frame.settings.overlap]
-    sums = scratch.get("sums", (3, frame.view.h, frame.view.w), np.float32)
+    sums = scratch.get("sums", (3, area.h, area.w), np.float32)
     sums.view(np.uint8).fill(0)
     for tint, window, amounts in lit:
         share = _shares(
@@ -124,7 +147,7 @@ def mixed_light(frame: FrameInputs, lit: Groups, dither: Thresholds, scratch: Sc
     if frame.glow is not None:
         share = frame.glow.strength.astype(np.float32)
         share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
-        window = planes.cut(frame.glow.area, frame.color.get_rect())
+        window = planes.cut(frame.glow.area.move(frame.view.topleft), area)
         for channel, level in zip(sums[:, *window], frame.glow.channels, strict=True):
             overlap(channel, level * share, out=channel)
     return sums

@@ -25,7 +25,7 @@ MISSING = 0xFFFFFFFF
 FRACTION_BITS = 14
 
 Thresholds: TypeAlias = NDArray[np.int16] | None
-"""The threshold of each pixel of the view, with `FRACTION_BITS`."""
+"""The threshold of each pixel that is being shaded, with `FRACTION_BITS`."""
 
 _ONE = 1 << FRACTION_BITS
 _FRACTION = np.uint32(FRACTION_BITS)
@@ -121,12 +121,14 @@ class ShadeTable:
 
 @lru_cache(maxsize=1024)
 def tint_of(color: Rgb) -> int:
-    """A light's tint.
+    """A light's tint: the digits of `reference.tint`.
 
     >>> tint_of((255, 204, 140)), tint_of((0, 0, 90))
     (975, 9)
     """
-    return int(reference.tint(np.array(color)) @ [100, 10, 1])
+    top = max(*color, 1)
+    red, green, blue = (int(TINT_STEPS * channel / top + 0.4995) for channel in color)
+    return 100 * red + 10 * green + blue
 
 
 def bands(
@@ -136,7 +138,7 @@ def bands(
     window: tuple[slice, slice],
     times: int = 1,
 ) -> Words:
-    """A multiple of the band of each amount in a window of the view. `amounts` is overwritten."""
+    """A multiple of the band of each amount in a window of `dither`. `amounts` is overwritten."""
     places = _band_places(settings.bands, settings.banding)
     if dither is None:
         return planes.lookup(np.uint32(times) * (places >> _FRACTION), amounts, amounts)

@@ -25,6 +25,7 @@ from retrolight.runtime.shading.palette.shade_table import (
 from retrolight.runtime.shading.palette.sides import Sides, flat_flags, weigh
 
 _MOST_ROWS = 320  # for a table by amount: a larger one is too slow to make again
+_MOSTLY = 0.6  # of the view: where light is mixed over more than this, all is shaded as mixed
 _STRIP = 64_000  # pixels worked on at a time: few enough to stay in the processor's cache
 
 
@@ -47,10 +48,20 @@ class PaletteShader:
                 settings.dither, 1 << FRACTION_BITS, view.size, view.topleft
             )
         tints = mixing.by_tint(frame)
-        if len(tints) > 1 or frame.glow is not None:
-            self._in_mixed_light(frame, tints, thresholds, planes.words(out))
+        pixels = planes.words(out)
+        main = max(tints, key=lambda tint: len(tints[tint]), default=WHITE)
+        if len(tints) < 2 and frame.glow is None:
+            self._in_one_tint(frame, main, thresholds, pixels)
+            return
+        # Many scenes have torches everywhere, and light of another colour in one place.
+        area = mixing.mixed_area(frame, tints, main)
+        if area.w * area.h > _MOSTLY * view.w * view.h:
+            area = view
         else:
-            self._in_one_tint(frame, next(iter(tints), WHITE), thresholds, planes.words(out))
+            self._in_one_tint(frame.with_only(tints.get(main, [])), main, thresholds, pixels)
+        if area:
+            window = planes.cut(area, view)
+            self._in_mixed_light(frame, area, tints, _part(thresholds, window), pixels[window])
 
     def _in_one_tint(
         self, frame: FrameInputs, tint: int, thresholds: Thresholds, pixels: Words
@@ -85,24 +96,31 @@ class PaletteShader:
                 table.look_up(cells, _part(thresholds, strip), color[strip], out)
 
     def _in_mixed_light(
-        self, frame: FrameInputs, tints: dict[int, list[int]], thresholds: Thresholds, pixels: Words
+        self,
+        frame: FrameInputs,
+        area: pygame.Rect,
+        tints: dict[int, list[int]],
+        thresholds: Thresholds,
+        pixels: Words,
     ) -> None:
-        view, table, color = frame.view, self._table, planes.words(frame.color)
-        flags = flat_flags(planes.words(frame.normal), pixels, self._encoding.has_odd_weights)
-        groups = mixing.groups(frame, tints, self._sides, flags)
-        if frame.glow is None and self._mixtures.can_number(len(tints), frame.settings):
-            cells = self._mixtures.cells(frame, list(tints), groups, thresholds)
-            for strip in _strips(0, view.h, view):
+        """Shade an area of the view. `thresholds` and `pixels` cover just that."""
+        table, settings, window = self._table, frame.settings, planes.cut(area, frame.view)
+        normal, color = planes.words(frame.normal)[window], planes.words(frame.color)[window]
+        flags = flat_flags(normal, pixels, self._encoding.has_odd_weights)
+        groups = mixing.groups(frame, area, tints, self._sides, flags)
+        if frame.glow is None and self._mixtures.has_digits(set(tints), settings):
+            cells = self._mixtures.cells(frame, area, groups, thresholds)
+            for strip in _strips(0, area.h, area):
                 table.look_up(cells[strip], _part(thresholds, strip), color[strip], pixels[strip])
             return
-        light = mixing.mixed_light(frame, groups, thresholds, self._scratch)
-        for strip in _strips(0, view.h, view):
-            cells = mixing.cells_of(light[:, strip], table, frame.settings)
+        light = mixing.mixed_light(frame, area, groups, thresholds, self._scratch)
+        for strip in _strips(0, area.h, area):
+            cells = mixing.cells_of(light[:, strip], table, settings)
             table.look_up(cells, _part(thresholds, strip), color[strip], pixels[strip])
 
 
-def _part(thresholds: Thresholds, strip: slice) -> Thresholds:
-    return None if thresholds is None else thresholds[strip]
+def _part(thresholds: Thresholds, part: slice | tuple[slice, slice]) -> Thresholds:
+    return None if thresholds is None else thresholds[part]
 
 
 def _strips(top: int, bottom: int, area: pygame.Rect) -> list[slice]:
