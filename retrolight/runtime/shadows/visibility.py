@@ -23,6 +23,7 @@ from retrolight.runtime.planes import cut
 
 S = TypeVar("S", bound=np.generic)
 Points: TypeAlias = NDArray[np.complex128]
+_Reals: TypeAlias = NDArray[np.floating]
 
 _BATCH = 128  # edges
 # A square around the world, so that each wedge ends somewhere.
@@ -142,41 +143,46 @@ def sweep(
     """
     near, origins, layout, start = [], [], [], 0
     for eye, area in zip(eyes, areas, strict=True):
+        x, y, width, height = area
         near.append(area.union(eye.real - 1, eye.imag - 1, 3, 3).collidelistall(edges.boxes))
-        origins.append((eye, eye - complex(area.x + 0.5, area.y + 0.5)))
-        # The areas are laid end to end, a pixel apart.
-        layout.append((area.w, area.h, start, start + area.w * area.h))
-        start += area.w * area.h + 1
-    world, local = np.array(origins).T
-    owner = np.arange(len(near)).repeat([len(numbers) for numbers in near])
-    numbers = np.fromiter(chain(*near), np.intp)
-    if (present := edges.present(numbers, world[owner])) is not None:
-        numbers, owner = numbers[present], owner[present]
-    ends = edges.ends.take(numbers, axis=1) - world[owner]
+        origins += eye, eye - complex(x + 0.5, y + 0.5)
+        # The areas are laid end to end, a little apart.
+        layout += width, height, start, start + width * height
+        start += width * height + 2
+    world, local = np.array(origins).reshape(-1, 2).T
+    counts = list(map(len, near))
+    owner = np.arange(len(near)).repeat(counts)
+    numbers, seen_from = np.fromiter(chain(*near), np.intp, len(owner)), world.repeat(counts)
+    ends = edges.ends.take(numbers, axis=1) - seen_from
+    turning = cross(ends[0], ends[1])
     if two_way is not None:
-        ends = np.where(two_way[numbers] & (cross(ends[0], ends[1]) < 0), ends[::-1], ends)
-    owner, corners = _polygons(owner, ends)
-    runs = _fill(owner, corners + local[owner], np.array(layout, np.intp).T)
+        behind = two_way.take(numbers) & (turning < 0)
+        ends, turning = np.where(behind, ends[::-1], ends), np.where(behind, -turning, turning)
+    facing = turning > 1e-9
+    if (present := edges.present(numbers, seen_from)) is not None:
+        facing &= present
+    owner, corners = _polygons(owner[facing], ends.compress(facing, axis=1), turning[facing])
+    runs = _fill(owner, corners + local.take(owner), np.array(layout, np.float64).reshape(-1, 4).T)
     return list(map(Visible, areas, runs))
 
 
-def _polygons(owner: Ints, ends: Points) -> tuple[Ints, Points]:
-    """The corners of what each eye sees, clockwise from due left. All is relative to the eye."""
-    turning = cross(ends[0], ends[1])
-    (facing,) = (turning > 1e-9).nonzero()
+def _polygons(owner: Ints, ends: Points, turning: _Reals) -> tuple[Ints, Points]:
+    """The corners of what each eye sees, clockwise from due left.
+
+    The edges face their eyes and are relative to them. `turning` is the cross product of the ends.
+    """
+    # Along a unit vector u, an edge's line is 1 / (u * reciprocal).real away.
+    reciprocal = (ends[1] - ends[0]).conj() * (1j / turning)
     angles = np.arctan2(ends.imag, ends.real)
     # An edge across the seam on the left becomes two.
-    split = facing[(angles[1] < angles[0] - 1e-9)[facing]]
-    kept = np.concatenate([facing, split])
-    angles[1, split], past_seam = math.pi, angles[1, split]
-    angles, ends, owner = angles.take(kept, axis=1), ends.take(kept, axis=1), owner[kept]
-    angles[0, len(facing) :], angles[1, len(facing) :] = -math.pi, past_seam
+    (split,) = (angles[1] < angles[0] - 1e-9).nonzero()
+    kept = np.concatenate([np.arange(len(owner)), split])
+    angles, reciprocal = angles.take(kept, axis=1), reciprocal.take(kept)
+    angles[1, split], angles[0, len(owner) :] = math.pi, -math.pi
+    owner = owner.take(kept)
     angles += owner * _TURN
-    # Along a unit vector u, an edge's line is 1 / (u * reciprocal).real away.
-    reciprocal = (ends[1] - ends[0]).conj() * (1j / turning[kept])
 
-    cuts = np.sort(angles, axis=None)
-    first, last = cuts.searchsorted(angles)
+    cuts, (first, last) = _distinct(angles)
     counts = np.maximum(last - first, 0)
     edge, wedge = np.arange(len(kept)).repeat(counts), ranges(first, counts)
     rays = np.exp(cuts * 1j)
@@ -186,43 +192,76 @@ def _polygons(owner: Ints, ends: Points) -> tuple[Ints, Points]:
     np.maximum.at(nearest, wedge, nearness)
     (won,) = (nearness == nearest.take(wedge)).nonzero()
     winner = np.full(len(cuts) + 1, -1)  # before each cut; none between one eye and the next
-    winner[1:][wedge[won]] = edge[won]
+    winner[1:][wedge.take(won)] = edge.take(won)
 
     # Where the nearest edge changes, the polygon has a corner on each of the two.
     change = (winner[1:] != winner[:-1]).nonzero()[0].repeat(2)
     side = change.copy()
     side[1::2] += 1
-    edge = winner[side]
+    edge = winner.take(side)
     real = edge >= 0
-    edge, rays = edge[real], rays[change[real]]
-    return owner[edge], rays / np.maximum((rays * reciprocal[edge]).real, 1e-11)
+    edge, rays = edge[real], rays.take(change[real])
+    return owner.take(edge), rays * (1 / np.maximum((rays * reciprocal.take(edge)).real, 1e-11))
 
 
-def _fill(owner: Ints, corners: Points, layout: Ints) -> list[Ints]:
-    """Even-odd filling: sort the places where each polygon crosses the middle of each row."""
-    width, height, start, _ = layout.take(owner, axis=1)
-    x, y = corners.real, corners.imag
-    rows = np.minimum(np.maximum(np.ceil(y), 0), height).astype(np.intp)
-    counts = abs(rows[1:] - rows[:-1]) * (owner[1:] == owner[:-1])
-    span = corners[1:] - corners[:-1]
-    slope = span.real / (span.imag + (counts == 0) * 1e300)
-    row = ranges(np.minimum(rows[1:], rows[:-1]), counts)
-    column = slope.repeat(counts)
-    column *= row
-    column += (x[:-1] - y[:-1] * slope).repeat(counts)
-    width = width[:-1].repeat(counts)
-    row *= width
-    # Clip before the cast: a corner on the horizon is too far for a 32-bit index.
-    np.minimum(np.maximum(np.ceil(column, out=column), 0, out=column), width, out=column)
-    row += column.astype(np.intp)
-    row += start[:-1].repeat(counts)
+def _distinct(values: _Reals) -> tuple[_Reals, Ints]:
+    """`np.unique(values, return_inverse=True)`, in a third of the time."""
+    order = values.argsort(axis=None)
+    ordered = values.take(order)
+    (starts,) = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]).nonzero()
+    numbers = np.empty(len(order), np.intp)
+    numbers[order] = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
+    return ordered.take(starts[:-1]), numbers.reshape(values.shape)
+
+
+def _fill(owner: Ints, corners: Points, layout: _Reals) -> list[Ints]:
+    """Even-odd filling: sort the places where each polygon crosses the middle of each row.
+
+    `layout` has the width, height, first place and end of each eye's area. A place counts pixels
+    along the rows, so the places of one side are the rounded terms of an arithmetic progression.
+    """
+    rows = _clipped(np.ceil(corners.imag), 0, layout[1].take(owner))
+    (sides,) = ((rows[1:] != rows[:-1]) & (owner[1:] == owner[:-1])).nonzero()
+    width, _, start, _ = layout.take(owner.take(sides), axis=1)
+    corner = corners.take(sides)
+    span = corners[1:].take(sides) - corner
+    slope = span.real / span.imag + 1e-30
+    one, other = rows.take(sides), rows[1:].take(sides)
+    top, bottom = np.minimum(one, other), np.maximum(one, other)
+
+    # Most crossings are to the left or the right of the area. Find the rows where they are not.
+    left = corner.imag - (corner.real + 0.5) / slope
+    right = left + width / slope
+    enter = _clipped(np.ceil(np.minimum(left, right)), top, bottom)
+    leave = _clipped(np.ceil(np.maximum(left, right)), top, bottom)
+    column = corner.real + (enter - corner.imag) * slope
+
+    # A crossing on the left counts at the start of its row, and one on the right at the start of
+    # the next. Two at one place cancel, so sorting the ends of such stretches pairs what is left.
+    before, after = start + (slope < 0), start + (slope > 0)
+    ends = np.concatenate([top + before, enter + before, leave + after, bottom + after])
+    ends.sort()
+    widths, starts = width.repeat(2), start.repeat(2)
+
+    firsts = np.concatenate([start + enter * width + column, starts + (ends[::2] - starts) * widths])
+    steps = np.concatenate([width + _clipped(slope, -width, width), widths])
+    counts = np.concatenate([leave - enter, ends[1::2] - ends[::2]]).astype(np.intp)
+    crossed = steps.repeat(counts)
+    crossed *= np.arange(len(crossed), dtype=np.float64)
+    crossed += (firsts - steps * (counts.cumsum() - counts)).repeat(counts)
+    np.ceil(crossed, out=crossed)
 
     kind = np.int32 if layout[3, -1] < 2**31 else np.int64  # the narrower sorts twice as fast
-    places = np.concatenate([row, layout[2], layout[3]], dtype=kind, casting="unsafe")
+    places = np.concatenate([crossed, layout[2], layout[3]], dtype=kind, casting="unsafe")
     places.sort()
-    runs = np.subtract(places[1:], places[:-1], dtype=np.intp)
+    runs = (places[1:] - places[:-1]).astype(np.intp)
     bounds = [*places.searchsorted(layout[2].astype(kind)).tolist(), len(places)]
     return [runs[low : high - 1] for low, high in pairwise(bounds)]
+
+
+def _clipped(values: _Reals, low: _Reals | float, high: _Reals) -> _Reals:
+    """`np.clip`, which takes longer to check its arguments than this takes to run."""
+    return np.minimum(np.maximum(values, low), high)
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
@@ -246,7 +285,7 @@ def uncrossed(straight: Points, slanted: Points) -> Points:
     return split(edges, np.append(mine[met], theirs[also]), np.append(t[met], u[also]))[1]
 
 
-def crossings(edges: Points, others: Points, margin: float) -> tuple[Ints, NDArray[np.floating]]:
+def crossings(edges: Points, others: Points, margin: float) -> tuple[Ints, _Reals]:
     """Which edges meet one of some others, and at what place from 0 to 1, once for each meeting.
 
     The others count as a margin longer at each end, and the edges as a margin shorter.
@@ -261,7 +300,7 @@ def crossings(edges: Points, others: Points, margin: float) -> tuple[Ints, NDArr
     return mine[met], place[met]
 
 
-def split(edges: Points, numbers: Ints, places: NDArray[np.floating]) -> tuple[Ints, Points]:
+def split(edges: Points, numbers: Ints, places: _Reals) -> tuple[Ints, Points]:
     """Cut the numbered edges at places from 0 to 1. Returns whose each piece is, and the pieces."""
     (start, stop), every = edges, np.arange(edges.shape[1])
     edge = np.concatenate([every, every, numbers])
