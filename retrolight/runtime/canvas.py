@@ -17,7 +17,7 @@ from retrolight.faces import COUNTS
 from retrolight.runtime import checks, grading
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.fog import Fog
-from retrolight.runtime.frame_light import WORLD, with_height_shadows, with_wall_shadows
+from retrolight.runtime.frame_light import WORLD, add_wall_shadows, with_height_shadows
 from retrolight.runtime.gbuffer import encoded, grids, relight
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
@@ -184,7 +184,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         # 3. Find their shadows.
         walls = self._current_walls()
         if walls:
-            lights = with_wall_shadows(lights, walls)
+            add_wall_shadows(lights, walls)
         floor_lights = lights
         if self.height_shadows:
             field = HeightField(scene.heights(), scene.reach, self._scratch)

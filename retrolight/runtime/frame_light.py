@@ -76,47 +76,42 @@ class FrameLight:
         heights = None if self.height_visibility is None else self.height_visibility[part]
         return replace(self, window=window, transmission=transmission, height_visibility=heights)
 
-    def shadowed(
-        self, transmission: NDArray[np.uint8] | None, walls: Visible | None, heights: Mask | None
-    ) -> "FrameLight":
-        """A copy with other shadows."""
+    def with_heights(self, lit: Mask) -> "FrameLight":
+        """A copy with a `height_visibility`."""
         shape = self.x, self.y, self.bounds, self.window, self.reach, self.layers
-        return FrameLight(
-            self.source, self.color, self.energy, *shape, transmission, walls, heights
-        )
+        shadows = self.transmission, self.wall_visibility, lit
+        return FrameLight(self.source, self.color, self.energy, *shape, *shadows)
 
 
-def with_wall_shadows(lights: list[FrameLight], walls: Walls) -> list[FrameLight]:
-    """The same lights, each knowing what the walls hide from it."""
-    found = {kind: iter(kind.wall_shadows(walls, alike)) for kind, alike in _by_kind(lights)}
-    shadowed = []
-    for light in lights:
-        transmission, shadow = light.transmission, next(found[type(light.source)])
-        if isinstance(shadow, Penumbra):
-            soft, shadow = shadow.over(light.window), None
-            transmission = (
-                soft
-                if transmission is None
-                else (soft.astype(np.uint16) * transmission // 255).astype("u1")
-            )
-        shadowed.append(light.shadowed(transmission, shadow, None))
-    return shadowed
+def add_wall_shadows(lights: list[FrameLight], walls: Walls) -> None:
+    """Tell each light what the walls hide from it."""
+    for kind, alike in _by_kind(lights).items():
+        for light, shadow in zip(alike, kind.wall_shadows(walls, _sighted(alike)), strict=True):
+            if not isinstance(shadow, Penumbra):
+                light.wall_visibility = shadow
+            elif light.transmission is None:
+                light.transmission = shadow.over(light.window)
+            else:
+                both = shadow.over(light.window).astype(np.uint16) * light.transmission // 255
+                light.transmission = both.astype(np.uint8)
 
 
 def with_height_shadows(lights: list[FrameLight], field: HeightField) -> list[FrameLight]:
-    """The same lights, each knowing what the height map hides from it."""
+    """Copies of the lights, each knowing what the height map hides from it."""
     if field.is_level:
         return lights
-    masks = {kind: iter(kind.height_masks(field, alike)) for kind, alike in _by_kind(lights)}
-    return [
-        light.shadowed(light.transmission, light.wall_visibility, next(masks[type(light.source)]))
-        for light in lights
-    ]
+    kinds = _by_kind(lights).items()
+    masks = {kind: iter(kind.height_masks(field, _sighted(alike))) for kind, alike in kinds}
+    return [light.with_heights(next(masks[type(light.source)])) for light in lights]
 
 
-def _by_kind(lights: list[FrameLight]) -> list[tuple[type[LightSource], list[tuple[Any, Sight]]]]:
+def _by_kind(lights: list[FrameLight]) -> dict[type[LightSource], list[FrameLight]]:
     """Lights of one kind are traced together, which is quicker."""
     kinds = defaultdict(list)
     for light in lights:
-        kinds[type(light.source)].append((light.source, light.sight))
-    return list(kinds.items())
+        kinds[type(light.source)].append(light)
+    return kinds
+
+
+def _sighted(lights: list[FrameLight]) -> list[tuple[Any, Sight]]:
+    return [(light.source, light.sight) for light in lights]

@@ -166,6 +166,15 @@ def test_an_opened_door_takes_effect_at_once(kit):
     assert not shut()
 
 
+def test_spots_in_one_place_each_get_their_own_shadows():
+    tracker, walls = Walls(), [Rect(20, 20, 4, 9), Rect(70, 30, 4, 9)]
+    tracker.update(walls)
+    halves = Rect(0, 0, 48, 64), Rect(48, 0, 48, 64)
+    answers = tracker.visible([Sight(48, 30, VIEW, half) for half in halves])
+    masks = [answer.mask(half, np.True_) for answer, half in zip(answers, halves, strict=True)]
+    assert np.array_equal(np.hstack(masks), seen(walls, (48, 30))[0])
+
+
 def test_a_still_light_keeps_its_shadows_under_a_moving_camera(kit):
     def scene():
         canvas = kit.canvas()

@@ -243,7 +243,9 @@ def _fill(owner: Ints, corners: Points, layout: _Reals) -> list[Ints]:
     ends.sort()
     widths, starts = width.repeat(2), start.repeat(2)
 
-    firsts = np.concatenate([start + enter * width + column, starts + (ends[::2] - starts) * widths])
+    firsts = np.concatenate(
+        [start + enter * width + column, starts + (ends[::2] - starts) * widths]
+    )
     steps = np.concatenate([width + _clipped(slope, -width, width), widths])
     counts = np.concatenate([leave - enter, ends[1::2] - ends[::2]]).astype(np.intp)
     crossed = steps.repeat(counts)

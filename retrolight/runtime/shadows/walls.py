@@ -3,7 +3,8 @@
 import cmath
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pygame
@@ -29,6 +30,9 @@ _PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge 
 _PATCHES = 4  # changes in more places than this are quicker to outline afresh
 _SPOTS = [spot / 3 for spot in (3 + 1j, -1 + 3j, -3 - 1j, 1 - 3j)]
 """The points that stand for a soft light: a turned square, evenly spaced along either axis."""
+
+_Key: TypeAlias = tuple[int, int, int, float]
+"""What a light is known by: its x, its y, its width and its softness."""
 
 
 class Penumbra(NamedTuple):
@@ -60,7 +64,7 @@ class Walls:
         self._map_revisions: list[object] = []
         self._revision = 0
         self._regions: list[_Region] = []
-        self._seen: dict[tuple[int, int, int, float], Visible | Penumbra] = {}
+        self._seen: dict[_Key, Visible | Penumbra] = {}
         self._solid: tuple[object, pygame.Rect, Mask] = (
             None,
             pygame.Rect(0, 0, 0, 0),
@@ -102,27 +106,45 @@ class Walls:
     def shadows(self, lights: Sequence[tuple[Sight, float]]) -> list[Visible | Penumbra]:
         """Answer one frame's lights, each with its softness. One that is still costs nothing."""
         before, self._seen = self._seen, {}
-        keys = [(sight.x, sight.y, sight.bounds.w, softness) for sight, softness in lights]
-        asked = {}
-        for key, ((_, _, bounds, window), _) in zip(keys, lights, strict=True):
-            known = before.get(key)
+        keys, windows, asked = [], dict[_Key, pygame.Rect](), {}
+        for (x, y, bounds, window), softness in lights:
+            keys.append(key := (x, y, bounds.w, softness))
+            if key in windows:  # spots in one place share a key, but not a window
+                window = window.union(windows[key])
+            windows[key], known = window, before.get(key)
             if known and known.area.contains(window):
                 self._seen[key] = known
             else:
                 # Standing still under a moving view: work out all of it, once.
                 asked[key] = bounds.copy() if known and bounds.w <= WIDEST_LIGHT else window
         if asked:
-            areas = list(asked.values())
-            outline = self._outline(areas[0].unionall([*areas, *map(_source_box, asked)]))
-            eyes = [_eyes(outline, x, y, softness) for x, y, _, softness in asked]
-            points = [eye for some in eyes for eye in some]
-            windows = [area for some, area in zip(eyes, areas, strict=True) for _ in some]
-            swept = iter(
-                sweep(points, windows, outline.baffled, self._hidden(outline)) if points else ()
-            )
-            for key, area, some in zip(asked, areas, eyes, strict=True):
-                self._seen[key] = _together(area, [next(swept) for _ in some])
+            self._sweep(asked)
         return [self._seen[key] for key in keys]
+
+    def _sweep(self, asked: dict[_Key, pygame.Rect]) -> None:
+        """Find what each light reaches in an area, and put it in `_seen`."""
+        areas = list(asked.values())
+        xs, ys, _, softnesses = zip(*asked, strict=True)
+        sources = pygame.Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+        outline = self._outline(_around(sources, max(softnesses)).unionall(areas))
+        counts, eyes, windows = [], [], []
+        for (x, y, _, softness), area in asked.items():
+            centre = outline.eye(x, y)
+            some = (
+                []
+                if centre is None
+                else _spots(outline, centre, softness)
+                if softness
+                else [centre]
+            )
+            counts.append(len(some))
+            eyes += some
+            windows += [area] * len(some)
+        swept = iter(sweep(eyes, windows, outline.baffled, self._hidden(outline)) if eyes else ())
+        for key, area, count in zip(asked, areas, counts, strict=True):
+            self._seen[key] = (
+                next(swept) if count == 1 else _together(area, list(islice(swept, count)))
+            )
 
     def sunlit(self, suns: Sequence[tuple[float, float, pygame.Rect]]) -> list[Visible]:
         """Answer one frame's suns, each with its direction, its shadows' length and its window."""
@@ -193,7 +215,8 @@ class Walls:
             return
         self._regions[0], changes = self._renewed(self._regions[0])
         for key, known in seen.items():
-            reach = known.area.union(_source_box(key))
+            x, y, _, softness = key
+            reach = known.area.union(_around(pygame.Rect(x, y, 0, 0), softness))
             touched = reach.collidelist(changes) >= 0
             if self._regions[0].area.contains(reach) and not touched:
                 self._seen[key] = known
@@ -253,19 +276,18 @@ def _patches(changed: list[pygame.Rect], margin: int) -> list[pygame.Rect]:
     return areas
 
 
-def _source_box(light: tuple[int, int, int, float]) -> pygame.Rect:
-    x, y, _, softness = light
+def _around(pixels: pygame.Rect, softness: float) -> pygame.Rect:
+    """All that the spots of soft lights can cover, when their centres are within a rectangle."""
     half = math.ceil(softness * 1.1)
-    return pygame.Rect(x - half, y - half, 2 * half + 1, 2 * half + 1)
+    return pygame.Rect(
+        pixels.x - half, pixels.y - half, pixels.w + 2 * half + 1, pixels.h + 2 * half + 1
+    )
 
 
-def _eyes(outline: Outline, x: int, y: int, softness: float) -> list[complex]:
-    """The points that a light shines from: none if it is buried, and several if it is soft."""
-    centre = outline.eye(x, y)
-    if centre is None or not softness:
-        return [] if centre is None else [centre]
+def _spots(outline: Outline, centre: complex, softness: float) -> list[complex]:
+    """The points that a soft light shines from."""
     spots = [spot * softness for spot in _SPOTS]
-    box = _source_box((int(centre.real), int(centre.imag), 0, softness))
+    box = _around(pygame.Rect(centre.real, centre.imag, 0, 0), softness)
     # A spot stops short of any wall, or the light would shine from inside it or from behind.
     for start, stop in outline.border.near(box):
         edge, gap = stop - start, start - centre
@@ -278,9 +300,9 @@ def _eyes(outline: Outline, x: int, y: int, softness: float) -> list[complex]:
 
 
 def _together(area: pygame.Rect, views: list[Visible]) -> Visible | Penumbra:
-    """What a light reaches, from what each of its points does."""
-    if len(views) <= 1:
-        return views[0] if views else Visible(area, np.array([area.w * area.h]))
+    """What a soft light reaches, from what each of its spots does. A buried light has none."""
+    if not views:
+        return Visible(area, np.array([area.w * area.h]))
     share = views[0].mask(area, np.uint8(63))
     for view in views[1:]:
         share += view.mask(area, np.uint8(64))
