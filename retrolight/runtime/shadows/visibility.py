@@ -141,7 +141,7 @@ def sweep(
     array([[1, 1, 0, 0],
            [1, 1, 1, 0]], dtype=uint8)
     """
-    near, origins, layout, start = [], [], [], 0
+    near, origins, layout, start = [], list[complex](), list[int](), 0
     for eye, area in zip(eyes, areas, strict=True):
         x, y, width, height = area
         near.append(area.union(eye.real - 1, eye.imag - 1, 3, 3).collidelistall(edges.boxes))
@@ -256,7 +256,7 @@ def _fill(owner: Ints, corners: Points, layout: _Reals) -> list[Ints]:
     kind = np.int32 if layout[3, -1] < 2**31 else np.int64  # the narrower sorts twice as fast
     places = np.concatenate([crossed, layout[2], layout[3]], dtype=kind, casting="unsafe")
     places.sort()
-    runs = (places[1:] - places[:-1]).astype(np.intp)
+    runs = np.subtract(places[1:], places[:-1]).astype(np.intp)
     bounds = [*places.searchsorted(layout[2].astype(kind)).tolist(), len(places)]
     return [runs[low : high - 1] for low, high in pairwise(bounds)]
 
