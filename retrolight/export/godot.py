@@ -26,7 +26,7 @@ from retrolight.runtime.sources import FALLOFFS
 FOLDER = "retrolight"
 SHARED = ("banded.gdshader", "palette.gdshader", "lights.gd", "example.gd")
 
-_SAMPLERS = ("art", "normals", "indices", "ramps")
+_SAMPLERS = ("art", "normals", "indices", "ramps", "painted")
 _RADIUS, _TEXTURE_SIZE = 64, 160  # a radius, and room around it for the pixels on its rim
 
 
@@ -60,7 +60,7 @@ def export(
     files[own / "frames.tscn"] = _animated_node(name, next(iter(animations)))
     # These are the user's to edit, so they hold no fact about the art that could go stale.
     starters = {
-        own / "banded.tres": _material(name, "banded", ["ramps"], lit.uniforms),
+        own / "banded.tres": _material(name, "banded", ["ramps", "painted"], lit.uniforms),
         own / "palette.tres": _palette_material(name, lit),
         own / "sprite.tscn": _sprite(name, on_palette),
         own / "light.tscn": _light(lit),
@@ -130,7 +130,7 @@ def _material(name: str, shader: str, samplers: list[str], uniforms: dict[str, A
 
 def _palette_material(name: str, lit: LightSettings) -> bytes:
     uniforms = {key: number for key, number in lit.uniforms.items() if key != "specular"}
-    return _material(name, "palette", ["ramps"], uniforms)
+    return _material(name, "palette", ["ramps", "painted"], uniforms)
 
 
 def _animated_node(name: str, animation: str) -> bytes:

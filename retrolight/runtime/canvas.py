@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from math import floor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -18,10 +19,11 @@ from retrolight.runtime import checks, grading
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.fog import Fog
 from retrolight.runtime.frame_light import WORLD, add_wall_shadows, with_height_shadows
-from retrolight.runtime.gbuffer import encoded, grids, relight
+from retrolight.runtime.gbuffer import encoded, grids
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
+from retrolight.runtime.gbuffer.relight import Relighting
 from retrolight.runtime.glow import GlowField
 from retrolight.runtime.layers import LightLayers
 from retrolight.runtime.light import BaseLight, LightCuller
@@ -446,8 +448,14 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         gbuffer = self._grid.gbuffer
         if self.height_shadows or self.glow_radius:
             gbuffer.plane("attributes")
-        gbuffer.relight = relight.step(self._shading_settings().ambient) if self.lights else 0
-        self._queue.flush(self._origin())
+        camera, step, settings = self._origin(), self._pixel_size, self._shading_settings()
+        # A sprite is judged at its middle, which may be out of view.
+        near = gbuffer.reach.move(
+            camera[0] // step - gbuffer.view.x, camera[1] // step - gbuffer.view.y
+        )
+        lights = partial(self._culler.around, near, self.lights, self._now())
+        light = settings.ambient, settings.gain
+        self._queue.flush(camera, Relighting(lights, self._layers.names, *light, camera, step))
         self._clip_camera = None  # the queue has looked at the camera, which may yet move back
 
     def _origin(self) -> tuple[int, int]:

@@ -37,17 +37,17 @@ class LightLayers:
     """The layers of one canvas, numbered in the order in which they were first used."""
 
     def __init__(self) -> None:
-        self._names = [WORLD]
+        self.names = [WORLD]
         self._spare: pygame.Surface | None = None
 
     def number(self, name: Any) -> int:
         """A layer's number, which is new if its name is."""
-        if name not in self._names:
+        if name not in self.names:
             limits.instance(str, "the name of a layer")("name", name)
-            if len(self._names) == attributes.LAYERS:
+            if len(self.names) == attributes.LAYERS:
                 raise RetrolightError(f"a canvas has at most {attributes.LAYERS} layers: {name!r}")
-            self._names.append(name)
-        return self._names.index(name)
+            self.names.append(name)
+        return self.names.index(name)
 
     def draw_map(
         self,
@@ -93,7 +93,7 @@ class LightLayers:
             return
         alike = defaultdict(list)
         for number in sorted(gbuffer.layers):
-            name = self._names[number]
+            name = self.names[number]
             chosen = tuple(n for n, light in enumerate(frame.lights) if name in light.layers)
             alike[_Lighting(chosen, frame.glow is not None and name == WORLD)].append(number)
         # Where no light reaches, every layer looks the same.

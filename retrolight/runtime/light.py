@@ -56,6 +56,17 @@ class LightCuller:
 
     def on(self, area: pygame.Rect, lights: list[BaseLight], time: float) -> list[FrameLight]:
         """Those of `lights` that reach an area of art pixels, as they are at this moment."""
+        near = [light._in_frame(area, time, self._pixel_size) for light in self._near(area, lights)]
+        return [light for light in near if light.window]
+
+    def around(self, area: pygame.Rect, lights: list[BaseLight], time: float) -> list[FrameLight]:
+        """`on` with empty windows, which is quicker where only the sources are needed."""
+        nowhere = pygame.Rect(0, 0, 0, 0)
+        return [
+            each._in_frame(nowhere, time, self._pixel_size) for each in self._near(area, lights)
+        ]
+
+    def _near(self, area: pygame.Rect, lights: list[BaseLight]) -> list[BaseLight]:
         if lights != self._known:
             for light in lights:
                 if not isinstance(light, BaseLight):
@@ -63,8 +74,7 @@ class LightCuller:
             self._known, self._bounds = lights.copy(), [light.bounds for light in lights]
         step = self._pixel_size
         world = area if step == 1 else pygame.Rect([side * step for side in area])
-        near = [lights[n]._in_frame(area, time, step) for n in world.collidelistall(self._bounds)]
-        return [light for light in near if light.window]
+        return [lights[n] for n in world.collidelistall(self._bounds)]
 
 
 def _falloff(name: str, value: Any) -> "str | Callable[[float], float]":

@@ -16,10 +16,23 @@ SHININESS = 32
 """The exponent of Blinn's highlight. A power of two, so that squaring reaches it."""
 GLOW_ENERGY = 1.3
 """The energy of the light beside a sheet of white glowing pixels."""
-RELIGHT_STEPS = 6
+RELIGHT_STEPS = 8
 """Steps from the art as drawn to the art without the light that was painted in."""
 RELIGHT_AMBIENT = 0.4
 """In an ambient no brighter than this, the painted light gives way completely."""
+RELIGHT_LIGHT = 0.4
+"""Lamps need this much strength on a sprite for its painted light to give way completely."""
+RELIGHT_AGREES, RELIGHT_OPPOSES = 0.85, 0.15
+"""The cosine between the real and the painted light at which the painted light starts to give way,
+and the one at which it is gone."""
+RELIGHT_ELEVATION = 0.7
+"""Painted light is taken to come from this far above the picture, in radians."""
+PAINTED_DIRECTIONS, PAINTED_CERTAIN = 48, 4
+"""The direction of painted light is rounded to one of this many, and its certainty to this many
+steps, so that the exports can store both in one byte."""
+RELIGHT_TURN, RELIGHT_TURN_UP, RELIGHT_TURN_SIDE = 0.45, 0.33, 0.14
+"""On a palette, the share at which flat pixels lose their painted light, and how much sooner those
+that face up and those that face sideways do."""
 
 UNIT = 40
 """On the palette path light is counted in small units, and this many are a light of 1."""

@@ -53,13 +53,6 @@ vec3 rl_shoulder(vec3 total, bool even) {
     return even ? min(total, 2.0 - 1.0 / max(total, 1.0)) : total;
 }
 
-// How far the light that was painted into the art gives way to lamps, in an ambient. `most` is
-// the sheet's relight setting, which is green in column 1 of its ramps.
-float rl_relight(vec3 unlit, float most) {
-    float share = min((1.0 - dot(unlit, vec3(1.0 / 3.0))) / (1.0 - RL_RELIGHT_AMBIENT), 1.0);
-    return most * floor(RL_RELIGHT_STEPS * max(share, 0.0) + 0.5) / RL_RELIGHT_STEPS;
-}
-
 // The palette index of a pixel without its painted light, from a texel of the index texture. How
 // far green is below 255, and the top bit of blue, say how many places on it is.
 float rl_unshaded(vec3 cell) {
@@ -98,6 +91,54 @@ float rl_specular(vec3 normal, vec4 ray, float band_count) {
     vec3 halfway = normalize(rl_toward(ray) + vec3(0.0, 0.0, 1.0));
     float shine = ray.w * pow(max(dot(normal, halfway), 0.0), RL_SHININESS);
     return band_count > 0.0 ? floor(shine * band_count + 0.5) / band_count : shine;
+}
+
+// ---- Relighting: the light that was painted into the art gives way where the lamps disagree
+
+// The painted texture is two pictures side by side, and these take the same texel of each.
+
+// The offset, y down, from the texel to the point at which its sprite meets the lamps; and the
+// sprite's radius. Red and green are a signed number of half pixels.
+vec3 rl_middle(vec3 left, vec3 right) {
+    vec2 high = floor(vec2(left.r, right.r) * 255.0 + 0.5);
+    vec2 low = floor(vec2(left.g, right.g) * 255.0 + 0.5);
+    vec2 halves = 256.0 * (high - 256.0 * step(128.0, high)) + low;
+    return vec3(halves / 2.0, floor(left.b * 255.0 + 0.5));
+}
+
+// The direction on the sheet that the painted light comes from. It is shorter if that is uncertain.
+vec2 rl_painted(vec3 right) {
+    float code = floor(right.b * 255.0 + 0.5);
+    float angle = code * RL_TAU / RL_PAINTED_DIRECTIONS;
+    float certainty = floor((code + 0.5) / RL_PAINTED_DIRECTIONS) / RL_PAINTED_CERTAIN;
+    return certainty * vec2(cos(angle), sin(angle));
+}
+
+// One lamp's part of the sum that rl_relight takes. `middle` is rl_middle in the world. The lamp
+// counts with its strength at the sprite's nearer side.
+vec4 rl_arriving(vec4 lamp, vec4 color, vec3 middle) {
+    vec4 ray = rl_ray(lamp, middle.xy);
+    float strength = lamp.w < 0.0 ? 1.0 : rl_falloff(max(length(ray.xy) - middle.z, 0.0) / lamp.w);
+    return strength * color.a * rl_largest(color.rgb) * vec4(rl_toward(ray), 1.0);
+}
+
+// How far the painted light gives way, from 0 to 1. `way` is rl_painted in the world.
+float rl_relight(vec2 way, vec4 arriving, vec3 unlit) {
+    vec3 aim = vec3(way * cos(RL_RELIGHT_ELEVATION), length(way) * sin(RL_RELIGHT_ELEVATION));
+    float agreement = dot(arriving.xyz, aim) / max(arriving.w, 1e-9);
+    vec3 parts = vec3(
+        (RL_RELIGHT_AGREES - agreement) / (RL_RELIGHT_AGREES - RL_RELIGHT_OPPOSES),
+        arriving.w / RL_RELIGHT_LIGHT,
+        (1.0 - dot(unlit, vec3(1.0 / 3.0))) / (1.0 - RL_RELIGHT_AMBIENT)
+    );
+    parts = clamp(parts, 0.0, 1.0);
+    return floor(RL_RELIGHT_STEPS * parts.x * parts.y * parts.z + 0.5) / RL_RELIGHT_STEPS;
+}
+
+// The share at which a face changes colour on a palette: first those that look up.
+float rl_turn(vec2 lean) {
+    vec2 face = step(0.1, length(lean)) * lean / max(length(lean), 0.1);
+    return RL_RELIGHT_TURN - RL_RELIGHT_TURN_UP * face.y - RL_RELIGHT_TURN_SIDE * face.x * face.x;
 }
 
 // ---- The palette: sum the lights from four sides, weigh the sums by face, look up a shade

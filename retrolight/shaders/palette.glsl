@@ -2,7 +2,7 @@
 // It reads the uniforms lamps, lamp_colors, lamp_count, ambient, bands, linear, dither and sectors.
 
 // `cell` is a texel of the index texture, and `lean` the way that the pixel's face looks. `relight`
-// is from rl_relight. All the light, the ambient too, is multiplied by `dimming`.
+// is how far the painted light gives way. All the light, the ambient too, is multiplied by `dimming`.
 vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) {
     bool even = linear == 0.0;
     vec4 weights = rl_weights(lean, sectors);
@@ -31,7 +31,7 @@ vec3 rl_palette(vec2 pixel, vec3 cell, vec2 lean, float relight, float dimming) 
     float band = rl_band(groups, bands, even, threshold);
     vec3 tint = rl_tint(groups);
 
-    float row = relight > 0.503 ? rl_unshaded(cell) : floor(cell.r * 255.0 + 0.5);
+    float row = relight > rl_turn(lean) ? rl_unshaded(cell) : floor(cell.r * 255.0 + 0.5);
 
     // Climb the bands from the ambient, and skip any shade that is darker than the one before or is
     // a detour. That is known only once the next shade is.

@@ -134,7 +134,8 @@ def test_a_gifs_frames_steady_one_another_and_a_cut_sheets_do_not(tmp_path):
     assert not np.array_equal(cut[3].normals[:, :22], cut[0].normals[:, :22])
 
 
-def test_renders_of_untrained_packs_follow_a_torch_on_the_other_side(corpus):
-    painted_side, _, opposite, _ = relight.scores(corpus / "relight", "rgb")
+@pytest.mark.parametrize(("path", "least"), [("rgb", 0.68), ("own", 0.55), ("db32", 0.55)])
+def test_renders_of_untrained_packs_follow_a_torch_on_either_side(corpus, path, least):
+    painted_side, _, opposite, _ = relight.scores(corpus / "relight", path)
     assert painted_side > 0.8
-    assert opposite > 0.68
+    assert opposite > least

@@ -66,11 +66,14 @@ def sheet_file(cobbles):
 
 @pytest.fixture(scope="module")
 def painted_light():
-    """Every picture has unshaded colours, whatever the bake finds: a pattern of other indices."""
+    """Every picture has unshaded colours, whatever the bake finds: in every third row, darker ones
+    where it faces up and left and lighter ones where it faces away, as if painted from there."""
 
     def unshaded(picture):
         y, x = np.indices(picture.indices.shape)
-        return ((picture.indices + x // 3 * (y % 3 == 0)) % len(picture.palette)).astype(np.uint8)
+        order = picture.palette.colors.sum(axis=1).argsort()
+        steps = np.rint(picture.normals @ (1, -1, 0)).astype(int) * (x % 4) * (y % 3 == 0)
+        return order.take(order.argsort()[picture.indices] + steps, mode="clip").astype(np.uint8)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Picture, "unshaded", property(unshaded))

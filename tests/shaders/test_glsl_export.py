@@ -85,6 +85,14 @@ def draw(device, folder, dialect, shader, zoom=1, **changes):
     return device.run(job)
 
 
+def by_frame(canvas, sheet):
+    """What a canvas shows of the three frames in their places. The sheet may be turned."""
+    turned = sheet.size == (64, 96)
+    boxes = [(0, n, 64, 32) if turned else (n, 0, 32, 64) for n in (0, 32, 64)]
+    parts = [formulas.picture(canvas, sheet.crop(*box), box[:2]) for box in boxes]
+    return np.concatenate(parts, axis=0 if turned else 1)
+
+
 @pytest.fixture
 def compare(source, agreement):
     """How well the opaque pixels of a picture agree with the canvas's."""
@@ -96,7 +104,7 @@ def compare(source, agreement):
         shown = sprite.pixels[..., 3] > 0
         assert sprite.glow.any()
         assert np.array_equal(picture[..., 3] > 0, shown)
-        return agreement(picture[shown], formulas.picture(canvas, sprite)[shown])
+        return agreement(picture[shown], by_frame(canvas, sprite)[shown])
 
     return share
 
@@ -143,7 +151,10 @@ RULES = {
     "tints mix": ([wide("blue"), rl.Sun(color="green", energy=0.4)], {"ambient": 0.1}),
     "a group is added once": ([wide("red"), wide("cyan", 0.5), wide("red", 0.3)], {}),
     "coloured ambient": ([wide(energy=0.4)], {"ambient": (30, 200, 90)}),
-    "painted light half gives way": ([wide()], {"ambient": 0.7}),
+    "painted light half gives way at dusk": ([rl.Sun(135)], {"ambient": 0.7}),
+    "painted light half gives way to a side light": ([rl.Sun(45)], {}),
+    "painted light half gives way to a weak light": ([rl.Sun(135, energy=0.2)], {}),
+    "painted light stays under a light that agrees": ([rl.Sun()], {}),
     "painted light stays with no lamps": ([], {}),
     "sides saturate": ([wide(energy=4), rl.Sun(0, 20, energy=1)], {"ambient": 0.2}),
     "low light": ([rl.Sun(20, 8, energy=2)], {}),
@@ -175,7 +186,7 @@ def test_each_rule_of_the_lighting_matches(device, ramp_sheet, agreement, rule, 
     shader = "palette" if palette else "banded"
     picture = draw(device, folder, "gl330", shader, **lamps(lights), bands=bands or 0, **uniforms)
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], formulas.picture(canvas, sprite)[shown]) >= 0.99
+    assert agreement(picture[shown], by_frame(canvas, sprite)[shown]) >= 0.99
 
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
@@ -200,7 +211,7 @@ def test_other_palettes_and_faces_match(device, source, tmp_path, agreement, set
     canvas = rl.Canvas(sprite.size, sprite.palette, faces=sprite.face_count)
     canvas.lights = MIXED
     shown = picture[..., 3] > 0
-    assert agreement(picture[shown], formulas.picture(canvas, sprite)[shown]) >= 0.99
+    assert agreement(picture[shown], by_frame(canvas, sprite)[shown]) >= 0.99
     assert {*map(bytes, picture[shown][:, :3])} <= {*map(bytes, sprite.palette.colors)}
 
 
@@ -209,12 +220,16 @@ def test_real_art_matches(device, corpus, tmp_path, agreement, shader):
     for pack in "dungeon-crawl", "ninja-adventure", "superpowers":
         path = min((corpus / "art" / pack).rglob("*.png"))
         glsl.export(path, tmp_path / pack, {})
-        sprite = open_picture(path).sprite()
+        sheet = open_picture(path)
+        sprite = sheet.sprite()
         canvas = rl.Canvas(sprite.size, sprite.palette if shader == "palette" else None)
         canvas.lights = [*MIXED[:2], *PLAIN]
         picture = draw(device, tmp_path / pack, "webgl", shader, **lamps(canvas.lights))
         solid = sprite.pixels[..., 3] == 255
-        assert agreement(picture[solid], formulas.picture(canvas, sprite)[solid]) >= 0.99, path
+        expected = np.zeros_like(picture[..., :3])
+        for each in sheet.shapes:
+            each.paste(expected, formulas.picture(canvas, sheet.sprite(each), (each.x, each.y)))
+        assert agreement(picture[solid], expected[solid]) >= 0.99, path
 
 
 def test_turned_and_trimmed_frames_come_out_as_drawn(cobbles, tmp_path):

@@ -20,11 +20,19 @@ from retrolight.formats.art.base import Frame
 from retrolight.formats.art.image import encode_indexed_png, encode_png
 from retrolight.formats.art.shelves import shelve
 from retrolight.runtime.canvas import Canvas
+from retrolight.runtime.gbuffer import painted
 from retrolight.runtime.light import Light
 
 LARGEST = 16384
 """The longest side of a texture that Godot, or any common graphics card, takes."""
-SUFFIXES = {"art": "", "normals": "_n", "faces": "_faces", "indices": "_index", "ramps": "_ramps"}
+SUFFIXES = {
+    "art": "",
+    "normals": "_n",
+    "faces": "_faces",
+    "indices": "_index",
+    "ramps": "_ramps",
+    "painted": "_painted",
+}
 """What follows the sheet's name in each sampler's file."""
 
 
@@ -75,11 +83,17 @@ def lighting(**given: Any) -> LightSettings:
 
 def textures(source: Path, picture: Picture) -> Textures:
     """The file's own layout is kept, unless it is an atlas that turns or trims its frames."""
-    planes = [picture.pixels, _normal_map(picture), picture.faces, _cells(picture)]
+    planes = [
+        picture.pixels,
+        _normal_map(picture),
+        picture.faces,
+        _cells(picture),
+        _painted(picture),
+    ]
     frames = picture.frames
     if any(frame.turned or frame.trimmed for frame in frames):
         frames, planes = _unpacked(frames, planes)
-    pixels, normals, faces, cells = planes
+    pixels, normals, faces, cells, lights = planes
     normals[pixels[..., 3] == 0] = (128, 128, 255)
     height, width = faces.shape
     if max(width, height) > LARGEST:
@@ -89,14 +103,22 @@ def textures(source: Path, picture: Picture) -> Textures:
     table = ramps(picture.palette)
     # The shaders read these facts here, where they cannot go stale.
     table[:, 1, 1:] = round(255 * picture.relight), picture.face_count
+    # It is twice as wide as the sheet. Without it, painted light gives way to any lamp.
+    has_painted = bool(lights.any()) and 2 * width <= LARGEST
+    halves = np.hstack(np.dsplit(lights, 2)) if has_painted else np.zeros((1, 2, 3), np.uint8)
     files = {
         "art": encode_png(pixels),
         "normals": encode_png(normals),
         "faces": encode_indexed_png(faces, face_colors(picture.face_count), None),
         "indices": encode_png(cells),
         "ramps": encode_png(table),
+        "painted": encode_png(halves),
     }
-    uniforms = {"sectors": float(picture.face_count), "ramps_size": table.shape[1::-1]}
+    uniforms = {
+        "sectors": float(picture.face_count),
+        "ramps_size": table.shape[1::-1],
+        "has_painted": float(has_painted),
+    }
     return Textures(files, (width, height), frames, uniforms)
 
 
@@ -125,6 +147,24 @@ def _cells(picture: Picture) -> Colors:
     onward = (plain - indices) * changed  # wraps round at 256
     cells = np.dstack([indices, (255 - onward // 2) * ~glow, picture.faces + onward % 2 * 128])
     return cells.astype(np.uint8)
+
+
+def _painted(picture: Picture) -> NDArray[np.uint8]:
+    """For each pixel that changes when it is relit, the `PaintedLight` of its frame, as the six
+    bytes that rl_middle and rl_painted read."""
+    plane = np.zeros((*picture.indices.shape, 6), np.uint8)
+    for frame in picture.shapes if picture.unshaded is not None else ():
+        sprite = picture.sprite(frame)
+        if light := painted.fit([(sprite, 0, 0)]):
+            rows, columns = np.nonzero(changed := painted.changing(sprite))
+            x, y = (
+                np.rint(2 * offset).astype(int) for offset in (light.x - columns, light.y - rows)
+            )
+            part = np.zeros((*changed.shape, 6), np.uint8)
+            fields = np.broadcast_arrays(x >> 8, x, int(light.radius), y >> 8, y, light.code)
+            part[changed] = np.column_stack(fields) & 255
+            frame.paste(plane, part)
+    return plane
 
 
 def _normal_map(picture: Picture) -> Colors:

@@ -49,8 +49,6 @@ class GBuffer:
         self.layers = {0}
         """The numbers of the layers that have been drawn in."""
         self.overlay: Overlay | None = None
-        self.relight = 0
-        """The step of relighting at which sprites are drawn."""
         self.keeps_alpha = False
         """Whether a fill's alpha counts, as it does on a Surface that has alpha."""
         self._layout = layout(encoding)
@@ -58,7 +56,8 @@ class GBuffer:
         self._spare_overlay: Overlay | None = None
         self._mixed: pygame.Surface | None = None
         self._clip: pygame.Rect | None = None
-        self._layer = 0
+        self.layer = 0
+        """The number of the layer that is being drawn in."""
         self.color, self.normal = self.plane("color"), self.plane("normal")
 
     def plane(self, name: str) -> BufferPlane:
@@ -78,13 +77,13 @@ class GBuffer:
     def clear(self, paint: FillColor, camera: tuple[int, int]) -> None:
         """Start again from one flat colour, with the view at the camera and no clip."""
         self.view.topleft, self.lift, self.glows = camera, 0, False
-        self.overlay, self.layers = None, {self._layer}
+        self.overlay, self.layers = None, {self.layer}
         self.set_clip(None)
         self.fill(paint, None)
 
     def scroll(self, camera: tuple[int, int]) -> None:
         """Move the view. What was drawn stays where it is in the world, and the rest is blank."""
-        old, clip, layer = self.view.copy(), self._clip, self._layer
+        old, clip, layer = self.view.copy(), self._clip, self.layer
         dx, dy = old.x - camera[0], old.y - camera[1]
         if not (dx or dy):
             return
@@ -112,7 +111,7 @@ class GBuffer:
 
     def set_layer(self, layer: int) -> None:
         """Draw in the layer with this number."""
-        self._layer = layer
+        self.layer = layer
         self.layers.add(layer)
         if layer:
             self.plane("attributes")
@@ -122,8 +121,8 @@ class GBuffer:
         area = self._clipped(self.reach if area is None else area)
         color, flags, pixel = fill_words(self.encoding, paint)
         alpha = paint.alpha if self.keeps_alpha else 255
-        if self._layer:
-            flags = flags & int(GLOW) | self._layer << attributes.LAYER_SHIFT
+        if self.layer:
+            flags = flags & int(GLOW) | self.layer << attributes.LAYER_SHIFT
         if not paint.lit:
             self.plane("attributes")
             self.glows = True
@@ -163,11 +162,11 @@ class GBuffer:
         """Take what another has drawn, which may have a different size or encoding."""
         self.set_clip(None)
         self.view.topleft, self.lift, self.glows = other.view.topleft, other.lift, other.glows
-        self.relight, self.keeps_alpha = other.relight, other.keeps_alpha
-        self.overlay, self._layer = None, 0
+        self.keeps_alpha = other.keeps_alpha
+        self.overlay, self.layer = None, 0
         if self.view.size != other.view.size or self._layout != other._layout:
             self.fill(FillColor(alpha=0), None)
-        self.layers, self._layer = other.layers.copy(), other._layer
+        self.layers, self.layer = other.layers.copy(), other.layer
         for name, plane in other._planes.items():
             if self._layout[name] == other._layout[name]:
                 self.plane(name).copy_from(plane)
@@ -229,11 +228,11 @@ class GBuffer:
         sprites, xs, ys = batch
         if not sprites:
             return
-        step, layer = self.relight, self._layer
+        layer = self.layer
         for name, plane in self._planes.items():
             if name == "color":
                 if with_color:
-                    plane.blit([sprite.color[step] for sprite in sprites], xs, ys)
+                    plane.blit([sprite.color for sprite in sprites], xs, ys)
             elif name == "attributes" and layer:
                 plane.blit([sprite.in_layer(layer) for sprite in sprites], xs, ys)
             else:
@@ -260,9 +259,9 @@ class GBuffer:
         ):
             self._mix_by_table(batch, area)
             return
-        encoding, step = self.encoding, self.relight
+        encoding = self.encoding
         lit = [
-            (overlay.part(sprite, "lit", encoding, step), (x, y, 0, 0))
+            (overlay.part(sprite, "lit", encoding), (x, y, 0, 0))
             for sprite, x, y in zip(*batch, strict=True)
             if not sprite.mode
         ]

@@ -1,9 +1,8 @@
 """Art in the form that a canvas draws: one Surface for each plane of the G-buffer."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import pygame
 
 from retrolight.arrays import Mask, Pixels, Words, inside
 from retrolight.runtime import planes
-from retrolight.runtime.gbuffer import attributes, relight
+from retrolight.runtime.gbuffer import attributes, painted
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.sprite.sprite import Sprite
 
@@ -80,8 +79,7 @@ class Translucent(NamedTuple):
 class EncodedSprite:
     """One picture, ready to blit. Its Surfaces are named after the planes that they go to."""
 
-    color: relight.RelitColors
-    """A Surface for each step of relighting. Step 0 is the picture as drawn."""
+    color: pygame.Surface
     normal: pygame.Surface
     attributes: pygame.Surface
     size: tuple[int, int]
@@ -91,6 +89,8 @@ class EncodedSprite:
     glows: bool = False
     pixel_size: int = 1
     """The screen pixels across each of its own."""
+    unshading: painted.Unshading | None = None
+    """How to take out its painted light, if it has any."""
     needs_more: bool = field(init=False)
     """Whether it needs more than a blit to the colour plane and one to the normal plane."""
     unlit: bool = field(init=False)
@@ -143,14 +143,16 @@ def encode(
         # What shows through an unlit pixel is lit by its own normal, however little of it shows.
         solid = opaque | (inside(pixels) & ~unlit)
     stands = normals_from and normals_from.stands
+    color = planes.cutout(encoding.colors(pixels, sprite), opaque)
     return EncodedSprite(
-        relight.of_sprite(encoding, sprite, planes.cutout(encoding.colors(pixels, sprite), opaque)),
+        color,
         planes.cutout(encoding.normals(normals_from) if normals_from else encoding.flat, solid),
         planes.cutout(words, solid),
         (alpha.shape[1], alpha.shape[0]),
         translucent,
         lift=int(attributes.lifts(words[solid]).max(initial=0)) if stands else 0,
         glows=bool(unlit.any()),
+        unshading=painted.of_sprite(encoding, sprite, color) if lit else None,
     )
 
 
@@ -163,13 +165,12 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
     """A picture that is drawn with a blend mode. It has no normals or attributes of its own."""
     nothing = planes.blank((0, 0))
     translucent = Translucent(surface, np.asarray(not lit), lit, mode)
-    colors = relight.RelitColors(nothing, None)
-    return EncodedSprite(colors, nothing, nothing, surface.get_size(), translucent)
+    return EncodedSprite(nothing, nothing, nothing, surface.get_size(), translucent)
 
 
 def solid(encoding: Encoding, size: tuple[int, int], lit: bool) -> EncodedSprite:
     """A flat, opaque rectangle, which is not ready until it has been through `paint_solids`."""
-    colors, normal = relight.RelitColors(planes.blank(size), None), _flat(encoding.flat, size)
+    colors, normal = planes.blank(size), _flat(encoding.flat, size)
     return EncodedSprite(colors, normal, planes.blank(size), size, glows=not lit)
 
 
@@ -178,7 +179,7 @@ def paint_solids(encoding: Encoding, solids: list[tuple[EncodedSprite, int]]) ->
     pixels = np.array([pixel for _, pixel in solids], np.uint32) | planes.OPAQUE
     colors, flags = encoding.nearest(pixels), attributes.glowing(planes.unpack(pixels))
     for (sprite, _), color, glow in zip(solids, colors.tolist(), flags.tolist(), strict=True):
-        sprite.color[0].fill(color)
+        sprite.color.fill(color)
         if sprite.glows:
             sprite.attributes.fill(glow)
 
@@ -212,22 +213,16 @@ def merge(
 ) -> EncodedSprite:
     """One picture that draws what these would. No part may overlap a translucent one."""
 
-    def merged(name: str, source: Callable[[EncodedSprite], pygame.Surface]) -> pygame.Surface:
+    def merged(name: str) -> pygame.Surface:
         wide = layout(encoding)[name].empty.itemsize // 4
         surface = planes.blank((size[0] * wide, size[1]))
         surface.fill(planes.CLEAR)
-        surface.blits([(source(part), (x * wide, y)) for part, x, y in parts], False)
+        surface.blits([(getattr(part, name), (x * wide, y)) for part, x, y in parts], False)
         holes = (planes.words(surface) == planes.CLEAR).any()
         return planes.keyed(surface) if holes else surface
 
-    def color(step: int) -> pygame.Surface:
-        return merged("color", lambda part: part.color[step])
-
-    rest = {name: merged(name, attrgetter(name)) for name in layout(encoding).keys() - {"color"}}
-    relit = any(part.color.make for part, _, _ in parts)
     return EncodedSprite(
-        color=relight.RelitColors(color(0), color if relit else None),
-        **rest,  # type: ignore[arg-type]
+        **{name: merged(name) for name in layout(encoding)},  # type: ignore[arg-type]
         size=size,
         translucent=_merge_translucent(size, parts),
         lift=max(part.lift for part, _, _ in parts),
@@ -259,14 +254,10 @@ def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> Encod
     made: EncodedSprite | None = sprite.derived.get(("reduced", pixel_size))
     if made:
         return made
-    (width, height), full = sprite.size, sprite.color  # the result must not keep `sprite` alive
+    width, height = sprite.size
     size = -(-width // pixel_size), -(-height // pixel_size)
     every = slice(None, None, pixel_size), slice(None, None, pixel_size)
-
-    def color(step: int) -> pygame.Surface:
-        words = planes.read_cutout(full[step], (width, height))[every]
-        return planes.cutout(words, words != planes.CLEAR)
-
+    colors = planes.read_cutout(sprite.color, sprite.size)[every]
     flags = planes.read_cutout(sprite.attributes, sprite.size)[every]
     smaller = attributes.reduced(np.where(flags == planes.CLEAR, np.uint32(0), flags), pixel_size)
     wide = encoding.flat.itemsize // 4
@@ -279,7 +270,7 @@ def reduced(encoding: Encoding, sprite: EncodedSprite, pixel_size: int) -> Encod
         else:
             faint = _translucent(planes.words(faint.surface)[every], faint.unlit[every])
     made = sprite.derived["reduced", pixel_size] = EncodedSprite(
-        relight.RelitColors(color(0), color if full.make else None),
+        planes.cutout(colors, colors != planes.CLEAR),
         planes.cutout(normals, flags != planes.CLEAR),
         planes.cutout(smaller, flags != planes.CLEAR),
         size,

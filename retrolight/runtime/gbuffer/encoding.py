@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Colors, Normals, Words
+from retrolight.arrays import Colors, Normals, Plane, Words
 from retrolight.sprite.sprite import Sprite
 
 
@@ -25,8 +25,11 @@ class Encoding(Hashable, Protocol):
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         """The colour words of RGB or RGBA pixels, which are `sprite`'s if there is one."""
 
-    def between(self, one: Words, other: Words, share: float) -> Words:
-        """Colour words that are `share` of the way from `one` to `other`, as near as can be."""
+    def between(self, one: Words, other: Words, share: float, turns: Plane) -> Words:
+        """Colour words that are `share` of the way from `one` to `other`.
+
+        If there are no colours in between, each changes when `share` passes its entry in `turns`.
+        """
 
     def normals(self, sprite: Sprite) -> NDArray[Any]:
         """The normal of each pixel of a sprite, in the type of `flat`."""

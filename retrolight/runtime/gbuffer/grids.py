@@ -283,7 +283,7 @@ def _runs(
     """
     sprites, small = batch.sprites, 0
     areas = [each.size[0] * each.size[1] for each in sprites]
-    sheer = [each.translucent is not None and not each.color[0].get_width() for each in sprites]
+    sheer = [each.translucent is not None and not each.color.get_width() for each in sprites]
     kinds = list(zip(offsets, sheer, strict=True))
     starts = [n for n, kind in enumerate(kinds) if not n or kind != kinds[n - 1]]
     for start, stop in pairwise([*starts, len(kinds)]):
@@ -324,7 +324,7 @@ def _shape(sprite: EncodedSprite) -> pygame.Surface:
     """Opaque white wherever a sprite draws anything."""
     made: pygame.Surface | None = sprite.derived.get("shape")
     if made is None:
-        drawn = planes.read_cutout(sprite.color[0], sprite.size) != planes.CLEAR
+        drawn = planes.read_cutout(sprite.color, sprite.size) != planes.CLEAR
         if sprite.translucent:
             drawn |= planes.words(sprite.translucent.surface) != 0
         made = planes.as_surface(np.ascontiguousarray(drawn * np.uint32(0xFFFFFFFF)))

@@ -24,19 +24,19 @@ _TOUCHED = 64
 _GREY = 0x010101
 
 
-def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0) -> pygame.Surface:
+def part(sprite: EncodedSprite, name: str, encoding: Encoding) -> pygame.Surface:
     """What a sprite draws on one plane, as a Surface with its alpha. It is made when first needed.
 
     `name` is that of a plane of the overlay, or "lit" for the colours that are still to be lit.
     """
-    made: pygame.Surface | None = sprite.derived.get((name, relight))
+    made: pygame.Surface | None = sprite.derived.get(name)
     if made is not None:
         return made
     translucent = sprite.translucent
     pixels = planes.words(translucent.surface) if translucent else np.zeros(sprite.size[::-1], "u4")
     unlit = translucent.unlit if translucent else np.False_
-    if sprite.color[0].get_width():
-        color = planes.read_cutout(sprite.color[relight], sprite.size)
+    if sprite.color.get_width():
+        color = planes.read_cutout(sprite.color, sprite.size)
         opaque = color != planes.CLEAR
         pixels = np.where(opaque, encoding.decode(color * opaque) | planes.OPAQUE, pixels)
         unlit = np.where(opaque, sprite.glowing(), unlit) if sprite.glows else np.False_
@@ -49,7 +49,7 @@ def part(sprite: EncodedSprite, name: str, encoding: Encoding, relight: int = 0)
     }[name]
     words = np.where(unlit, if_unlit, if_lit) if sprite.glows else if_lit
     # A copy, because a view of the sprite's own Surface would keep that locked.
-    made = sprite.derived[name, relight] = planes.as_surface(words.copy())
+    made = sprite.derived[name] = planes.as_surface(words.copy())
     return made
 
 

@@ -19,6 +19,7 @@ from retrolight.runtime.gbuffer import encoded
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.encoded import MARGIN, EncodedSprite, FillColor
 from retrolight.runtime.gbuffer.grids import RenderGrid
+from retrolight.runtime.gbuffer.relight import Relighting
 from retrolight.runtime.gbuffer.surfaces import EncodedSurfaces, Style
 from retrolight.sprite.sprite import Sprite
 
@@ -60,6 +61,11 @@ class DrawQueue:
         self._cull_rect = _EVERYWHERE
         """Surfaces outside this are culled, but kept in case the camera moves before `render`."""
         self._culled: list[Any] = []
+        self._relighting: Relighting
+        """That of the latest flush."""
+        self._relit_scene: tuple[Any, list[Any], list[Any]] | None = None
+        """The last frame's background, sprites and calls, if any had painted light. A game may move
+        the lights and render again without drawing, and then these are drawn again."""
         self._camera_was_still = False
         """Whether the camera stayed put from the last frame's first blit to its `render`."""
 
@@ -155,11 +161,22 @@ class DrawQueue:
         """
         then = self.view.topleft
         now = pieces(then)
-        self._add(lambda _: self._blit(now if self._camera == then else pieces(self._camera)))
+
+        def draw(grid: RenderGrid) -> None:
+            shown = now if self._camera == then else pieces(self._camera)
+            self._blit(self._relighting.of(shown)(grid.gbuffer.layer))
+
+        self._add(draw)
         self.flush_at -= len(now)
 
-    def flush(self, camera: tuple[int, int]) -> None:
+    def flush(self, camera: tuple[int, int], relighting: Relighting) -> None:
         """Move the grid's view to the camera, and draw all that is waiting."""
+        idle = not (self._background or self.sprites or self._calls or self._culled)
+        if idle and self._relit_scene and camera == self._camera:
+            if not relighting.differs_from(self._relighting):
+                return
+            self._background, self.sprites, self._calls = self._relit_scene
+        self._relighting = relighting
         grid, self._camera, self._camera_was_still = self.grid, camera, camera == self.view.topleft
         if self._camera_was_still:
             self._culled = []
@@ -172,13 +189,17 @@ class DrawQueue:
             grid.clear(self._background[0], camera)
         else:
             grid.scroll(camera)
-        sprites, calls, start = self.sprites, self._calls, 0
+        background, sprites, calls = scene = self._background, self.sprites, self._calls
         self._reset()
+        relit, start = relighting.of(sprites), 0
         for stop, call in calls:
-            self._blit(sprites[start:stop])
+            if start < stop:
+                self._blit(relit(grid.gbuffer.layer)[start:stop])
             call(grid)
             start = stop
-        self._blit(sprites[start:] if start else sprites)
+        if start < len(sprites):
+            self._blit(relit(grid.gbuffer.layer)[start:] if start else relit(grid.gbuffer.layer))
+        self._relit_scene = scene if background and relighting.used else None
 
     def _sprite(self, sprite: Sprite, part: pygame.Rect, x: int, y: int, style: Style) -> None:
         """Queue a part of a sprite, with the part's corner at (x, y)."""

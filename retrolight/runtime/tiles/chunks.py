@@ -16,7 +16,7 @@ from retrolight.cache import Cache
 from retrolight.runtime.gbuffer import mix_table
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.tiles.compose import compose
+from retrolight.runtime.tiles.compose import compose, relit_patches
 from retrolight.runtime.tiles.layout import TALLEST_WALL, Placement, TileGrid
 from retrolight.sprite.sheet import Animation
 
@@ -61,7 +61,7 @@ class Chunks:
         self._width, self._height = (
             max(side // step, 1) * step for side, step in zip(_SIZE, cell, strict=True)
         )
-        self._pictures: Cache[tuple[Any, _Content], list[EncodedSprite]] = Cache(_KEPT_PIXELS)
+        self._pictures: Cache[tuple[Any, _Content], Placed] = Cache(_KEPT_PIXELS)
         self._contents: WeakValueDictionary[object, _Content] = WeakValueDictionary()
         self._chunks: Cache[tuple[int, int], _Chunk] = Cache(1024)
         self._edits: list[tuple[int, int]] = []
@@ -87,6 +87,7 @@ class Chunks:
             self._pictures.budget = wanted * self._width * self._height
             self._chunks.budget = max(self._chunks.budget, wanted)
         placed: Placed = []
+        patches: Placed = []
         chunks, pictures, key, made = self._chunks, self._pictures, encoding.key, False
         for place in product(columns, rows):
             chunk = chunks.get(place) or self._chunk(place)
@@ -95,11 +96,13 @@ class Chunks:
             if found is None:
                 found, made = self._picture(encoding, content), True
             if found:
-                placed.append((found[0], x + chunk.box.x, y + chunk.box.y))
+                left, top = x + chunk.box.x, y + chunk.box.y
+                placed.append((found[0][0], left, top))
+                patches += [(patch, left + dx, top + dy) for patch, dx, dy in found[1:]]
         if not made:
             self._look_ahead(encoding, area, time)
         self._last = area.topleft
-        return placed
+        return placed + patches
 
     def _look_ahead(self, encoding: Encoding, area: pygame.Rect, time: float) -> None:
         """Make one chunk that will soon be needed, so that many are never due in one frame."""
@@ -178,15 +181,18 @@ class Chunks:
         chunk.contents[tuple(animation.at(time) for animation in chunk.animations)] = content
         return content
 
-    def _picture(self, encoding: Encoding, content: _Content) -> list[EncodedSprite]:
-        """The chunk's picture in a list, which is empty if nothing shows."""
+    def _picture(self, encoding: Encoding, content: _Content) -> Placed:
+        """The chunk's picture and then its `relit_patches`, or nothing if nothing shows."""
         made = compose(
             encoding, self._grid, content.placed, content.borrowed, content.box, content.known
         )
+        found: Placed = []
         if made:
             mix_table.attach(made, encoding)
+            patches = relit_patches(encoding, self._grid, content.placed, content.box, made)
+            found = [(made, 0, 0), *patches]
         cost = content.box.w * content.box.h if made else 256
-        return self._pictures.keep((encoding.key, content), [made] if made else [], cost)
+        return self._pictures.keep((encoding.key, content), found, cost)
 
 
 def _sign(number: int) -> int:

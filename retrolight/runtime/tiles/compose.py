@@ -1,5 +1,6 @@
 """Turn the tiles of one chunk into a single picture for the G-buffer, and bake its terrain."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, encoded
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.gbuffer.relight import RelitColors
+from retrolight.runtime.gbuffer.painted import PaintedLight, Unshading
 from retrolight.runtime.tiles.layout import Placement, TileGrid
 from retrolight.sprite.sprite import Sprite
 
@@ -70,6 +71,63 @@ def compose(
     lifts = _lifts(grid, shown, owner, box)
     np.copyto(words, words & ~(_HEIGHT | _LIFT) | lifts << np.uint32(8), where=solid & upright)
     return replace(merged, lift=int(attributes.lifts(words[solid]).max(initial=0)))
+
+
+def relit_patches(
+    encoding: Encoding,
+    grid: TileGrid,
+    placed: Sequence[Placement],
+    box: pygame.Rect,
+    chunk: EncodedSprite,
+) -> list[tuple[EncodedSprite, int, int]]:
+    """For each figure with painted light, its colours alone, and their place in the chunk.
+
+    They are drawn over the chunk, so that each figure is relit by the lights around itself.
+    """
+    shown = [each for each in placed if box.colliderect(_rect(each))]
+    figures: dict[PaintedLight, dict[int, Unshading]] = defaultdict(dict)
+    for number, each in enumerate(shown):
+        sprite = each.piece.sprite if each.foot is None else each.piece.sprite.upright()
+        if unshading := encoded.of_sprite(encoding, sprite).unshading:
+            light = (each.piece.painted or unshading.light).moved(*_rect(each).topleft)
+            if each.foot is not None:
+                light = light._replace(y=each.y + each.foot - 1)
+            figures[light][number] = unshading
+    if not figures:
+        return []
+    owner, drawn = _owners(shown, box, grid.overlaps), planes.read_cutout(chunk.color, box.size)
+    patches = []
+    for light, tiles in figures.items():
+        rects = [_rect(shown[number]) for number in tiles]
+        area = rects[0].unionall(rects).clip(box)
+        window = planes.cut(area, box)
+        parts = [
+            (unshading, rect.move(-area.x, -area.y))
+            for unshading, rect in zip(tiles.values(), rects, strict=True)
+        ]
+        visible = np.where(np.isin(owner[window], list(tiles)), drawn[window], planes.CLEAR)
+        patch = _patch(light.moved(-area.x, -area.y), parts, visible)
+        patches.append((patch, area.x - box.x, area.y - box.y))
+    return patches
+
+
+def _patch(
+    light: PaintedLight, parts: list[tuple[Unshading, pygame.Rect]], visible: Words
+) -> EncodedSprite:
+    """The colours of some tiles, wherever they are `visible` in their chunk as they were drawn."""
+    size, nothing = (visible.shape[1], visible.shape[0]), planes.blank((0, 0))
+
+    def words(step: int) -> Words:
+        surface = planes.blank(size)
+        surface.fill(planes.CLEAR)
+        surface.blits([(unshading.color(step), rect) for unshading, rect in parts], False)
+        return planes.words(surface)
+
+    def color(step: int) -> pygame.Surface:
+        drawn, relit = words(0), words(step)
+        return planes.cutout(relit, (drawn == visible) & (relit != drawn))
+
+    return EncodedSprite(nothing, nothing, nothing, size, unshading=Unshading(light, color))
 
 
 def _rect(placed: Placement) -> pygame.Rect:
@@ -152,16 +210,11 @@ def _with_overlaps_mixed(
     pixels[faint, :3] = np.rint(pixels[faint, :3] / alpha).clip(0, 255)
     assert merged.translucent
     mixed = (planes.words(merged.translucent.surface) != 0) & (pixels[..., 3] == 255)
-    colors, unmixed = encoding.colors(pixels[mixed][:, :3], None), merged.color
-
-    def color(step: int) -> pygame.Surface:
-        words = planes.read_cutout(unmixed[step], box.size).copy()
-        words[mixed] = colors
-        return planes.cutout(words, words != planes.CLEAR)
-
+    words = planes.read_cutout(merged.color, box.size)
+    words[mixed] = encoding.colors(pixels[mixed][:, :3], None)
     translucent = encoded.encode(encoding, pixels * faint[..., None], None).translucent
-    relit = RelitColors(color(0), color if unmixed.make else None)
-    return replace(merged, color=relit, translucent=translucent)
+    color = planes.cutout(words, words != planes.CLEAR)
+    return replace(merged, color=color, translucent=translucent)
 
 
 def _pixels_of(picture: pygame.Surface) -> Pixels:

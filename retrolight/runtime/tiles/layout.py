@@ -19,6 +19,8 @@ from retrolight.bake.tiles.layer import TileBaker, flipped
 from retrolight.bake.tiles.pieces import Cell
 from retrolight.formats.tiled.cells import FLIP_DIAGONAL, TURN_120
 from retrolight.formats.tiled.projection import Projection
+from retrolight.runtime.gbuffer import painted
+from retrolight.runtime.gbuffer.painted import PaintedLight
 from retrolight.sprite.sheet import Animation
 from retrolight.sprite.sprite import Sprite
 
@@ -42,6 +44,8 @@ class Piece:
     """If it is terrain, the untinted tile, which shapes the terrain around it."""
     options: Options | None
     """If its own normals give way to those of the terrain, the settings for that."""
+    painted: PaintedLight | None
+    """If it is in a figure with painted light, that of the whole figure, from its own top left."""
 
 
 class Placement(NamedTuple):
@@ -52,6 +56,13 @@ class Placement(NamedTuple):
     y: int
     foot: int | None
     """If it stands upright: the rows from the top of its cell's box down to the floor before it."""
+
+
+class _FigureTile(NamedTuple):
+    """One cell of a figure."""
+
+    sprite: Sprite
+    painted: PaintedLight | None
 
 
 class Arrangement(NamedTuple):
@@ -86,7 +97,8 @@ class TileGrid:
     """Whether any tile that has been used could be part of a figure."""
     used: set[int] = field(default_factory=set)
     """The tiles that have been in it, and the frames of their animations."""
-    _pieces: dict[tuple[int, Sprite | None], Piece] = field(default_factory=dict)
+    _pieces: dict[tuple[int, _FigureTile | None], Piece] = field(default_factory=dict)
+    _painted: dict[Figure, PaintedLight | None] = field(default_factory=dict)
 
     @property
     def overlaps(self) -> bool:
@@ -161,18 +173,18 @@ class TileGrid:
         xs, ys = self.projection.corner(columns, rows)
         square = self.projection.orientation == "orthogonal"
         terrain: set[Cell] = set()
-        in_figures: dict[Cell, tuple[Sprite, int]] = {}
+        in_figures: dict[Cell, tuple[_FigureTile, int]] = {}
         placed = []
         cells = list(zip(columns.tolist(), rows.tolist(), strict=True))
         for cell, x, y in zip(cells, (xs - area.x).tolist(), (ys - area.y).tolist(), strict=True):
             code = code_at(*cell)
             if square and self.has_shapes and cell not in terrain and cell not in in_figures:
                 self._trace(code_at, cell, terrain, in_figures)
-            sprite, base = in_figures.get(cell, (None, 0))
-            piece = self._piece(code, sprite)
+            in_figure, base = in_figures.get(cell, (None, 0))
+            piece = self._piece(code, in_figure)
             foot = None
             if numbers.item(cell[1], cell[0]) in self.upright:
-                foot = base if sprite else self._foot(cell, code_at)
+                foot = base if in_figure else self._foot(cell, code_at)
             placed.append(Placement(piece, x, y, foot))
 
         read = self._span(area)
@@ -234,7 +246,7 @@ class TileGrid:
         code_at: Callable[[int, int], int],
         cell: Cell,
         terrain: set[Cell],
-        in_figures: dict[Cell, tuple[Sprite, int]],
+        in_figures: dict[Cell, tuple[_FigureTile, int]],
     ) -> None:
         """Add a cell, and those that are joined to it, to the terrain or to the figures."""
         finder = self.baker.finder
@@ -246,12 +258,17 @@ class TileGrid:
         if not (sprites := self.baker.sprites(figure)):
             terrain.update(cells)
             return
-        height, last = self.projection.tile_size[1], max(row for _, row in sprites)
+        (width, height), last = self.projection.tile_size, max(row for _, row in sprites)
         base = 0
         if self.upright:
             base = max(_lowest(sprite) for (_, row), sprite in sprites.items() if row == last)
+        if figure not in self._painted:
+            parts = [(each, x * width, y * height) for (x, y), each in sprites.items()]
+            self._painted[figure] = painted.fit(parts)
+        light = self._painted[figure]
         for (column, row), sprite in sprites.items():
-            in_figures[left + column, top + row] = sprite, (last - row) * height + base
+            tile = _FigureTile(sprite, light and light.moved(-column * width, -row * height))
+            in_figures[left + column, top + row] = tile, (last - row) * height + base
 
     def _foot(self, cell: Cell, code_at: Callable[[int, int], int]) -> int | None:
         """A wall's front stands on the lowest of the upright tiles in its column."""
@@ -275,17 +292,18 @@ class TileGrid:
         lowest = self._piece(code_at(column, row + below), None)
         return below * height + lowest.dy + _lowest(lowest.sprite)
 
-    def _piece(self, code: int, in_figure: Sprite | None) -> Piece:
+    def _piece(self, code: int, in_figure: _FigureTile | None) -> Piece:
         if (piece := self._pieces.get((code, in_figure))) is None:
             piece = self._pieces[code, in_figure] = self._new_piece(code, in_figure)
         return piece
 
-    def _new_piece(self, code: int, in_figure: Sprite | None) -> Piece:
+    def _new_piece(self, code: int, in_figure: _FigureTile | None) -> Piece:
         number, flips = divmod(code, 16)
         hexagonal = self.projection.orientation == "hexagonal"
         turn = 60 * bool(flips & FLIP_DIAGONAL) + 120 * bool(flips & TURN_120) if hexagonal else 0
-        unturned = in_figure or flipped(
-            self.baker.tiles[number], flips & ~(FLIP_DIAGONAL * hexagonal)
+        unturned, light = in_figure or (
+            flipped(self.baker.tiles[number], flips & ~(FLIP_DIAGONAL * hexagonal)),
+            None,
         )
         sprite = unturned.rotate(-turn)
         dx, dy = self.offsets.get(number, (0, 0))
@@ -299,7 +317,7 @@ class TileGrid:
         options = self.baker.terrain_options(number) if ground else None
         if options and sprite.unshaded is not None:  # estimated for a shape that it no longer has
             sprite = replace(sprite, unshaded=None)
-        return Piece(tinted(sprite, self.tint), dx, dy, ground, options)
+        return Piece(tinted(sprite, self.tint), dx, dy, ground, options, light)
 
     def _is_ground(self, tile: Sprite) -> bool:
         """Whether a tile that is in no figure is terrain, and not a thing that stands alone."""

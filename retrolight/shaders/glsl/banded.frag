@@ -4,6 +4,8 @@
 uniform float specular;    // how strongly surfaces glint
 #include "glsl/rgb.glsl"
 
+#include "glsl/arriving.glsl"
+
 void main() {
     vec2 pixel = world_pixel();
     vec3 normal = world_normal();
@@ -20,5 +22,5 @@ void main() {
         light += color * lit;
         glint += color * sign(lit) * rl_specular(normal, ray, bands);
     }
-    frag_color = exposed(light, glint * specular, lamp_count > 0);
+    frag_color = exposed(light, glint * specular, all_arriving());
 }

@@ -6,13 +6,15 @@ uniform float sectors;     // how many faces it has
 
 #include "glsl/sprite.glsl"
 
+#include "glsl/arriving.glsl"
+
 #include "shades.glsl"
 
 #include "palette.glsl"
 
 void main() {
     vec2 lean = turned(rl_normal(texture(faces, uv).rgb).xy);
-    float relight = lamp_count > 0 ? sheet_relight() : 0.0;
+    float relight = sheet_relight(all_arriving());
     vec3 shade = rl_palette(world_pixel(), texture(indices, uv).rgb, lean, relight, 1.0);
     frag_color = vec4(shade, step(0.5, texture(art, uv).a)); // a blend would leave the palette
 }

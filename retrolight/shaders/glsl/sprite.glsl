@@ -6,6 +6,8 @@ uniform sampler2D art;     // NAME.png
 uniform sampler2D indices; // NAME_index.png: red is the palette index; green is 0 where it glows
 uniform sampler2D ramps;   // NAME_ramps.png: the palette and its shades
 uniform vec2 ramps_size;   // in pixels
+uniform sampler2D painted; // NAME_painted.png: where each frame's painted light comes from
+uniform float has_painted; // 1 if that is bound; with 0, painted light gives way to any lamp
 uniform vec2 size;         // of the sheet, in pixels
 uniform vec3 ambient;      // the light where no lamp reaches
 uniform float linear;      // 0 for even bands and a shoulder on bright light; 1 for neither
@@ -18,10 +20,6 @@ uniform float angle;       // radians anticlockwise about the pivot, after the f
 
 #include "lighting.glsl"
 
-float sheet_relight() {
-    return rl_relight(ambient, texture(ramps, vec2(1.5, 0.5) / ramps_size).g);
-}
-
 // A direction on the sheet as one in the world. Both have y up.
 vec2 turned(vec2 direction) {
     vec2 flipped = direction * (1.0 - 2.0 * flip);
@@ -33,4 +31,23 @@ vec2 world_pixel() {
     vec2 down = vec2(1.0, -1.0);
     vec2 centre = place + down * turned(down * (floor(uv * size) + 0.5 - pivot));
     return floor(centre * 16.0 + 0.5) / 16.0 - 0.5;
+}
+
+// This fragment's texel in the left (0) or the right (1) half of the painted texture.
+vec3 painted_texel(float side) {
+    vec2 centre = (floor(uv * size) + 0.5) / size;
+    return has_painted * texture(painted, vec2((centre.x + side) / 2.0, centre.y)).rgb;
+}
+
+// rl_middle, as a place in the world.
+vec3 world_middle() {
+    vec3 middle = rl_middle(painted_texel(0.0), painted_texel(1.0));
+    vec2 down = vec2(1.0, -1.0);
+    return vec3(world_pixel() + down * turned(down * middle.xy), middle.z);
+}
+
+// How far the painted light gives way. Green in column 1 of the ramps is the relight setting.
+float sheet_relight(vec4 arriving) {
+    float most = texture(ramps, vec2(1.5, 0.5) / ramps_size).g;
+    return most * rl_relight(turned(rl_painted(painted_texel(1.0))), arriving, ambient);
 }

@@ -44,7 +44,8 @@ void fragment() {
     float row = rl_unshaded(cell);
     if (row != round(cell.r * 255.0)) {
         vec4 unshaded = texture(ramps, vec2(0.5, row + 0.5) / vec2(textureSize(ramps, 0)));
-        COLOR.rgb = mix(COLOR.rgb, unshaded.rgb * modulation, unshaded.a * scene_relight());
+        float share = scene_relight(texel, 1.0 / TEXTURE_PIXEL_SIZE, pixel, axes);
+        COLOR.rgb = mix(COLOR.rgb, unshaded.rgb * modulation, unshaded.a * share);
     }
     bool glows = cell.g < 0.5;
     takes_light = glows ? 0.0 : 1.0;

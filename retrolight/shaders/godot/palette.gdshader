@@ -78,6 +78,7 @@ void fragment() {
     vec2 lean = turned(vec2(cos(angle), sin(angle)) * sign(face), axes);
     vec2 pixel = world_pixel(texel, world, axes);
     float dimming = all_add ? 1.0 : share_left(pixel, lean);
-    vec3 shade = rl_palette(pixel, cell, lean, scene_relight(), dimming);
+    float relight = scene_relight(texel, 1.0 / TEXTURE_PIXEL_SIZE, pixel, axes);
+    vec3 shade = rl_palette(pixel, cell, lean, relight, dimming);
     COLOR = modulation * vec4(shade, step(0.5, texture(TEXTURE, UV).a));
 }

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight import faces
-from retrolight.arrays import Colors, Indices, Normals, Words
+from retrolight.arrays import Colors, Indices, Normals, Plane, Words
 from retrolight.colour.oklab import oklab
 from retrolight.colour.palette import Palette
 from retrolight.colour.shades import place_of, shades, shades_of
@@ -68,8 +68,8 @@ class PaletteEncoding:
             rows = self.palette.nearest(pixels).astype(np.uint32)
         return rows << np.uint32(ROW_BITS)
 
-    def between(self, one: Words, other: Words, share: float) -> Words:
-        return other if share > 0.5 else one
+    def between(self, one: Words, other: Words, share: float, turns: Plane) -> Words:
+        return np.where(share > turns, other, one)
 
     def normals(self, sprite: Sprite) -> Words:
         self.has_odd_weights |= sprite.face_count != 8 or sprite.stands

@@ -45,7 +45,7 @@ class RgbEncoding:
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         return planes.pack(pixels)
 
-    def between(self, one: Words, other: Words, share: float) -> Words:
+    def between(self, one: Words, other: Words, share: float, turns: Plane) -> Words:
         mixed = planes.unpack(one) * np.float32(1 - share)
         mixed += planes.unpack(other) * np.float32(share)
         return planes.pack(np.rint(mixed).astype(np.uint8))

@@ -1,0 +1,151 @@
+"""The light that an artist painted into a sprite: where it comes from, and the colours without it.
+
+relight.py decides, for each blit, how far that light gives way.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from retrolight import faces as face_codes
+from retrolight.arrays import Mask, Plane
+from retrolight.runtime import planes
+from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.shaders.constants import (
+    PAINTED_CERTAIN,
+    PAINTED_DIRECTIONS,
+    RELIGHT_ELEVATION,
+    RELIGHT_STEPS,
+    RELIGHT_TURN,
+    RELIGHT_TURN_SIDE,
+    RELIGHT_TURN_UP,
+)
+from retrolight.sprite.sprite import Sprite
+
+_CLEAR_LEAN = 0.2  # shading that leans less than this toward any side has an uncertain direction
+
+
+class PaintedLight(NamedTuple):
+    """Where a picture's painted light comes from, and where real lights are compared with it."""
+
+    x: float
+    y: float
+    """From its top left, to half a pixel: its middle, or its foot if it stands upright."""
+    radius: float
+    """How far the picture reaches around that point, in whole pixels up to 255."""
+    code: int
+    """Its direction, anticlockwise from the right, + `PAINTED_DIRECTIONS` * its certainty."""
+
+    @property
+    def toward(self) -> tuple[float, float, float]:
+        """The vector toward the light. It is shorter than 1 if the direction is uncertain."""
+        certainty, direction = divmod(self.code, PAINTED_DIRECTIONS)
+        length, angle = certainty / PAINTED_CERTAIN, math.tau * direction / PAINTED_DIRECTIONS
+        lean, out = length * math.cos(RELIGHT_ELEVATION), length * math.sin(RELIGHT_ELEVATION)
+        return lean * math.cos(angle), lean * math.sin(angle), out
+
+    def moved(self, x: float, y: float) -> "PaintedLight":
+        return self._replace(x=self.x + x, y=self.y + y)
+
+
+@dataclass(slots=True, eq=False)
+class Unshading:
+    """What a canvas needs to take the painted light out of an encoded picture."""
+
+    light: PaintedLight
+    color: Callable[[int], pygame.Surface]
+    """Makes the colour plane for a step, from 0 (as drawn) to `RELIGHT_STEPS` (unshaded)."""
+    packed: bytes = field(init=False)
+    """The place, radius and vector of `light` as float32, to join into an array quickly."""
+
+    def __post_init__(self) -> None:
+        self.packed = np.array([*self.light[:3], *self.light.toward], np.float32).tobytes()
+
+
+def changing(sprite: Sprite) -> Mask:
+    """The pixels that have another colour when unshaded. Glowing and translucent ones do not."""
+    if sprite.unshaded is None:
+        return np.zeros_like(sprite.glow)
+    opaque = sprite.pixels[..., 3] == 255
+    return np.asarray(opaque & (sprite.unshaded != sprite.indices) & ~sprite.glow)
+
+
+def fit(parts: Sequence[tuple[Sprite, int, int]]) -> PaintedLight | None:
+    """The painted light of a picture that is made of sprites at these places, if it has any.
+
+    Highlights face the light and shadows face away, so its direction is the sum of the normals,
+    each weighted by how much lighter the pixel is drawn than unshaded.
+
+    >>> pixels = np.uint8([[[200, 200, 200, 255], [90, 90, 90, 255]]])
+    >>> ball = Sprite.from_pixels(pixels, normals=[[[-1, 0, 0], [1, 0, 0]]])
+    >>> from dataclasses import replace
+    >>> light = fit([(replace(ball, unshaded=ball.indices[:, [0, 0]]), 0, 0)])
+    >>> light.x, light.toward[0] < -0.7
+    (0.5, True)
+    """
+    if all(sprite.unshaded is None for sprite, _, _ in parts):
+        return None
+    lean, weight, places = np.zeros(2), 0.0, []
+    for sprite, x, y in parts:
+        rows, columns = np.nonzero(sprite.pixels[..., 3])
+        places.append((columns + x, rows + y))
+        if sprite.unshaded is not None:
+            changed, lightness = changing(sprite), sprite.palette.colors.sum(axis=1, dtype=float)
+            shading = lightness[sprite.indices[changed]] - lightness[sprite.unshaded[changed]]
+            lean += shading @ sprite.normals[changed][:, :2]
+            weight += (abs(shading) + 1).sum()
+    if not weight:
+        return None
+    direction = round(math.atan2(lean[1], lean[0]) / math.tau * PAINTED_DIRECTIONS)
+    certainty = round(PAINTED_CERTAIN * min(math.hypot(*lean) / (_CLEAR_LEAN * weight), 1))
+    points = np.concatenate(places, axis=1)
+    middle = points.sum(axis=1, keepdims=True) / points.shape[1]
+    radius = math.sqrt(np.square(points - middle).sum() / points.shape[1])
+    halves = np.rint(2 * middle).ravel().tolist()
+    code = direction % PAINTED_DIRECTIONS + PAINTED_DIRECTIONS * certainty
+    return PaintedLight(halves[0] / 2, halves[1] / 2, min(round(radius), 255), code)
+
+
+def of_sprite(encoding: Encoding, sprite: Sprite | None, drawn: pygame.Surface) -> Unshading | None:
+    """How to unshade a sprite whose encoded colours are `drawn`, unless none would change."""
+    if sprite is None or sprite.unshaded is None or not (light := fit([(sprite, 0, 0)])):
+        return None
+    # The sprite keeps `color`, so `color` must not keep the sprite.
+    changed, opaque, most = changing(sprite), sprite.pixels[..., 3] == 255, sprite.relight
+    indices, unshaded, colors = sprite.indices, sprite.unshaded[changed], sprite.palette.colors
+    faces, face_count = sprite.faces[changed], sprite.face_count
+    if sprite.stands:
+        light = light._replace(y=float(np.flatnonzero(opaque.any(axis=1))[-1]))
+
+    def color(step: int) -> pygame.Surface:
+        words = planes.read_cutout(drawn, opaque.shape[::-1])
+        # An unshaded colour is encoded as it is where the sprite was drawn with it.
+        by_index = np.full(len(colors), planes.CLEAR, np.uint32)
+        by_index[indices[opaque]] = words[opaque]
+        wanted = by_index.take(unshaded)
+        if (unused := wanted == planes.CLEAR).any():
+            wanted[unused] = encoding.colors(colors[unshaded[unused]], None)
+        share = most * step / RELIGHT_STEPS
+        words[changed] = encoding.between(words[changed], wanted, share, turns(face_count)[faces])
+        return planes.cutout(words, opaque)
+
+    return Unshading(light, color)
+
+
+def turns(face_count: int) -> Plane:
+    """For each face code, the share at which it changes colour on a palette.
+
+    A palette has no colours in between, so faces change one after another, from those that look up
+    to those that look down. A painted shadow then draws back to the underside before it goes.
+
+    >>> turns(8)[[3, 2, 1, 0, 8, 7]].round(2)  # up, up-right, right, flat, down-right, down
+    array([0.12, 0.15, 0.31, 0.45, 0.61, 0.78], dtype=float32)
+    """
+    x, y, _ = face_codes.directions(face_count).T
+    length = np.maximum(np.hypot(x, y), 1e-6)
+    sooner = RELIGHT_TURN_UP * y / length + RELIGHT_TURN_SIDE * (x / length) ** 2
+    return np.asarray(RELIGHT_TURN - sooner, np.float32)
