@@ -23,8 +23,10 @@ from retrolight.sprite.sprite import Sprite
 # and the table gives, for each slice, the number that adds one light to its sector's tally.
 _SLICES = 96
 _SLICES_PER_RADIAN = _SLICES / tau
+# It runs twice round, and one turn is added to each angle, because a negative index is slower.
+_TURN = _SLICES + 1e-9
 _ONES = {
-    count: [1 << 16 * ((n * count + _SLICES // 2) // _SLICES % count) for n in range(_SLICES)]
+    count: [1 << 16 * ((n * count + _SLICES // 2) // _SLICES % count) for n in range(2 * _SLICES)]
     for count in faces.COUNTS
 }
 
@@ -67,7 +69,7 @@ def ndraw(
         tally, ones = 0, _ONES[sprite.face_count]
         for light_x, light_y in light_positions:
             if light_x != x or light_y != y:
-                tally += ones[floor(atan2(y - light_y, light_x - x) * _SLICES_PER_RADIAN + 1e-9)]
+                tally += ones[floor(atan2(y - light_y, light_x - x) * _SLICES_PER_RADIAN + _TURN)]
         lit, half_width, half_height = sprite._cache.get(tally) or _lit_copy(sprite, tally)
         if surface.get_bytesize() == 1:
             return blit_indexed(surface, lit, floor(x) - half_width, floor(y) - half_height)
