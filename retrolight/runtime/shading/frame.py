@@ -101,4 +101,4 @@ class Shader(Protocol):
     """One way to light a frame: the palette or the RGB path, on the CPU or the GPU."""
 
     def shade(self, frame: FrameInputs, out: pygame.Surface) -> None:
-        """Write the lit frame to a plane the size of the view."""
+        """Write the lit frame to a plane the size of the view. Only its clip need be right."""

@@ -57,11 +57,10 @@ def groups(
 
     Each array is valid until the next.
     """
-    normal = planes.words(frame.normal)
     for tint, numbers in tints.items():
         group = frame.with_only(numbers)
         if part := group.reach().clip(area):
-            window, amounts = planes.cut(part, area), sides.taken(group, part, normal)
+            window, amounts = planes.cut(part, area), sides.taken(group, part)
             amounts += flags[window]
             yield tint, window, amounts
 
@@ -143,13 +142,13 @@ def mixed_light(
         )
         for channel, level in zip(sums, _colors([tint])[0].tolist(), strict=True):
             if level:
-                overlap(part := channel[window], share if level == 1 else share * level, out=part)
-    if frame.glow is not None:
-        share = frame.glow.strength.astype(np.float32)
+                overlap(below := channel[window], share if level == 1 else share * level, out=below)
+    if (glow := frame.glow) and (part := area.clip(whole := glow.area.move(frame.view.topleft))):
+        window = planes.cut(part, whole)
+        share = glow.strength[window].astype(np.float32)
         share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
-        window = planes.cut(frame.glow.area.move(frame.view.topleft), area)
-        for channel, level in zip(sums[:, *window], frame.glow.channels, strict=True):
-            overlap(channel, level * share, out=channel)
+        for channel, levels in zip(sums[:, *planes.cut(part, area)], glow.channels, strict=True):
+            overlap(channel, levels[window] * share, out=channel)
     return sums
 
 

@@ -7,6 +7,9 @@
 When the lights differ in colour, mixing.py does the first two steps for each colour.
 """
 
+from typing import NamedTuple
+
+import numpy as np
 import pygame
 
 from retrolight.arrays import Words
@@ -29,6 +32,23 @@ _MOSTLY = 0.6  # of the view: where light is mixed over more than this, all is s
 _STRIP = 64_000  # pixels worked on at a time: few enough to stay in the processor's cache
 
 
+class _Pixels(NamedTuple):
+    """The planes of a frame, over some part of it."""
+
+    normal: Words
+    color: Words
+    out: Words
+    thresholds: Thresholds
+
+    def within(self, area: pygame.Rect, whole: pygame.Rect) -> "_Pixels":
+        if area == whole:
+            return self
+        part = planes.cut(area, whole)
+        return _Pixels(
+            self.normal[part], self.color[part], self.out[part], _part(self.thresholds, part)
+        )
+
+
 class PaletteShader:
     """The palette path on the CPU."""
 
@@ -47,76 +67,69 @@ class PaletteShader:
             thresholds = dither.offsets(
                 settings.dither, 1 << FRACTION_BITS, view.size, view.topleft
             )
-        tints = mixing.by_tint(frame)
-        pixels = planes.words(out)
+        tints, shown = mixing.by_tint(frame), out.get_clip().move(view.topleft)
         main = max(tints, key=lambda tint: len(tints[tint]), default=WHITE)
+        whole = _Pixels(
+            planes.words(frame.normal), planes.words(frame.color), planes.words(out), thresholds
+        )
         if len(tints) < 2 and frame.glow is None:
-            self._in_one_tint(frame, main, thresholds, pixels)
+            self._in_one_tint(frame, shown, main, whole.within(shown, view))
             return
         # Many scenes have torches everywhere, and light of another colour in one place.
-        area = mixing.mixed_area(frame, tints, main)
-        if area.w * area.h > _MOSTLY * view.w * view.h:
-            area = view
+        mixed = mixing.mixed_area(frame, tints, main).clip(shown)
+        if mixed.w * mixed.h > _MOSTLY * shown.w * shown.h:
+            mixed = shown
         else:
-            self._in_one_tint(frame.with_only(tints.get(main, [])), main, thresholds, pixels)
-        if area:
-            window = planes.cut(area, view)
-            self._in_mixed_light(frame, area, tints, _part(thresholds, window), pixels[window])
+            most = frame.with_only(tints.get(main, []))
+            self._in_one_tint(most, shown, main, whole.within(shown, view))
+        if mixed:
+            self._in_mixed_light(frame, mixed, tints, whole.within(mixed, view))
 
     def _in_one_tint(
-        self, frame: FrameInputs, tint: int, thresholds: Thresholds, pixels: Words
+        self, frame: FrameInputs, area: pygame.Rect, tint: int, pixels: _Pixels
     ) -> None:
-        view, table, lit = frame.view, self._table, frame.reach()
-        normal, color = planes.words(frame.normal), planes.words(frame.color)
+        table, (normal, color, out, thresholds) = self._table, pixels
         # In the usual frame, one lookup goes from a colour and its amount to the pixel.
         direct = thresholds is None and table.rows <= _MOST_ROWS
         by_amount = table.by_amount(tint) if direct else table.cells_by_amount(tint)
-        top, bottom = (lit.top - view.y, lit.bottom - view.y) if lit else (0, 0)
-        if not direct:
-            top, bottom = 0, view.h
-        for strip in _strips(0, top, view) + _strips(bottom, view.h, view):
-            planes.lookup(by_amount, color[strip], pixels[strip])
-        if top == bottom:
+        lit = frame.reach().clip(area) if direct else area
+        top, bottom = (lit.top - area.y, lit.bottom - area.y) if lit else (0, 0)
+        for strip in _strips(0, top, area) + _strips(bottom, area.h, area):
+            planes.lookup(by_amount, color[strip], out[strip])
+        if not lit:
             return
-        lit, adding = (
-            pygame.Rect(view.x, view.y + top, view.w, bottom - top),
-            frame.settings.overlap == "add",
-        )
-        plane = self._sides.added(frame, lit) if adding else self._sides.taken(frame, lit, normal)
-        for strip in _strips(top, bottom, view):
-            amounts, out = plane[strip.start - top : strip.stop - top], pixels[strip]
+        rows, adding = pygame.Rect(area.x, lit.y, area.w, lit.h), frame.settings.overlap == "add"
+        plane = self._sides.added(frame, rows) if adding else self._sides.taken(frame, rows)
+        for strip in _strips(top, bottom, area):
+            amounts, faces = plane[strip.start - top : strip.stop - top], normal[strip]
             if adding:
-                weigh(amounts, normal[strip])
-            amounts += flat_flags(normal[strip], out, self._encoding.has_odd_weights)
+                weigh(amounts, faces)
+            amounts += self._flat_flags(faces)
             if direct:
                 amounts += color[strip]
-                planes.lookup(by_amount, amounts, out)
+                planes.lookup(by_amount, amounts, out[strip])
             else:
                 cells = planes.lookup(by_amount, amounts, amounts)
-                table.look_up(cells, _part(thresholds, strip), color[strip], out)
+                table.look_up(cells, _part(thresholds, strip), color[strip], out[strip])
 
     def _in_mixed_light(
-        self,
-        frame: FrameInputs,
-        area: pygame.Rect,
-        tints: dict[int, list[int]],
-        thresholds: Thresholds,
-        pixels: Words,
+        self, frame: FrameInputs, area: pygame.Rect, tints: dict[int, list[int]], pixels: _Pixels
     ) -> None:
-        """Shade an area of the view. `thresholds` and `pixels` cover just that."""
-        table, settings, window = self._table, frame.settings, planes.cut(area, frame.view)
-        normal, color = planes.words(frame.normal)[window], planes.words(frame.color)[window]
-        flags = flat_flags(normal, pixels, self._encoding.has_odd_weights)
-        groups = mixing.groups(frame, area, tints, self._sides, flags)
+        table, settings, (normal, color, out, thresholds) = self._table, frame.settings, pixels
+        groups = mixing.groups(frame, area, tints, self._sides, self._flat_flags(normal))
         if frame.glow is None and self._mixtures.has_digits(set(tints), settings):
             cells = self._mixtures.cells(frame, area, groups, thresholds)
             for strip in _strips(0, area.h, area):
-                table.look_up(cells[strip], _part(thresholds, strip), color[strip], pixels[strip])
+                table.look_up(cells[strip], _part(thresholds, strip), color[strip], out[strip])
             return
         light = mixing.mixed_light(frame, area, groups, thresholds, self._scratch)
         for strip in _strips(0, area.h, area):
             cells = mixing.cells_of(light[:, strip], table, settings)
-            table.look_up(cells, _part(thresholds, strip), color[strip], pixels[strip])
+            table.look_up(cells, _part(thresholds, strip), color[strip], out[strip])
+
+    def _flat_flags(self, normal: Words) -> Words:
+        flags = self._scratch.get("flags", normal.shape, np.uint32)
+        return flat_flags(normal, flags, self._encoding.has_odd_weights)
 
 
 def _part(thresholds: Thresholds, part: slice | tuple[slice, slice]) -> Thresholds:

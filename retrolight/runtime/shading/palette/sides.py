@@ -32,16 +32,17 @@ class Sides:
         self._light_tables = LightTables()
         self._scratch = Scratch().get
 
-    def taken(self, frame: FrameInputs, area: pygame.Rect, normal: Words) -> Words:
-        """The amount that each pixel of an area takes. `normal` is over the whole view."""
+    def taken(self, frame: FrameInputs, area: pygame.Rect) -> Words:
+        """The amount that each pixel of an area takes."""
         if frame.settings.overlap == "add" or len(frame.lights) == 1:
-            return weigh(self.added(frame, area), normal[planes.cut(area, frame.view)])
+            normal = planes.words(frame.normal)[planes.cut(area, frame.view)]
+            return weigh(self.added(frame, area), normal)
         most = self._zeros("most", area)
         for number in range(len(frame.lights)):
             alone = frame.with_only([number])
             if part := alone.reach().clip(area):
                 best = most[planes.cut(part, area)]
-                np.maximum(best, self.taken(alone, part, normal), out=best)
+                np.maximum(best, self.taken(alone, part), out=best)
         return most
 
     def added(self, frame: FrameInputs, area: pygame.Rect) -> Words:
