@@ -91,8 +91,20 @@ def correlate(
 
 
 def pad(plane: NDArray[Any], reach: int, border: Border = "constant") -> NDArray[Any]:
-    """Each frame with `reach` more pixels on every side."""
-    return np.pad(plane, [(0, 0)] * (plane.ndim - 2) + [(reach, reach)] * 2, border)
+    """Each frame with `reach` more pixels on every side: `np.pad`, which is slow to start.
+
+    >>> pad(np.array([[1, 2]]), 1, "wrap")[0]
+    array([2, 1, 2, 1])
+    """
+    *frames, height, width = plane.shape
+    padded = np.zeros((*frames, height + 2 * reach, width + 2 * reach), plane.dtype)
+    padded[..., reach : reach + height, reach : reach + width] = plane
+    if border != "constant":
+        for lines, size in (padded, width), (padded.swapaxes(-1, -2), height):
+            for place in *range(-reach, 0), *range(size, size + reach):
+                source = place % size if border == "wrap" else 0 if place < 0 else size - 1
+                lines[..., reach + place] = lines[..., reach + source]
+    return padded
 
 
 def mean(plane: Plane, inside: Mask) -> Plane:

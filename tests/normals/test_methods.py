@@ -15,6 +15,7 @@ from retrolight.normals import material
 from retrolight.normals.inflate import inflate
 from retrolight.normals.integrate import integrate
 from retrolight.normals.outline import distance
+from retrolight.normals.relief import pad
 from tests.bake.drawings import assert_same, creature, grey, paving, rgba, save
 
 masks = arrays(bool, st.tuples(st.integers(1, 3), st.integers(1, 9), st.integers(1, 9)))
@@ -254,3 +255,11 @@ def test_accuracy_on_rendered_models(corpus):
         normals = normal_map.decode(rgba(truth))
         errors.append(angle(sprite.normals, normals)[sprite.pixels[..., 3] > 127].mean())
     assert np.mean(errors) < 21
+
+
+@pytest.mark.parametrize("border", ["constant", "edge", "wrap"])
+@pytest.mark.parametrize("reach", [0, 1, 7])
+def test_padding_equals_numpys(border, reach):
+    planes = np.random.default_rng(0).random((2, 3, 5), np.float32)
+    expected = np.pad(planes, [(0, 0), (reach, reach), (reach, reach)], border)
+    assert np.array_equal(pad(planes, reach, border), expected)

@@ -14,6 +14,7 @@ from PIL import Image
 import retrolight as rl
 from retrolight.apps.cli import cli
 from retrolight.bake import maps, ranges
+from retrolight.bake.tiles import pieces
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 with Image.open(EXAMPLES / "garden.png") as image:
@@ -220,3 +221,24 @@ def test_a_patch_on_a_second_layer_has_no_edge(rgb_kit, tmp_path):
     assert np.array_equal(lit(rgb_kit, level), lit(rgb_kit, level[0]))
     level[0][0, 1] = 2  # now there is water beside it, so it does end there
     assert (lit(rgb_kit, level) != lit(rgb_kit, level[0]))[20:28, 17:20].any()
+
+
+@pytest.mark.parametrize("speed", [(2, 1), (-3, 0), (0, 5)])
+def test_a_scrolling_map_is_baked_a_piece_at_a_time_and_looks_the_same(rgb_kit, monkeypatch, speed):
+    tiles = rl.load_sheet(EXAMPLES / "tiles.png", frame=16)
+    grid = np.random.default_rng(0).integers(2, size=(60, 60))
+    bakes, bake_terrain = [], pieces.bake_terrain
+    monkeypatch.setattr(pieces, "bake_terrain", lambda *a: bakes.append(a) or bake_terrain(*a))
+
+    def frame(canvas, room, number):
+        canvas.camera = x, y = 400 + speed[0] * number, 200 + speed[1] * number
+        canvas.lights = [rl.Light((x + 100, y + 60), 200)]
+        canvas.blit(room)
+        return rgb_kit.render(canvas)
+
+    canvas, room, counts = rl.Canvas((200, 120)), rl.TileMap(tiles, grid), []
+    for number in range(80):
+        last = frame(canvas, room, number)
+        counts.append(len(bakes))
+    assert counts[-1] > counts[20] and np.diff(counts[20:]).max() == 1
+    assert np.array_equal(last, frame(rl.Canvas((200, 120)), rl.TileMap(tiles, grid), 79))

@@ -26,6 +26,7 @@ LONGEST_SHADOW = 2048
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it
+_LEAD = 96  # how much of that slack moves ahead of the view
 _PATCH_GRID = 8  # patches end on these lines, so that many of them cut an edge in few places
 _PATCHES = 4  # changes in more places than this are quicker to outline afresh
 _SPOTS = [spot / 3 for spot in (3 + 1j, -1 + 3j, -3 - 1j, 1 - 3j)]
@@ -227,6 +228,9 @@ class Walls:
         place = next((n for n, region in enumerate(regions) if region.area.contains(reach)), None)
         if place is None:
             area = reach.inflate(2 * _SLACK, 2 * _SLACK)
+            if regions and (last := regions[0].area).colliderect(reach):  # it will scroll on
+                moved = reach.centerx - last.centerx, reach.centery - last.centery
+                area.move_ip([min(max(way, -_LEAD), _LEAD) for way in moved])
             region = _Region(
                 area, Outline.of(self._walls_around(area), self._depth), self._revision
             )

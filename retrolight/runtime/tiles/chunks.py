@@ -2,8 +2,12 @@
 
 A chunk is kept by what it shows and not by where it is. So a sea is baked once however large it is,
 and a door that opens and shuts, or an animation that repeats, finds its earlier chunks again.
+
+A chunk takes several times as long to make as a frame does to light. So those that the view is
+moving toward are made ahead, a step or two in each frame.
 """
 
+import math
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, TypeAlias
@@ -16,7 +20,7 @@ from retrolight.cache import Cache
 from retrolight.runtime.gbuffer import mix_table
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
-from retrolight.runtime.tiles.compose import compose, relit_patches
+from retrolight.runtime.tiles.compose import Steps, compose, relit_patches
 from retrolight.runtime.tiles.layout import TALLEST_WALL, Placement, TileGrid
 from retrolight.sprite.sheet import Animation
 
@@ -26,6 +30,7 @@ _SIZE = 128, 64  # pixels; wide, because SDL copies long rows fastest
 _KEPT_PIXELS = 1 << 21  # of each layer, or four views if that is more
 _KEPT_STATES = 64  # of the animations in one chunk
 _SOON = 0.2  # seconds ahead that animations are baked
+_STEPS = 5  # in the making of a chunk with terrain
 _MANY_EDITS = 256  # between two frames, after which every chunk is looked at again
 
 
@@ -51,6 +56,12 @@ class _Chunk:
     contents: dict[tuple[int, ...], _Content] = field(default_factory=dict)
     """By the frames that its animations show."""
 
+    def showing(self, time: float) -> _Content | None:
+        """What it shows at some time, if that has been laid out."""
+        if not self.animations:
+            return self.contents.get(())
+        return self.contents.get(tuple([animation.at(time) for animation in self.animations]))
+
 
 class Chunks:
     """The chunks of one layer. Positions are measured as `Projection.corner` does."""
@@ -67,6 +78,8 @@ class Chunks:
         self._edits: list[tuple[int, int]] = []
         self._known: tuple[int, ...] = ()
         self._last = 0, 0
+        self._begun: tuple[tuple[Any, _Content], Steps[None]] | None = None
+        """The picture that is being made ahead of need, and the rest of that work."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Chunks, (self._grid,)  # Surfaces cannot be pickled
@@ -105,22 +118,29 @@ class Chunks:
         return placed + patches
 
     def _look_ahead(self, encoding: Encoding, area: pygame.Rect, time: float) -> None:
-        """Make one chunk that will soon be needed, so that many are never due in one frame."""
+        """Work on the chunks that will soon be needed, just fast enough to have each in time."""
         dx, dy = area.x - self._last[0], area.y - self._last[1]
         if abs(dx) > self._width or abs(dy) > self._height:  # a jump, or a second view
             return
         if not (dx or dy or self._grid.animations):
             return
-        shown = set(product(*self._range(area)))
-        ahead = area.move(self._width // 2 * _sign(dx), self._height // 2 * _sign(dy))
-        for place in product(*self._range(ahead)):
+        due = []
+        ahead = area.move(self._width * _sign(dx), self._height * _sign(dy))
+        for place in product(*self._range(area.union(ahead))):
             chunk = self._chunks.get(place) or self._chunk(place)
-            if place in shown and not chunk.animations:
-                continue
-            content = self._content(chunk, time + _SOON * (place in shown))
-            if (encoding.key, content) not in self._pictures:
-                self._picture(encoding, content)
-                return
+            when = time + _SOON if chunk.animations and area.colliderect(chunk.box) else time
+            if (encoding.key, chunk.showing(when)) not in self._pictures:
+                due.append((_frames_until(chunk.box, area, dx, dy), place, when, chunk))
+        due.sort(reverse=True)
+        rates = (_STEPS * (len(due) - n) / frames for n, (frames, *_) in enumerate(due))
+        for _ in range(min(math.ceil(max(rates, default=0)), _STEPS)):
+            if self._begun:
+                if next(self._begun[1], True):
+                    self._begun = None
+            elif due:
+                _, _, when, chunk = due.pop()
+                if (key := (encoding.key, self._content(chunk, when))) not in self._pictures:
+                    self._begun = key, self._making(encoding, key[1])
 
     def _catch_up(self) -> None:
         """Forget the chunks that edits have changed."""
@@ -158,11 +178,9 @@ class Chunks:
         return self._chunks.keep(place, _Chunk(box.clip(self._reach)))
 
     def _content(self, chunk: _Chunk, time: float) -> _Content:
+        if content := chunk.showing(time):
+            return content
         grid = self._grid
-        if chunk.animations is not None:
-            state = tuple([animation.at(time) for animation in chunk.animations])
-            if state in chunk.contents:
-                return chunk.contents[state]
         area = chunk.box.inflate(2 * self._margin, 2 * self._margin)
         if chunk.animations is None:
             numbers = set(
@@ -183,7 +201,16 @@ class Chunks:
 
     def _picture(self, encoding: Encoding, content: _Content) -> Placed:
         """The chunk's picture and then its `relit_patches`, or nothing if nothing shows."""
-        made = compose(
+        key, steps = (encoding.key, content), self._making(encoding, content)
+        if self._begun and self._begun[0] == key:
+            steps, self._begun = self._begun[1], None
+        for _ in steps:
+            pass
+        return self._pictures[key]
+
+    def _making(self, encoding: Encoding, content: _Content) -> Steps[None]:
+        """Make a chunk's picture, and keep it."""
+        made = yield from compose(
             encoding, self._grid, content.placed, content.borrowed, content.box, content.known
         )
         found: Placed = []
@@ -192,7 +219,18 @@ class Chunks:
             patches = relit_patches(encoding, self._grid, content.placed, content.box, made)
             found = [(made, 0, 0), *patches]
         cost = content.box.w * content.box.h if made else 256
-        return self._pictures.keep((encoding.key, content), found, cost)
+        self._pictures.keep((encoding.key, content), found, cost)
+
+
+def _frames_until(box: pygame.Rect, view: pygame.Rect, dx: int, dy: int) -> int:
+    """How soon a view reaches a box at its present speed. It is never less than a few frames.
+
+    >>> _frames_until(pygame.Rect(50, 0, 9, 9), pygame.Rect(0, 0, 30, 30), dx=2, dy=0)
+    10
+    """
+    across = max(box.left - view.right, view.left - box.right) // (abs(dx) or 1)
+    down = max(box.top - view.bottom, view.top - box.bottom) // (abs(dy) or 1)
+    return max(across, down, 3)
 
 
 def _sign(number: int) -> int:

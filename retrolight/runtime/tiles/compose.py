@@ -1,8 +1,9 @@
 """Turn the tiles of one chunk into a single picture for the G-buffer, and bake its terrain."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pygame
@@ -20,6 +21,10 @@ from retrolight.runtime.gbuffer.painted import PaintedLight, Unshading
 from retrolight.runtime.tiles.layout import Placement, TileGrid
 from retrolight.sprite.sprite import Sprite
 
+T = TypeVar("T")
+Steps: TypeAlias = Generator[None, None, T]
+"""Work that pauses between its steps, so that it can be spread over several frames."""
+
 _HEIGHT, _LIFT = np.uint32(0xFF), np.uint32(0xFF00)  # their bits in the attribute plane
 
 
@@ -30,7 +35,7 @@ def compose(
     borrowed: Sequence[Placement],
     box: pygame.Rect,
     known: pygame.Rect,
-) -> EncodedSprite | None:
+) -> Steps[EncodedSprite | None]:
     """The picture of `box`, or `None` if nothing shows there.
 
     `known` is the part of the surroundings that is on the map. The terrain runs on beyond it. Both
@@ -58,7 +63,8 @@ def compose(
     words = planes.words(merged.attributes)
     solid = words != planes.CLEAR
     for options in filter(None, settings.values()):
-        terrain = _terrain([*borrowed, *placed], box, known, options)
+        yield
+        terrain = yield from _terrain([*borrowed, *placed], box, known, options)
         ours = solid & np.array([each.piece.options is options for each in shown])[owner]
         np.copyto(normals, encoding.normals(terrain), where=ours)
         np.copyto(words, words & ~_HEIGHT | attributes.of_sprite(terrain), where=ours)
@@ -137,7 +143,7 @@ def _rect(placed: Placement) -> pygame.Rect:
 
 def _terrain(
     placed: Sequence[Placement], box: pygame.Rect, known: pygame.Rect, options: Options
-) -> Sprite:
+) -> Steps[Sprite]:
     """The normals, faces and height of the terrain in `box`, as a sprite with no colours."""
     rim = pieces.margin(options)
     wanted = box.inflate(2 * rim, 2 * rim)
@@ -157,7 +163,9 @@ def _terrain(
         pixels = np.pad(
             pixels, (down, (area.left - wanted.left, wanted.right - area.right), (0, 0)), "edge"
         )
+    yield
     maps = pieces.part_of(pieces.bake_terrain(pixels[None], options), 0)
+    yield
     return Sprite(
         pixels=maps.normals,
         normals=normal_map.decode(maps.normals),
