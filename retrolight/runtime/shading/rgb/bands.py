@@ -40,8 +40,10 @@ class Bands:
     """
 
     def __init__(self, count: int | None, even: bool, dithered: bool, specular: bool) -> None:
-        self._count, self._dithered, self._specular = count, dithered, specular
+        self._specular, smooth = specular, not count
         self._power = 2 if even and count else 1
+        # Any light up to one band is one band, so faint rays can keep their direction's digits.
+        self._faintest = 0.99 / count**self._power if count and not dithered else 0
         count = count or _MOST_STEPS
         self.steps = (min(count**self._power, _MOST_STEPS), count)[: 1 + specular]
         """The steps in full light: for diffuse light, and for specular if there is any."""
@@ -56,7 +58,7 @@ class Bands:
         if dithered:
             self._diffuse = _by_top_bits(np.ceil(position * self.dither_unit))
         else:
-            band = np.ceil(position) if self._count else np.rint(position)
+            band = np.rint(position) if smooth else np.ceil(position)
             self._diffuse = _by_top_bits(self._steps_in_band[band.astype(np.intp)])
         self._by_level = self._diffuse[np.arange(256) * -round(_ONE * _BRIGHTEST) // 255]
         if specular:
@@ -67,21 +69,19 @@ class Bands:
 
         H is scaled by a root of the falloff, because falloff * (N.H)^32 = (N.H * falloff^1/32)^32.
         """
-        rays = light.source.rays(area)
-        height = np.float32(max(rays.z, 1e-6))
-        length = np.sqrt(rays.ground_squared + height * height)
-        strength = rays.strength.clip(0, _BRIGHTEST)
-        if self._count and not self._dithered:
-            # Any light up to one band is one band, so faint rays can keep their direction's digits.
-            first = np.float32(0.99 / self._count**self._power)
-            np.maximum(strength, (strength > 0) * first, out=strength)
-        scale = strength * np.float32(-_RAY_UNIT) / length
-        table = digits(scale * height, scale * rays.y, scale * rays.x)[None]
+        strength, x, y, z, squared = light.source.rays(area)
+        height = np.float32(max(z, 1e-6))
+        length = np.sqrt(squared + height * height)
+        del squared  # the fewer arrays at once, the fewer page faults
+        scale = strength.clip(self._faintest, _BRIGHTEST)
+        scale *= strength > 0
+        scale *= np.float32(-_RAY_UNIT)
+        scale /= length
+        table = digits(height, y, x, scale)[None]
         if self._specular:
-            scale = rays.strength ** np.float32(1 / SHININESS) * np.float32(-_RAY_UNIT)
+            scale = strength ** np.float32(1 / SHININESS) * np.float32(-_RAY_UNIT)
             scale /= np.sqrt(2 * length * (length + height))
-            halfway = digits(scale * (height + length), scale * rays.y, scale * rays.x)
-            table = np.concatenate([table, halfway[None]])
+            table = np.concatenate([table, digits(height + length, y, x, scale)[None]])
         return table.view(np.uint64)
 
     def dim(self, products: Vectors, coverage: NDArray[np.uint8]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from retrolight.arrays import Colors, Plane, Words
 from retrolight.runtime import planes
@@ -21,17 +21,18 @@ NORMAL_UNIT = 512
 _STRIP = 8000  # pixels at a time: larger arrays cost more in page faults than in arithmetic
 
 
-def digits(low: Plane, middle: Plane, high: Plane) -> NDArray[np.int64]:
-    """Three planes, rounded and packed.
+def digits(low: ArrayLike, middle: ArrayLike, high: ArrayLike, scale: Plane) -> NDArray[np.int64]:
+    """Three numbers or planes, each multiplied by `scale`, rounded and packed.
 
-    >>> one, two, three = np.array([[1], [2], [-3]], np.float32)
-    >>> (digits(one, two, three) * digits(three, two, one) + 2**41) >> 42
+    >>> one = np.ones(1, np.float32)
+    >>> (digits(1, 2, -3, one) * digits(-3, 2, 1, one) + 2**41) >> 42
     array([14])
     """
-    packed: NDArray[np.int64] = np.rint(high).astype(np.int32).astype(np.int64)
-    for digit in middle, low:
+    packed, digit = np.zeros(scale.shape, np.int64), np.empty_like(scale)
+    for values in high, middle, low:
+        np.rint(np.multiply(scale, values, out=digit), out=digit)
         packed <<= 21
-        packed += np.rint(digit).astype(np.int32)
+        packed += digit.astype(np.int32)
     return packed
 
 
@@ -55,9 +56,10 @@ class RgbEncoding:
         packed = np.empty(normals.shape[:2], np.int64)
         rows = _STRIP // max(sprite.size[0], 1) + 1
         for top in range(0, len(packed), rows):
-            scaled = normals[top : top + rows].clip(-1, 1) * np.float32(NORMAL_UNIT)
+            x, y, z = normals[top : top + rows].clip(-1, 1).transpose(2, 0, 1)
+            strip = digits(x, y, z, np.full(x.shape, NORMAL_UNIT, np.float32))
             # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
-            np.left_shift(digits(*scaled.transpose(2, 0, 1)), 1, out=packed[top : top + rows])
+            np.left_shift(strip, 1, out=packed[top : top + rows])
         return packed.view(np.uint64)
 
     def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
