@@ -22,6 +22,8 @@ from retrolight.shaders.constants import SHININESS
 
 Vectors: TypeAlias = NDArray[np.uint64]
 Counts: TypeAlias = NDArray[np.int16]
+Coverage: TypeAlias = NDArray[np.uint8] | None
+"""How much of a light reaches each pixel, of 255, if not all of it does."""
 
 _MOST_STEPS = 1000  # from no light to full light; smooth light has this many
 _ONE = 32000  # the top 16 bits of a product whose dot product is 1
@@ -35,8 +37,8 @@ class Bands:
     """The tables for one way of banding light. Light is counted in whole steps, so it adds quickly.
 
     >>> bands = Bands(2, even=True, dithered=False, specular=False)
-    >>> bands.steps, bands.count_levels(np.array([0, 25, 128], np.uint8), None)
-    ((4,), array([0, 1, 4], dtype=int16))
+    >>> bands.diffuse_steps, bands.count_levels(np.array([0, 25, 128], np.uint8), None)
+    (4, array([0, 1, 4], dtype=int16))
     """
 
     def __init__(self, count: int | None, even: bool, dithered: bool, specular: bool) -> None:
@@ -45,14 +47,14 @@ class Bands:
         # Any light up to one band is one band, so faint rays can keep their direction's digits.
         self._faintest = 0.99 / count**self._power if count and not dithered else 0
         count = count or _MOST_STEPS
-        self.steps = (min(count**self._power, _MOST_STEPS), count)[: 1 + specular]
-        """The steps in full light: for diffuse light, and for specular if there is any."""
+        self.diffuse_steps, self.specular_steps = min(count**self._power, _MOST_STEPS), count
+        """The steps in full light."""
         self._shift = (_ONE // count).bit_length() - 1
         self.dither_unit = 1 << self._shift
         """What dither's thresholds must be multiplied by."""
         # Even band k of n is k * k steps of n * n.
         shares = (np.arange(count + 1) / count) ** self._power
-        self._steps_in_band = np.rint(shares * self.steps[0]).astype(np.int16)
+        self._steps_in_band = np.rint(shares * self.diffuse_steps).astype(np.int16)
         lit = (np.arange(1 << 15, 0, -1) / _ONE).clip(0, 1)
         position = count * lit ** (1 / self._power) - 1e-9
         if dithered:
@@ -84,24 +86,20 @@ class Bands:
             table = np.concatenate([table, digits(height + length, y, x, scale)[None]])
         return table.view(np.uint64)
 
-    def dim(self, products: Vectors, coverage: NDArray[np.uint8]) -> None:
-        """Multiply the light in some products by a share of 255, in place."""
-        signed = products.view(np.int64)
-        signed >>= 16
-        signed[0] *= coverage.astype(np.int64) * 257
-        if self._specular:
-            signed[1] *= _ROOT_OF_COVERAGE.take(coverage)
-
-    def count(self, products: Vectors, thresholds: Counts | None, out: Counts) -> None:
-        """The steps of light in some products of normals and `rays`, which are overwritten."""
-        products >>= _BELOW_TOP
-        tops = products.view(np.int64).astype(np.intp, copy=False)
-        diffuse = self._diffuse.take(tops[0], None, out[0], "wrap")
+    def diffuse(self, products: Vectors, coverage: Coverage, thresholds: Counts | None) -> Counts:
+        """The steps of diffuse light, from normals times the first plane of `rays`."""
+        if coverage is not None:
+            _scale(products, np.multiply(coverage, 257, dtype=np.int64))
+        counts = _look_up(self._diffuse, products)
         if thresholds is not None:
-            self._dither(diffuse, thresholds)
-        if self._specular:
-            glint = self._glint.take(tops[1], None, out[1], "wrap")
-            glint &= -diffuse >> 15  # only where it is lit
+            self._dither(counts, thresholds)
+        return counts
+
+    def specular(self, products: Vectors, coverage: Coverage) -> Counts:
+        """The steps of specular light, from normals times the second plane of `rays`."""
+        if coverage is not None:
+            _scale(products, _ROOT_OF_COVERAGE.take(coverage))
+        return _look_up(self._glint, products)
 
     def count_levels(self, levels: NDArray[np.uint8], thresholds: Counts | None) -> Counts:
         """The steps of diffuse light that falls straight on, at strengths from 0 to 255."""
@@ -115,7 +113,7 @@ class Bands:
         positions -= thresholds
         positions += self.dither_unit - 1
         positions >>= self._shift
-        if self.steps[0] == _MOST_STEPS:
+        if self.diffuse_steps == _MOST_STEPS:
             positions[...] = self._steps_in_band.take(positions)
         elif self._power == 2:
             positions *= positions
@@ -125,6 +123,19 @@ def bands_for(settings: ShadingSettings) -> Bands:
     """The bands of a canvas. Smooth light is never dithered."""
     dithered = bool(settings.dither and settings.bands)
     return _shared(settings.bands, settings.even, dithered, settings.specular > 0)
+
+
+def _scale(products: Vectors, shares: NDArray[np.int64]) -> None:
+    """Multiply each dot product by a share of 65,536, in place."""
+    signed = products.view(np.int64)
+    signed >>= 16
+    signed *= shares
+
+
+def _look_up(table: Counts, products: Vectors) -> Counts:
+    """`table[products >> 48]`. The products are overwritten."""
+    products >>= _BELOW_TOP
+    return table.take(products.view(np.int64).astype(np.intp, copy=False), None, None, "wrap")
 
 
 def _by_top_bits(lit: NDArray[np.generic]) -> Counts:

@@ -49,31 +49,34 @@ class Receivers:
         """Dither's thresholds over a part of the screen, if there is dither."""
         return None if self._thresholds is None else self._thresholds[_window(area)]
 
-    def count(self, number: int) -> Counts:
-        """The steps of one light over its area: a plane of diffuse light, and any of specular.
-
-        The array is valid until the next call.
-        """
+    def count(self, number: int) -> tuple[Counts, Counts | None]:
+        """The steps of diffuse light that one light gives its area, and of specular if any."""
         bands, light, area = self._bands, self._frame.lights[number], self.areas[number]
+        x, y, width, height = area
         rays = self._tables.get((light.source, bands), light, bands.rays).over(light)
         if number in self._on_upright:
             rays, mask = self._at_feet(rays, number)
         else:
             mask = _mask(light)
-            if light.window.h > area.h:  # it hangs below the view
-                rays, mask = rays[:, : area.h], None if mask is None else mask[: area.h]
+            if light.window.h > height:  # it hangs below the view
+                rays, mask = rays[:, :height], None if mask is None else mask[:height]
+        # A share of the light comes before the bands, and a plain shadow after.
+        coverage, mask = (None, mask) if light.transmission is None else (mask, None)
+        normals = self._normals[y : y + height, x : x + width]
         # NumPy is quicker to copy a window and multiply in place than to multiply two windows.
-        products = self._scratch("products", rays.shape, np.uint64)
-        products[...] = self._normals[_window(area)]
-        products *= rays
-        if light.transmission is not None:  # a share of the light, which comes before the bands
-            bands.dim(products, mask)
-            mask = None
-        counts = self._scratch("counts", rays.shape, np.int16)
-        bands.count(products, self.thresholds(area), counts)
+        products = self._scratch("products", (height, width), np.uint64)
+        products[...] = normals
+        products *= rays[0]
+        diffuse = bands.diffuse(products, coverage, self.thresholds(area))
         if mask is not None:
-            counts &= mask
-        return counts
+            diffuse &= mask
+        if len(rays) == 1:
+            return diffuse, None
+        products[...] = normals
+        products *= rays[1]
+        specular = bands.specular(products, coverage)
+        specular &= -diffuse >> 15  # only where it is lit
+        return diffuse, specular
 
     def _at_feet(self, rays: Vectors, number: int) -> tuple[Vectors, Any]:
         """A light's rays and its mask over its area, with each pixel taking those at its foot."""

@@ -81,26 +81,30 @@ class RgbShader:
 
     def _count(self, receivers: Receivers, lamps: _Lamps, area: pygame.Rect) -> NDArray[Any]:
         """The steps of diffuse light that some lamps give an area. Their glints are kept."""
-        numbers, steps, settings = lamps.numbers, self._bands.steps, self._settings
-        total: NDArray[Any]
+        numbers, bands, settings = lamps.numbers, self._bands, self._settings
         if len(numbers) == 1 and receivers.areas[numbers[0]] == area:
-            total = receivers.count(numbers[0])
+            diffuse, specular = receivers.count(numbers[0])
         else:
-            wide = np.int16 if len(numbers) * steps[0] < 2**15 else np.int32
-            total = self._scratch.get("total", (len(steps), area.h, area.w), wide)
-            total.fill(0)
+            wide = np.int16 if len(numbers) * bands.diffuse_steps < 2**15 else np.int32
+            shape = 2 if settings.specular else 1, area.h, area.w
+            totals: NDArray[Any] = self._scratch.get("totals", shape, wide)
+            totals.view(np.uint8).fill(0)
+            diffuse, specular = totals[0], totals[1] if settings.specular else None
             for number in numbers:
-                part = total[:, *planes.cut(receivers.areas[number], area)]
-                self._merge(part, receivers.count(number), out=part)
-        if settings.specular:
-            scale = lamps.energy * settings.gain * settings.specular / steps[1]
-            step = tuple(part * scale for part in lamps.color)
-            self._glints.add(area, total[1], step, settings.overlap)
-        return np.asarray(total[0])
+                window = planes.cut(receivers.areas[number], area)
+                light, shine = receivers.count(number)
+                self._merge(part := diffuse[window], light, part)
+                if specular is not None and shine is not None:
+                    self._merge(part := specular[window], shine, part)
+        if specular is not None:
+            scale = lamps.energy * settings.gain * settings.specular / bands.specular_steps
+            step = tuple(level * scale for level in lamps.color)
+            self._glints.add(area, specular, step, settings.overlap)
+        return diffuse
 
     def _step(self, lamps: _Lamps) -> tuple[float, ...]:
         """The red, green and blue that one step of diffuse light adds."""
-        scale = lamps.energy * self._settings.gain * UNIT / 255 / self._bands.steps[0]
+        scale = lamps.energy * self._settings.gain * UNIT / 255 / self._bands.diffuse_steps
         red, green, blue = lamps.color
         return red * scale, green * scale, blue * scale
 
@@ -116,7 +120,7 @@ class RgbShader:
         """Add the light from glowing pixels, banded as any other light is."""
         amount, colored = self._scratch.get("colored", (2, *glow.strength.shape), np.float32)
         amount[...] = self._bands.count_levels(glow.strength, receivers.thresholds(glow.area))
-        amount *= GLOW_ENERGY * self._settings.gain * UNIT / 255 / self._bands.steps[0]
+        amount *= GLOW_ENERGY * self._settings.gain * UNIT / 255 / self._bands.diffuse_steps
         for channel, level in zip(light, glow.channels, strict=True):
             colored[...] = level
             colored *= amount
