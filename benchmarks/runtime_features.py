@@ -84,14 +84,16 @@ def _explore(lit, frame):
     lit.fog.pos = lit.lights[0].pos
 
 
+def _hue(number):
+    return number * 30, 255 - number * 30, number % 2 * 255
+
+
 FEATURES = {
     "nothing": {},
     "radius, height and colour change every frame": {"change": _each_light(_pulse)},
     "flicker": {"change": _set(flicker=0.2, seed=lambda number: number)},
     "spots": {"change": _set(spread=70, direction=lambda number: 45 * number)},
-    "a colour for each light": {
-        "change": _set(color=lambda n: (n * 30, 255 - n * 30, n % 2 * 255))
-    },
+    "a colour for each light": {"change": _set(color=_hue)},
     "daylight changes every frame": {"change": _dawn},
     "radius 100,000": {"radius": 100_000},
     "dither": {"dither": "bayer4"},
@@ -100,13 +102,19 @@ FEATURES = {
     "specular": {"specular": 0.5},
     "upright sprites": {"prepare": _upright},
     "fog of war": {"change": _explore},
+    "upright, specular, flicker, colours and 20 walls": {
+        "prepare": _upright,
+        "specular": 0.5,
+        "change": _set(color=_hue, flicker=0.2, seed=lambda number: number),
+        "walls": 20,
+    },
 }
 
 
 def features():
     for name, settings in FEATURES.items():
         options = dict(settings)
-        scene = Scene((320, 180), options.pop("radius", 70), 8)
+        scene = Scene((320, 180), options.pop("radius", 70), 8, walls=options.pop("walls", 0))
         if prepare := options.pop("prepare", None):
             prepare(scene)
         rivals = [canvas(scene, palette, **options) for palette in (True, False)]

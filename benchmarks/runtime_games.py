@@ -176,12 +176,12 @@ def _features(scene):
 
         return {"change": change, "floor": ground}
 
-    def sparks(radius=0, **options):
+    def sparks(radius=0, which=range(20), **options):
         def change(lit, _):
             lit.glow_radius = radius
             lit.fill("black")
             lit.blit(scene.floor)
-            for x in range(20):
+            for x in which:
                 lit.blit(halo, (16 * x, 8 * x), **options)
 
         return {"change": change, "floor": nothing}
@@ -201,7 +201,8 @@ def _features(scene):
     red, blue = scene.palette.colors[[8, 12]].tolist()
     yield "a sky layer", in_sky("world"), in_sky("sky")
     yield "20 additive blits", sparks(), sparks(special_flags=pygame.BLEND_RGB_ADD, lit=False)
-    yield "glow_radius=48", sparks(lit=False), sparks(48, lit=False)
+    yield "glow_radius=48, all over the view", sparks(lit=False), sparks(48, lit=False)
+    yield "glow_radius=48, from one sprite", *(sparks(r, [10], lit=False) for r in (0, 48))
     yield "fade", {}, {"change": setting(fade=-0.5)}
     yield "remap", {}, {"change": setting(remap={tuple(red): blue, tuple(blue): red})}
     yield "a texture on each light", {}, {"change": lights(texture=window)}

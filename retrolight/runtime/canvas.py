@@ -24,7 +24,7 @@ from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.buffer import GBuffer
 from retrolight.runtime.gbuffer.queue import DrawQueue
 from retrolight.runtime.gbuffer.relight import Relighting
-from retrolight.runtime.glow import GlowField
+from retrolight.runtime.glow.field import GlowField
 from retrolight.runtime.layers import LightLayers
 from retrolight.runtime.light import BaseLight, LightCuller
 from retrolight.runtime.scratch import Scratch

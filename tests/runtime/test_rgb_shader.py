@@ -189,3 +189,17 @@ def test_upright_sprites_glints_and_colours_together(rgb_kit, seed):
     expected = reference.shade_rgb(colors, normals, arriving, settings, thresholds)
     for _ in range(2):
         assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() >= 0.98
+
+
+@pytest.mark.parametrize("overlap", ["add", "max"])
+def test_one_small_light_of_another_colour(rgb_kit, overlap):
+    lights = [*scatter(6, False), rl.Light((70, 40), 15, color="blue", energy=3)]
+    assert agreement(rgb_kit, lights, overlap=overlap) >= 0.985
+
+
+def test_a_grey_texture_dims_a_light_and_its_glints_before_the_bands(rgb_kit):
+    sprite, canvas = rgb_kit.noise((96, 64), holes=False), rgb_kit.canvas(specular=0.4)
+    canvas.lights = [rl.Light((48, 32), 90, texture=rgb_kit.block((8, 8), (153, 153, 153)))]
+    canvas.blit(sprite)
+    expected = formulas.picture(canvas, sprite, curve=lambda t: 0.6 * reference.falloff(t))
+    assert (abs(rgb_kit.render(canvas) - expected).max(axis=2) <= 2).mean() >= 0.985

@@ -3,7 +3,7 @@
 byte 0   its height, in steps of a quarter pixel
 byte 1   its lift: 0 if it lies on the ground; if it is upright, 1 + the rows down to its foot
 byte 2   the number of its layer, and the `GLOW` flag in the top bit
-byte 3   if it glows in the world layer, its colour, in 3 + 3 + 2 bits: see glow.py
+byte 3   if it glows in the world layer, its colour, in 3 + 3 + 2 bits: see glow/emitters.py
 """
 
 from dataclasses import dataclass

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.attributes import Upright
-from retrolight.runtime.glow import Glow
+from retrolight.runtime.glow.field import Glow
 from retrolight.runtime.planes import cut
 
 S = TypeVar("S", bound=np.generic)

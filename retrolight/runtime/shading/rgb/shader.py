@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from retrolight.arrays import Floats
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
-from retrolight.runtime.glow import Glow
+from retrolight.runtime.glow.field import Glow
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading.frame import FrameInputs
 from retrolight.runtime.shading.light_tables import LightTables
@@ -93,9 +93,9 @@ class RgbShader:
             for number in numbers:
                 window = planes.cut(receivers.areas[number], area)
                 light, shine = receivers.count(number)
-                self._merge(part := diffuse[window], light, part)
+                self._merge(part := diffuse[window], light, out=part)
                 if specular is not None and shine is not None:
-                    self._merge(part := specular[window], shine, part)
+                    self._merge(part := specular[window], shine, out=part)
         if specular is not None:
             scale = lamps.energy * settings.gain * settings.specular / bands.specular_steps
             step = tuple(level * scale for level in lamps.color)

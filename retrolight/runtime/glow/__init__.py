@@ -1,0 +1,1 @@
+"""Light from glowing pixels. Start at field.py."""
