@@ -1,7 +1,6 @@
 """Let the frames of an animation steady one another, so that what stands still is lit the same."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -24,16 +23,20 @@ def steady(art: Art, normals: Pixels, unshaded: Pixels, estimated: Mask) -> tupl
             np.stack([f.cut(plane) for f in frames]) for plane in (art.pixels, estimated)
         )
         words = pixels.view(np.uint32)[..., 0]
-        still = (words[1:] == words[:-1]) & free[1:] & free[:-1]
-        still &= (still.sum(axis=(1, 2)) >= _STILL * free[1:].sum(axis=(1, 2)))[:, None, None]
+        # Each frame against the one before it, which for the first is the last.
+        still = (words == np.roll(words, 1, axis=0)) & free & np.roll(free, 1, axis=0)
+        still &= (still.sum(axis=(1, 2)) >= _STILL * free.sum(axis=(1, 2)))[:, None, None]
         if not still.any():
             continue
-        for (before, after), kept in zip(pairwise(frames), still, strict=True):
-            after.paste(normals, _held(before.cut(normals), after.cut(normals), kept))
+        alone = [frame.cut(normals).copy() for frame in frames]
+        # The second time round, the start of the loop follows on from its end.
+        for number in [*range(1, len(frames)), *range(len(frames))]:
+            before = frames[number - 1].cut(normals)
+            frames[number].paste(normals, _held(before, alone[number], still[number]))
         overlay = np.stack([frame.cut(unshaded) for frame in frames])
-        for frame, part in zip(frames, by_vote(pixels, overlay, free, still), strict=True):
+        for frame, part in zip(frames, by_vote(pixels, overlay, free, still[1:]), strict=True):
             frame.paste(unshaded, part)
-        changed += frames[1:]
+        changed += frames
     return tuple(changed)
 
 
