@@ -16,7 +16,6 @@ from retrolight.bake.spreading import Runner, in_turn
 from retrolight.formats.art.base import Frame
 
 _CHUNK = 1 << 16  # pixels at a time: a few float planes of this size stay in the cache
-_LARGE = 1 << 20  # pixels in a frame, above which it is worth cutting up
 _SMALLEST_CRATE = 6  # pixels a side
 
 
@@ -84,22 +83,6 @@ def each_batch(
             for number, part in zip(numbers, enlarged, strict=True):
                 for frame in stack.places[number]:
                     frame.paste(result, part)
-
-
-def in_bands(pixels: Pixels, frames: Sequence[Frame]) -> Iterator[Frame]:
-    """The frames, with each very large one cut across where a row is empty, to bound the memory.
-
-    No shape is cut, and every band keeps an empty row, so that none is taken for an opaque tile.
-    """
-    for frame in frames:
-        if frame.width * frame.height <= _LARGE or frame.turned:
-            yield frame
-            continue
-        top, empty = 0, np.flatnonzero(~pixels[frame.window][..., 3].any(axis=1)).tolist()
-        for row in [*empty, frame.height - 1]:
-            if (row - top) * frame.width >= _CHUNK or top < row == frame.height - 1:
-                yield Frame(frame.x, frame.y + top, frame.width, row + 1 - top)
-                top = row
 
 
 class _Stack(NamedTuple):

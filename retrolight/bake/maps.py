@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from retrolight import faces
 from retrolight.arrays import Faces, Mask, Pixels, Plane
 from retrolight.bake.animation import steady
-from retrolight.bake.batch import Batch, each_batch, in_bands
+from retrolight.bake.bands import in_bands
+from retrolight.bake.batch import Batch, each_batch
 from retrolight.bake.methods import METHODS, SEAMLESS, choose, painted_height
 from retrolight.bake.options import Options
 from retrolight.bake.spreading import RUNNER
@@ -66,7 +67,7 @@ def bake(art: Art, options: Options, guides: Mapping[str, Pixels]) -> Maps:
     lit profiles, and the "baked" normals of an earlier run, which take the place of a method.
     """
     made, frames = _Planes.blank(art.pixels.shape[:2]), art.frames
-    if options.method in ("auto", "learned") and guides.keys() <= {"baked"}:
+    if options.method in ("auto", "learned") and not guides:
         frames = tuple(in_bands(art.pixels, frames))
     work = partial(_batch, options=options)
     each_batch(work, made, art.pixels, frames, guides, options.upscale, RUNNER.get())

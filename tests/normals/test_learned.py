@@ -1,5 +1,6 @@
 import tracemalloc
 from importlib import resources
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import retrolight as rl
 from benchmarks import accuracy, steadiness
 from benchmarks.accuracy import degrees
 from retrolight.apps.demo import art
-from retrolight.bake.batch import in_bands
+from retrolight.bake.bands import in_bands
 from retrolight.formats.art.base import Frame
 from retrolight.normals import network
 from retrolight.normals.learned import learned
@@ -200,13 +201,26 @@ def test_memory_stays_far_below_a_row_of_channels_for_each_pixel(pixels):
     assert peak < 15e6 + 100 * pixels[..., 0].size
 
 
-def test_a_huge_uncut_sheet_is_baked_in_bands_to_the_same_normals(monkeypatch):
-    sheet = np.vstack([np.hstack([creature(3 * y + x) for x in range(3)]) for y in range(5)])
+@pytest.mark.parametrize("stagger", [0, 7])  # when staggered, no row is empty
+def test_a_huge_uncut_sheet_is_baked_in_bands_to_the_same_normals(monkeypatch, stagger):
+    columns = [np.vstack([creature(3 * y + x) for y in range(8)]) for x in range(3)]
+    sheet = np.hstack([np.roll(each, stagger * x, axis=0) for x, each in enumerate(columns)])
     whole = load(sheet)
-    monkeypatch.setattr("retrolight.bake.batch._LARGE", 1000)
-    monkeypatch.setattr("retrolight.bake.batch._CHUNK", 1000)
-    assert len(list(in_bands(sheet, [Frame(0, 0, 72, 120)]))) > 4
+    monkeypatch.setattr("retrolight.bake.bands._LARGE", 1000)
+    monkeypatch.setattr("retrolight.bake.bands._BAND", 1000)
+    assert len(list(in_bands(sheet, [Frame(0, 0, 72, 192)]))) > 4
     np.testing.assert_allclose(load(sheet).normals, whole.normals, atol=0.02)
+
+
+@given(arrays(bool, (24, 5)))
+def test_every_shape_is_whole_in_exactly_one_band(opaque):
+    labels = ndimage.label(opaque, np.ones((3, 3)))[0]
+    with patch.multiple("retrolight.bake.bands", _LARGE=1, _BAND=10):
+        bands = list(in_bands(np.dstack([opaque] * 4).astype("u1"), [Frame(0, 0, 5, 24)]))
+    parts = [np.bincount(band.cut(labels).ravel(), minlength=labels.max() + 1) for band in bands]
+    for number, size in enumerate(np.bincount(labels.ravel())[1:], 1):
+        assert [part[number] for part in parts if part[number]] == [size]
+    assert sum(band.height for band in bands) <= 2 * (24 + len(bands))
 
 
 def test_the_weights_are_plain_arrays_under_a_megabyte():
