@@ -54,7 +54,7 @@ class Cache(dict[K, V]):
             self._spent -= costs.pop(key)
         self._spent += cost
         while self._spent > self.budget and keys:
-            place = self._random.randrange(len(keys))
+            place = int(self._random.random() * len(keys))
             keys[place], keys[-1] = keys[-1], keys[place]
             self._spent -= costs.pop(keys[-1])
             self.pop(keys.pop(), None)

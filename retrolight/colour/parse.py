@@ -55,6 +55,9 @@ def rgb(color: ColorLike, name: str = "color") -> tuple[int, int, int]:
 
 
 def _channels(color: Any) -> Sequence[int]:
+    if type(color) is tuple and len(color) == 3:  # games make thousands of these in a frame
+        red, green, blue = color
+        return int(red + 0), int(green + 0), int(blue + 0)
     if isinstance(color, str):
         text = color.replace(" ", "").lower()
         if digits := _HEX.fullmatch(text):

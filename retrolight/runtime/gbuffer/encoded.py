@@ -9,6 +9,7 @@ import numpy as np
 import pygame
 
 from retrolight.arrays import Mask, Pixels, Words, inside
+from retrolight.cache import Cache
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import attributes, painted
 from retrolight.runtime.gbuffer.encoding import Encoding
@@ -16,6 +17,9 @@ from retrolight.sprite.sprite import Sprite
 
 MARGIN = 48
 """How far the attribute plane reaches past the view, so that things off screen cast shadows."""
+
+# At most a thousand. SDL frees a Surface in a time that grows with the number it has blitted.
+_FILLED: Cache[tuple[int, tuple[int, int]], pygame.Surface] = Cache(2_000_000)
 
 
 class PlaneLayout(NamedTuple):
@@ -170,8 +174,8 @@ def blended(surface: pygame.Surface, mode: int, lit: bool) -> EncodedSprite:
 
 def solid(encoding: Encoding, size: tuple[int, int], lit: bool) -> EncodedSprite:
     """A flat, opaque rectangle, which is not ready until it has been through `paint_solids`."""
-    colors, normal = planes.blank(size), _flat(encoding.flat, size)
-    return EncodedSprite(colors, normal, planes.blank(size), size, glows=not lit)
+    zeros = _filled(0, size)
+    return EncodedSprite(zeros, _flat(encoding.flat, size), zeros, size, glows=not lit)
 
 
 def paint_solids(encoding: Encoding, solids: list[tuple[EncodedSprite, int]]) -> None:
@@ -179,14 +183,23 @@ def paint_solids(encoding: Encoding, solids: list[tuple[EncodedSprite, int]]) ->
     pixels = np.array([pixel for _, pixel in solids], np.uint32) | planes.OPAQUE
     colors, flags = encoding.nearest(pixels), attributes.glowing(planes.unpack(pixels))
     for (sprite, _), color, glow in zip(solids, colors.tolist(), flags.tolist(), strict=True):
-        sprite.color.fill(color)
+        sprite.color = _filled(color, sprite.size)
         if sprite.glows:
-            sprite.attributes.fill(glow)
+            sprite.attributes = _filled(glow, sprite.size)
+
+
+def _filled(word: int, size: tuple[int, int]) -> pygame.Surface:
+    """A plane of one word. Many colours come to the same word, and so share it."""
+    made = _FILLED.get(key := (word, size))
+    if made is None:
+        made = _FILLED.keep(key, planes.blank_source(size), size[0] * size[1] + 2000)
+        made.fill(word)
+    return made
 
 
 @lru_cache(maxsize=16, typed=True)
 def _flat(normal: np.uint32 | np.uint64, size: tuple[int, int]) -> pygame.Surface:
-    surface = planes.blank((size[0] * normal.itemsize // 4, size[1]))
+    surface = planes.blank_source((size[0] * normal.itemsize // 4, size[1]))
     planes.words(surface).view(normal.dtype).fill(normal)
     return surface
 
@@ -215,11 +228,11 @@ def merge(
 
     def merged(name: str) -> pygame.Surface:
         wide = layout(encoding)[name].empty.itemsize // 4
-        surface = planes.blank((size[0] * wide, size[1]))
-        surface.fill(planes.CLEAR)
+        surface = planes.blank_source((size[0] * wide, size[1]))
+        planes.words(surface).fill(planes.CLEAR)
         surface.blits([(getattr(part, name), (x * wide, y)) for part, x, y in parts], False)
         holes = (planes.words(surface) == planes.CLEAR).any()
-        return planes.keyed(surface) if holes else surface
+        return planes.keyed(surface.copy()) if holes else surface
 
     return EncodedSprite(
         **{name: merged(name) for name in layout(encoding)},  # type: ignore[arg-type]

@@ -49,7 +49,6 @@ class DrawQueue:
         self._encoding = grid.gbuffer.encoding
         self.surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
         self._margin = (MARGIN + 2) * pixel_size
-        # About a thousand. SDL frees a Surface in a time that grows with the number it has blitted.
         self._solids: Cache[object, EncodedSprite] = Cache(1 << 17)
         self._unpainted: list[tuple[EncodedSprite, int]] = []
         self._calls: list[tuple[int, Callable[[RenderGrid], None]]] = []
