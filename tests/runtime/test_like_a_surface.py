@@ -176,3 +176,17 @@ def test_a_map_pickles_after_it_has_been_drawn(kit):
     level = rl.Level({"floor": rl.TileMap([kit.noise()], [[0, -1], [-1, 0]], solid=[0])})
     before = frame(level)
     assert (frame(pickle.loads(pickle.dumps(level))) == before).all()
+
+
+@pytest.mark.parametrize("apart", [24, 9])
+def test_translucent_sprites_look_the_same_however_often_they_are_drawn(art, apart):
+    """After a few frames, those that do not overlap are mixed by table."""
+    canvas, pictures = rl.Canvas((60, 30), "pico8", ambient=1), []
+    cast = [art.noise(seed=1).fade(90), art.noise(seed=2), art.noise(seed=3).fade(170)]
+    for _ in range(12):
+        canvas.blit(art.noise((60, 30), holes=False))
+        canvas.set_clip((0, 4, 55, 30))
+        canvas.blits([(sprite, (apart * n - 5, 6 * n)) for n, sprite in enumerate(cast)])
+        canvas.set_clip(None)
+        pictures.append(art.render(canvas))
+    assert all((picture == pictures[0]).all() for picture in pictures)

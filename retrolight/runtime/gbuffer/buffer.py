@@ -1,7 +1,7 @@
 """The G-buffer: planes of colour, normals and attributes over the view, waiting for light."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -254,10 +254,7 @@ class GBuffer:
         if not (area and any(s.translucent and s.translucent.lit for s in sprites)):
             self._copy(batch)
             return
-        if not self.overlay and all(
-            mix_table.has_table(s, self.encoding) for s in sprites if s.translucent
-        ):
-            self._mix_by_table(batch, area)
+        if not self.overlay and self._mix_by_table(batch, area):
             return
         encoding = self.encoding
         lit = [
@@ -279,21 +276,34 @@ class GBuffer:
             np.copyto(pixels, encoding.decode(self.color.over(area)), where=share == 0)
         self._store(pixels, area)
 
-    def _mix_by_table(self, batch: BlitBatch, area: pygame.Rect) -> None:
-        """`_alpha_blend` for the chunks of tile maps, in groups that do not overlap."""
-        view, start = self.view, 0
-        boxes = [
-            pygame.Rect((view.x + x, view.y + y), s.size) for s, x, y in zip(*batch, strict=True)
-        ]
-        for stop in range(1, len(boxes) + 1):
-            if stop == len(boxes) or boxes[stop].collidelist(boxes[start:stop]) >= 0:
-                self._copy(batch.part(start, stop))
-                colors = self.color.over(area)
-                for sprite, box in zip(batch.sprites[start:stop], boxes[start:stop], strict=True):
-                    if sprite.translucent:
-                        mix_table.mix(sprite, box, colors, area, self.encoding)
-                del colors  # which unlocks the plane
-                start = stop
+    def _mix_by_table(self, batch: BlitBatch, area: pygame.Rect) -> bool:
+        """`_alpha_blend` for a group of sprites that do not overlap, if it can be done by table.
+
+        The layers of a tile map are several such groups.
+        """
+        if self.encoding.every_color() is None:
+            return False
+        layered = all(mix_table.always_uses(each) for each in batch.sprites if each.translucent)
+        groups = list(islice(_groups_apart(batch), None if layered else 2))
+        if len(groups) > 1 and not layered:
+            return False
+        table, (left, top) = mix_table.table_for(self.encoding), self.view.topleft
+        if not (starts := table.starts([each for each in batch.sprites if each.translucent])):
+            return False
+        plane, remaining = self._spare_plane(area), iter(starts)
+        for start, stop in groups:
+            self._copy(group := batch.part(start, stop))
+            placed = [
+                (next(remaining), (x, y, 0, 0))
+                for s, x, y in zip(*group, strict=True)
+                if s.translucent
+            ]
+            if placed and (part := around([group]).move(left, top).clip(area)):
+                window = planes.cut(part, self.view)
+                planes.words(plane)[window].fill(0)
+                plane.blits(placed, False)
+                table.mix(planes.words(plane)[window], self.color.over(part))
+        return True
 
     def _apply_blend_modes(self, batch: BlitBatch, area: pygame.Rect) -> None:
         """Apply blend modes to the colours that show in `area`. What is lit there stays lit."""
@@ -329,10 +339,15 @@ class GBuffer:
             else:
                 yield from ((n, n + 1, box) for n, box in zip(numbers, boxes, strict=True))
 
+    def _spare_plane(self, area: pygame.Rect) -> pygame.Surface:
+        """A Surface over the view, clipped to `area`."""
+        spare = self._mixed = self._mixed or planes.blank(self.view.size)
+        spare.set_clip(area.move(-self.view.x, -self.view.y))
+        return spare
+
     def _lit_pixels(self, area: pygame.Rect) -> pygame.Surface:
         """A Surface over the view, clipped to `area`, with what the lit things there give."""
-        mixed = self._mixed = self._mixed or planes.blank(self.view.size)
-        mixed.set_clip(area.move(-self.view.x, -self.view.y))
+        mixed = self._spare_plane(area)
         pixels = self.encoding.decode(self.color.over(area))
         planes.words(mixed)[planes.cut(area, self.view)] = pixels
         if self.overlay:
@@ -373,6 +388,25 @@ class GBuffer:
 
     def _clipped(self, area: pygame.Rect) -> pygame.Rect:
         return area if self._clip is None else area.clip(self._clip)
+
+
+def around(batches: list[BlitBatch]) -> pygame.Rect:
+    """The rectangle around some sprites."""
+    boxes = [(x, y, *s.size) for batch in batches for s, x, y in zip(*batch, strict=True)]
+    return pygame.Rect(boxes[0]).unionall(boxes)
+
+
+def _groups_apart(batch: BlitBatch) -> Iterator[tuple[int, int]]:
+    """The start and stop of each run of sprites in which none is drawn over a translucent one."""
+    start, sheer = 0, list[pygame.Rect]()
+    for number, (sprite, x, y) in enumerate(zip(*batch, strict=True)):
+        box = pygame.Rect((x, y), sprite.size)
+        if box.collidelist(sheer) >= 0:
+            yield start, number
+            start, sheer = number, []
+        if sprite.translucent:
+            sheer.append(box)
+    yield start, len(batch.sprites)
 
 
 def _runs_of(translucent: list[int], sprites: list[EncodedSprite]) -> Iterator[list[int]]:

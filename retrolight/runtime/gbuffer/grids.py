@@ -17,7 +17,7 @@ import pygame
 
 from retrolight.runtime import planes
 from retrolight.runtime.gbuffer import encoded
-from retrolight.runtime.gbuffer.buffer import BlitBatch, GBuffer
+from retrolight.runtime.gbuffer.buffer import BlitBatch, GBuffer, around
 from retrolight.runtime.gbuffer.encoded import EncodedSprite, FillColor
 from retrolight.runtime.gbuffer.encoding import Encoding
 
@@ -91,7 +91,7 @@ class _Stage:
 
     def area(self) -> pygame.Rect:
         """The part of the view that its sprites are in."""
-        return _around([each.batch for each in self.cutouts]).clip(self.gbuffer.view)
+        return around([each.batch for each in self.cutouts]).clip(self.gbuffer.view)
 
 
 class ArtGrid:
@@ -214,9 +214,9 @@ class ArtGrid:
 
     def _wash_earlier_stages(self, wash: BlitBatch) -> None:
         """Draw a wash on the copies of the G-buffer, wherever they will show."""
-        covered = _around([wash])
+        covered = around([wash])
         for number, stage in enumerate(self._stages[:-1]):
-            if not number or covered.colliderect(_around([each.batch for each in stage.cutouts])):
+            if not number or covered.colliderect(around([each.batch for each in stage.cutouts])):
                 stage.gbuffer.blit(*wash)
 
     def _restart(self) -> None:
@@ -296,12 +296,6 @@ def _runs(
             small = stop
     if small < len(sprites):
         yield small, len(sprites), "small"
-
-
-def _around(batches: list[BlitBatch]) -> pygame.Rect:
-    """The rectangle around some sprites."""
-    boxes = [(x, y, *s.size) for batch in batches for s, x, y in zip(*batch, strict=True)]
-    return pygame.Rect(boxes[0]).unionall(boxes)
 
 
 def _one_by_one(cutouts: _Cutouts) -> tuple[_Shapes, pygame.Rect | None]:

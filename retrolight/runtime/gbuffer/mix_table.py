@@ -1,10 +1,11 @@
-"""Mix a translucent picture into a palette's colour plane by looking the results up.
+"""Mix translucent pictures into a palette's colour plane by looking the results up.
 
-A chunk of a tile map is drawn again in every frame, and has few distinct translucent pixels. So
-what each of those makes of each colour of the palette is worked out once, by the ordinary blit.
+Water, glass and the chunks of a tile map are drawn again in every frame, and have few distinct
+translucent pixels. So what each such pixel makes of each colour of the palette is worked out once,
+by the ordinary blit. A picture is then drawn as the places of its pixels in that table.
 """
 
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 import pygame
@@ -14,51 +15,83 @@ from retrolight.runtime import planes
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
 
-_LARGEST = 1 << 15  # entries; a larger table would take more memory than the picture
+_LARGEST = 1 << 18  # entries; a full table starts afresh
+_PER_PICTURE = 1 << 15
+_PATIENCE = 8  # blits of a picture before it is entered: one that is fading never gets that far
 _KEY = "mix table"
+_EAGER = "mix table at once"
 
 
-class MixTable(NamedTuple):
-    """`results[starts + number of the colour below]` is the new colour word of each pixel."""
-
-    starts: Words
-    results: Words
-    colors: int
-    """How many colours the encoding had. Sprites with their own ramps add more."""
+def always_use(sprite: EncodedSprite) -> None:
+    """Mark a large, lasting picture. It is mixed by table even where it overlaps another such."""
+    sprite.derived[_EAGER] = True
 
 
-def attach(sprite: EncodedSprite, encoding: Encoding) -> None:
-    """Give a sprite a table, if it is translucent and the encoding has few enough colours."""
-    below, translucent = encoding.every_color(), sprite.translucent
-    sprite.derived.pop(_KEY, None)
-    if below is None or translucent is None:
-        return
-    kinds, kind = np.unique(planes.words(translucent.surface), return_inverse=True)
-    if len(kinds) * len(below) > _LARGEST:
-        return
-    before, mixed = encoding.decode(below), planes.blank((len(below), len(kinds)))
-    planes.words(mixed)[:] = before
-    mixed.blit(planes.as_surface(kinds[:, None].repeat(len(below), axis=1)), (0, 0))
-    after = planes.words(mixed)
-    results = np.where((after ^ before) << np.uint32(8) != 0, encoding.nearest(after), below)
-    starts = (kind.reshape(sprite.size[::-1]) * len(below)).astype(np.uint32)
-    sprite.derived[_KEY] = MixTable(starts, results.ravel(), len(below))
+def always_uses(sprite: EncodedSprite) -> bool:
+    """Whether `always_use` has marked it."""
+    return _EAGER in sprite.derived
 
 
-def has_table(sprite: EncodedSprite, encoding: Encoding) -> bool:
-    """Whether a sprite has a table. One for fewer colours than there are now is made again."""
-    table: MixTable | None = sprite.derived.get(_KEY)
-    if table and (colors := encoding.every_color()) is not None and table.colors != len(colors):
-        attach(sprite, encoding)
-    return _KEY in sprite.derived
+class MixTable:
+    """A translucent pixel's start, plus the number of the colour below, finds the new colour."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self._encoding = encoding
+        self._start_afresh(np.zeros(0, np.uint32))
+
+    def starts(self, sprites: list[EncodedSprite]) -> list[pygame.Surface] | None:
+        """A plane of starts for each of some translucent sprites, or `None` if one has none."""
+        below = self._encoding.every_color()
+        if below is None:
+            return None
+        # Sprites with their own ramps add colours.
+        if len(below) != len(self._below) or len(self._results) > _LARGEST:
+            self._start_afresh(below)
+        found = [self._starts_of(sprite) for sprite in sprites]
+        return None if None in found else found  # type: ignore[return-value]
+
+    def mix(self, starts: Words, colors: Words) -> None:
+        """Mix the pixels that have these starts into some colour words. A start of 0 is clear."""
+        places = self._encoding.color_numbers(colors)
+        places += starts
+        planes.lookup(self._results, places, colors)
+
+    def _start_afresh(self, below: Words) -> None:
+        self._below = self._results = below
+        self._start_of = {0: 0}
+        self._edition = object()
+
+    def _starts_of(self, sprite: EncodedSprite) -> pygame.Surface | None:
+        made: pygame.Surface | None
+        edition, blits, made = sprite.derived.get(_KEY, (None, 0, None))
+        if edition is not self._edition:
+            blits, made = _PATIENCE * always_uses(sprite), None
+        if blits <= _PATIENCE:
+            made = self._enter(sprite) if blits == _PATIENCE else None
+            sprite.derived[_KEY] = self._edition, blits + 1, made
+        return made
+
+    def _enter(self, sprite: EncodedSprite) -> pygame.Surface | None:
+        assert sprite.translucent
+        below, start_of = self._below, self._start_of
+        kinds, kind = np.unique(planes.words(sprite.translucent.surface), return_inverse=True)
+        if len(kinds) * len(below) > _PER_PICTURE:
+            return None
+        if new := [pixel for pixel in kinds.tolist() if pixel not in start_of]:
+            before, mixed = self._encoding.decode(below), planes.blank((len(below), len(new)))
+            planes.words(mixed)[:] = before
+            rows = np.array(new, np.uint32)[:, None].repeat(len(below), axis=1)
+            mixed.blit(planes.as_surface(rows), (0, 0))
+            after = planes.words(mixed)
+            changed = (after ^ before) << np.uint32(8) != 0
+            results = np.where(changed, self._encoding.nearest(after), below)
+            start_of |= {pixel: len(self._results) + n * len(below) for n, pixel in enumerate(new)}
+            self._results = np.concatenate([self._results, results.ravel()])
+        starts = np.array([start_of[pixel] for pixel in kinds.tolist()], np.uint32)
+        made = planes.blank_source(sprite.size)
+        planes.words(made)[...] = starts.take(kind.reshape(sprite.size[::-1]))
+        return made
 
 
-def mix(
-    sprite: EncodedSprite, box: pygame.Rect, colors: Words, area: pygame.Rect, encoding: Encoding
-) -> None:
-    """Mix the translucent pixels of a sprite at `box` into the colour words of `area`."""
-    if part := box.clip(area):
-        table, below = sprite.derived[_KEY], colors[planes.cut(part, area)]
-        places = encoding.color_numbers(below)
-        places += table.starts[planes.cut(part, box)]
-        below[...] = planes.lookup(table.results, places)
+table_for = lru_cache(maxsize=16)(MixTable)
+"""The one table of an encoding, as its sprites are shared too."""

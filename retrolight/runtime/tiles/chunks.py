@@ -215,7 +215,7 @@ class Chunks:
         )
         found: Placed = []
         if made:
-            mix_table.attach(made, encoding)
+            mix_table.always_use(made)
             patches = relit_patches(encoding, self._grid, content.placed, content.box, made)
             found = [(made, 0, 0), *patches]
         cost = content.box.w * content.box.h if made else 256
