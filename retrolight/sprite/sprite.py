@@ -19,7 +19,7 @@ from retrolight.colour.palette import Palette, PaletteLike
 from retrolight.colour.parse import ColorLike
 from retrolight.errors import RetrolightError
 from retrolight.limits import suggests_names
-from retrolight.sprite.rotation import rotated
+from retrolight.sprite import rotation
 from retrolight.sprite.sized import SizedLikeASurface
 
 if TYPE_CHECKING:
@@ -196,12 +196,10 @@ class Sprite(SizedLikeASurface):
         whole = round(degrees) % 360
 
         def make() -> Sprite:
-            planes = self._planes(rotated(self.size, whole))
-            cos, sin = math.cos(math.radians(whole)), math.sin(math.radians(whole))
-            matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32).round(7)
-            planes["normals"] = planes["normals"] @ matrix
-            planes["normals"][planes["pixels"][..., 3] == 0] = (0, 0, 1)
-            planes["faces"] = face_codes.turn(planes["faces"], whole, self.face_count)
+            places, lines = rotation.sources(self.size, whole), self._in_line.copy()
+            lines["normals"] = lines["normals"] @ rotation.normal_matrix(whole)
+            lines["faces"] = face_codes.turn(lines["faces"], whole, self.face_count)
+            planes: dict[str, Any] = {name: line.take(places, 0) for name, line in lines.items()}
             return replace(self, **planes)
 
         return self._variant(("rotate", whole), make) if whole else self
@@ -347,6 +345,13 @@ class Sprite(SizedLikeASurface):
     @cached_property
     def _variants(self) -> "WeakValueDictionary[object, Sprite]":
         return WeakValueDictionary()
+
+    @cached_property
+    def _in_line(self) -> dict[str, Any]:
+        """Its planes as `rotate` reads them. They are kept, since one angle is seldom the last."""
+        lines = self._planes(rotation.in_line)
+        lines["normals"][lines["pixels"][:, 3] == 0] = 0, 0, 1
+        return lines
 
     def _planes(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> dict[str, Any]:
         planes = {name: getattr(self, name) for name in PLANES}
