@@ -142,6 +142,12 @@ def test_a_distant_light_matches_a_ray_march(pos):
     assert not expected.all() and (each.height_visibility == expected).mean() >= 0.99
 
 
+@pytest.mark.parametrize("far", [10**4, 10**7])
+def test_a_light_from_very_far_along_a_diagonal_needs_only_the_rays_that_show(far):
+    (each,) = cast([rl.Light((80 + far, 60 - far), 2 * far, far)], terrain(0, 0))
+    assert each.height_visibility.mean() > 0.7
+
+
 @pytest.mark.parametrize("stands", [False, True])
 def test_a_light_passing_over_a_tall_sprite_stays_lit(kit, stands):
     y, x = np.mgrid[-24:24, -24:24] + 0.5

@@ -47,8 +47,7 @@ class Upright:
 def of_sprite(sprite: Sprite) -> Words:
     """The attributes of each pixel of a sprite."""
     height, lift = sprite.height, np.zeros((sprite.size[1], 1), np.uint32)
-    rows = np.flatnonzero(inside(sprite.pixels).any(axis=1))
-    if sprite.stands and len(rows):
+    if sprite.stands and len(rows := np.flatnonzero(inside(sprite.pixels).any(axis=1))):
         lift[:, 0] = (1 + rows[-1] - np.arange(len(lift))).clip(1, 255)
         height = np.where(lift <= _FOOT, np.float32(rows[-1] - rows[0] + 1), np.float32(0))
     steps = np.rint(height * STEPS).clip(0, 255).astype(np.uint32)

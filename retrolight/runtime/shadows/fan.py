@@ -24,6 +24,7 @@ _FIRST_OCTAVE = 40  # rings
 _FIRST_SPOKES = 64  # its rays from an axis to a corner: 1.6 to a pixel, in an octave's last ring
 _MATCHED = 3  # a pixel takes the ray that best follows its own line to the light for this far
 _GRID = 40  # fans end on these lines, so that one serves a light for a while as it moves
+_STRIP = 10_000  # entries worked out at a time: larger arrays cost more in page faults than in sums
 
 Box: TypeAlias = tuple[int, int, int, int]
 _FANS: "Cache[Box, Fan]" = Cache(2_000_000)
@@ -67,10 +68,10 @@ def square(ring: int) -> pygame.Rect:
     return pygame.Rect(-ring, -ring, 2 * ring + 1, 2 * ring + 1)
 
 
-def square_around(offsets: pygame.Rect) -> Box:
-    """The box of a fan that serves every light which reaches no farther than some offsets."""
-    x, y, width, height = square(-(-last_ring(offsets) // _GRID) * _GRID)
-    return x, y, width, height
+def square_box(width: int) -> Box:
+    """The box of a fan that serves every light up to some width that has no `own_box`."""
+    left, top, side, _ = square(-(-max(min(width, WIDEST_LIGHT) // 2, 1) // _GRID) * _GRID)
+    return left, top, side, side
 
 
 def own_box(offsets: pygame.Rect) -> Box | None:
@@ -89,10 +90,11 @@ def over(box: Box) -> Fan:
 
 
 def _made(box: pygame.Rect) -> Fan:
-    y, x = np.mgrid[box.top : box.bottom, box.left : box.right]
+    x = np.arange(box.left, box.right, dtype=np.int32)
+    y = np.arange(box.top, box.bottom, dtype=np.int32)[:, None]
     steep = abs(y) > abs(x)
     out, across = np.where(steep, y, x), np.where(steep, x, y)
-    side, ring = 2 * steep + (out < 0), np.maximum(abs(out), 1)
+    side, ring = np.uint8(2) * steep + (out < 0), np.maximum(abs(out), 1)
 
     # The octaves are made from the outside in, since each must hold the parents of the next.
     spans = _octave_rings(int(ring.min()) - 1, int(ring.max()))
@@ -102,7 +104,9 @@ def _made(box: pygame.Rect) -> Fan:
     for rings, spokes in reversed(spans):
         here = (ring > rings.start) & (ring <= rings.stop)
         # A ray is named by its side of the ring, and by its slope in steps of 1 / spokes.
-        own = 4 * _best_slopes(ring[here], across[here], spokes) + side[here]
+        pixels = np.stack([ring[here], across[here]])
+        strips = np.array_split(pixels, pixels.shape[1] // _STRIP + 1, axis=1)
+        own = 4 * np.concatenate([_best_slopes(some, spokes) for some in strips]) + side[here]
         inherited = 4 * _rounded((outer >> 2) * (spokes / outer_spokes)) + (outer & 3)
         names, rays = _numbered(np.concatenate([own, inherited]))
         before[here] = size + (ring[here] - 1 - rings.start) * len(names) + rays[: len(own)]
@@ -133,8 +137,12 @@ def _octave_rings(start: int, stop: int) -> list[tuple[range, int]]:
     return spans
 
 
-def _best_slopes(ring: Ints, across: Ints, spokes: int) -> Ints:
-    """Of the two rays beside each pixel, the one that meets more of the pixels on its own line."""
+def _best_slopes(pixels: Ints, spokes: int) -> Ints:
+    """Of the two rays beside each pixel, the one that meets more of the pixels on its own line.
+
+    `pixels` is (2, n): the ring of each, and its offset from the middle of its side of that ring.
+    """
+    ring, across = pixels
     slope = across / ring
     below = np.floor(slope * spokes).clip(None, spokes - 1)
     lead = (slope * spokes - below - 0.5) / 1000  # for the ray above; if they tie, the nearer wins
@@ -146,22 +154,28 @@ def _best_slopes(ring: Ints, across: Ints, spokes: int) -> Ints:
 
 
 def _numbered(names: Ints) -> tuple[Ints, Ints]:
-    """`np.unique(names, return_inverse=True)`, with the rays of each side kept together."""
-    low = (names >> 2).min()
-    count = (names >> 2).max() - low + 1
-    keys = (names & 3) * count + (names >> 2) - low
-    used = np.bincount(keys) > 0
-    side, slope = np.divmod(np.flatnonzero(used), count)
-    return 4 * (slope + low) + side, (used.cumsum() - 1).take(keys)
+    """On each side, all the rays from the least slope to the greatest; and each name's number."""
+    distinct, numbers, count = [], np.empty_like(names), 0
+    for side in range(4):
+        if len(slopes := names[ours := (names & 3) == side] >> 2):
+            low, high = int(slopes.min()), int(slopes.max())
+            numbers[ours] = slopes + (count - low)
+            distinct.append(4 * np.arange(low, high + 1) + side)
+            count += high + 1 - low
+    return np.concatenate(distinct), numbers
 
 
 def _samples(box: pygame.Rect, rings: range, names: Ints, spokes: int) -> Ints:
-    ring = np.arange(rings.start, rings.stop)[:, None]
-    out, across = ring * (1 - 2 * (names & 1)), _rounded(ring * ((names >> 2) / spokes))
-    column = np.where(names & 2, across, out) - box.x
-    row = np.where(names & 2, out, across) - box.y
-    within = (ring > 0) & (column >= 0) & (column < box.w) & (row >= 0) & (row < box.h)
-    return np.where(within, row * box.w + column, box.w * box.h)
+    """The pixel of the box where each ray meets each ring."""
+    out, across = 1 - 2 * (names & 1), (names >> 2) / spokes
+    x, y = np.where(names & 2, across, out), np.where(names & 2, out, across)
+    samples, step = np.empty((len(rings), len(names)), np.intp), _STRIP // len(names) + 1
+    for first in range(0, len(rings), step):
+        ring = np.array(rings[first : first + step])[:, None]
+        column, row = np.rint(ring * x) - box.x, np.rint(ring * y) - box.y
+        within = (ring > 0) & (column >= 0) & (column < box.w) & (row >= 0) & (row < box.h)
+        samples[first : first + step] = np.where(within, row * box.w + column, box.w * box.h)
+    return samples
 
 
 def _rounded(values: NDArray[Any]) -> Ints:

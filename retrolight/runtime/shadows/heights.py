@@ -69,7 +69,8 @@ class HeightField:
             sharing[fan.own_box(needs[number])].append(number)
         masks: dict[int, Mask] = {}
         for box, numbers in sharing.items():
-            rays = fan.over(box or fan.square_around(needs[numbers[0]]))
+            widest = max(lights[number][0].bounds.w for number in numbers)
+            rays = fan.over(box or fan.square_box(widest))
             for first in range(0, len(numbers), _LANES):
                 batch = numbers[first : first + _LANES]
                 found = _traced([lamps[number] for number in batch], rays, self._scratch)
