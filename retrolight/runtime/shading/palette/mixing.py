@@ -7,19 +7,20 @@ each. With many tints, ever-changing ones or a glow, `mixed_light` does it for e
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from retrolight.arrays import Floats, Plane, Words
+from retrolight.arrays import Floats, Words
 from retrolight.runtime import planes
 from retrolight.runtime.scratch import Scratch
 from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette import shade_table
-from retrolight.runtime.shading.palette.shade_table import ShadeTable, Thresholds
+from retrolight.runtime.shading.palette.shade_table import ShadeTable, Thresholds, cut_dither
 from retrolight.runtime.shading.palette.sides import Sides
 from retrolight.shaders.constants import GLOW_ENERGY, TINT_STEPS, TOP_BAND
 
@@ -109,7 +110,12 @@ class Mixtures:
         for tint, window, amounts in lit:
             worth = _base(settings) ** self._tints.index(tint)
             part = numbers[window]
-            part += shade_table.bands(amounts, settings, dither, window, worth)
+            part += shade_table.banded(
+                amounts,
+                settings,
+                cut_dither(dither, window),
+                partial(np.multiply, np.uint32(worth)),
+            )
         cells = planes.lookup(self._cells, numbers, self._scratch("cells", shape, np.uint32))
         if not cells.min():
             where = np.flatnonzero(cells == 0)
@@ -122,10 +128,11 @@ class Mixtures:
         # `np.unique` without sorting: of equal numbers, only one reads back its own mark.
         marks = self._cells[numbers] = np.arange(len(numbers), dtype=np.uint32)
         self._seen.append(numbers := numbers[self._cells.take(numbers) == marks])
-        base, light = _base(settings), np.zeros((3, len(numbers)), np.float32)
-        digits = np.unravel_index(numbers, (base,) * len(self._tints), "F")
-        shares = _shares(np.array(digits), settings)[:, None] * _colors(self._tints)[..., None]
-        _OVERLAP[settings.overlap].reduce(shares, out=light)
+        digits = np.unravel_index(numbers, (_base(settings),) * len(self._tints), "F")
+        ninths = np.array([_ninths(tint)[:, 0] for tint in self._tints])
+        given = _steps(np.array(digits), settings, np.int32)[:, None] * ninths
+        light = _OVERLAP[settings.overlap].reduce(given).astype(np.float32)
+        light *= np.float32(1 / _full(settings))
         self._cells[numbers] = cells_of(light, self._table, settings)
 
 
@@ -134,15 +141,17 @@ def mixed_light(
 ) -> Floats:
     """The red, green and blue of the light on an area, as shares of the top band's."""
     settings, overlap = frame.settings, _OVERLAP[frame.settings.overlap]
-    sums = scratch.get("sums", (3, area.h, area.w), np.float32)
-    sums.view(np.uint8).fill(0)
+    # Whole numbers in 16 bits are the quickest to add, if they cannot overflow.
+    kind = np.uint16 if _full(settings) * len(frame.lights) < 1 << 16 else np.uint32
+    steps = partial(_steps, settings=settings, kind=kind)
+    total = scratch.get("total", (3, area.h, area.w), kind)
+    total.view(np.uint8).fill(0)
     for tint, window, amounts in lit:
-        share = _shares(
-            shade_table.bands(amounts, settings, dither, window).view(np.int32), settings
-        )
-        for channel, level in zip(sums, _colors([tint])[0].tolist(), strict=True):
-            if level:
-                overlap(below := channel[window], share if level == 1 else share * level, out=below)
+        given = shade_table.banded(amounts, settings, cut_dither(dither, window), steps)
+        overlap(below := total[:, *window], given * _ninths(tint), out=below)
+    sums = scratch.get("sums", total.shape, np.float32)
+    sums[...] = total
+    sums *= np.float32(1 / _full(settings))
     if (glow := frame.glow) and (part := area.clip(whole := glow.area.move(frame.view.topleft))):
         window = planes.cut(part, whole)
         share = glow.strength[window].astype(np.float32)
@@ -172,14 +181,18 @@ def _base(settings: ShadingSettings) -> int:
     return reference.palette_bands(settings) + 1
 
 
-def _shares(bands: NDArray[Any], settings: ShadingSettings) -> Plane:
-    """The light in some bands, as a share of the top band's."""
-    shares = bands.astype(np.float32)
-    shares *= np.float32(1 / reference.palette_bands(settings))
-    return np.square(shares, out=shares) if settings.even else shares
+def _steps(bands: NDArray[Any], settings: ShadingSettings, kind: type[np.integer]) -> NDArray[Any]:
+    """The light in some bands, as multiples of the first band's."""
+    steps = bands.astype(kind)
+    return steps * steps if settings.even else steps
 
 
-def _colors(tints: list[int]) -> Plane:
-    """The red, green and blue of each tint, from 0 to 1."""
-    digits = [(tint // 100, tint // 10 % 10, tint % 10) for tint in tints]
-    return np.array(digits, np.float32) / np.float32(TINT_STEPS)
+def _full(settings: ShadingSettings) -> int:
+    """`_steps` times `_ninths`, for white light in the top band."""
+    return int(TINT_STEPS * reference.palette_bands(settings) ** (2 if settings.even else 1))
+
+
+@cache
+def _ninths(tint: int) -> NDArray[np.uint16]:
+    """The red, green and blue of a tint, as three planes of one pixel."""
+    return np.array([tint // 100, tint // 10 % 10, tint % 10], np.uint16).reshape(3, 1, 1)

@@ -5,8 +5,9 @@ So 999 is white, and 975 a torch. A cell is the place of one tint and band in th
 cells have `FRACTION_BITS` until they are rounded, which is where dither comes in.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from retrolight.runtime.shading import reference
 from retrolight.runtime.shading.frame import FrameInputs, ShadingSettings
 from retrolight.runtime.shading.palette.encoding import ROW_BITS, PaletteEncoding
 from retrolight.shaders.constants import FLAT_GAIN, TINT_STEPS, UNIT
+
+S = TypeVar("S", bound=np.generic)
 
 WHITE = 999
 MISSING = 0xFFFFFFFF
@@ -131,22 +134,26 @@ def tint_of(color: Rgb) -> int:
     return 100 * red + 10 * green + blue
 
 
-def bands(
+def cut_dither(dither: Thresholds, part: slice | tuple[slice, slice]) -> Thresholds:
+    """A part of some thresholds, if there are any."""
+    return None if dither is None else dither[part]
+
+
+def banded(
     amounts: Words,
     settings: ShadingSettings,
     dither: Thresholds,
-    window: tuple[slice, slice],
-    times: int = 1,
-) -> Words:
-    """A multiple of the band of each amount in a window of `dither`. `amounts` is overwritten."""
+    value: Callable[[Words], NDArray[S]],
+) -> NDArray[S]:
+    """Some `value` of the band of each amount. Without dither, that is one lookup."""
     places = _band_places(settings.bands, settings.banding)
     if dither is None:
-        return planes.lookup(np.uint32(times) * (places >> _FRACTION), amounts, amounts)
-    signed = planes.lookup(places, amounts, amounts).view(np.int32)
-    signed -= dither[window]
-    amounts >>= _FRACTION
-    amounts *= np.uint32(times)
-    return amounts
+        return planes.lookup(value(places >> _FRACTION), amounts)
+    bands = planes.lookup(places, amounts, amounts)
+    signed = bands.view(np.int32)
+    signed -= dither
+    bands >>= _FRACTION
+    return value(bands)
 
 
 @lru_cache(maxsize=16)

@@ -24,6 +24,7 @@ from retrolight.runtime.shading.palette.shade_table import (
     WHITE,
     ShadeTable,
     Thresholds,
+    cut_dither,
 )
 from retrolight.runtime.shading.palette.sides import Sides, flat_flags, weigh
 
@@ -45,7 +46,7 @@ class _Pixels(NamedTuple):
             return self
         part = planes.cut(area, whole)
         return _Pixels(
-            self.normal[part], self.color[part], self.out[part], _part(self.thresholds, part)
+            self.normal[part], self.color[part], self.out[part], cut_dither(self.thresholds, part)
         )
 
 
@@ -110,7 +111,7 @@ class PaletteShader:
                 planes.lookup(by_amount, amounts, out[strip])
             else:
                 cells = planes.lookup(by_amount, amounts, amounts)
-                table.look_up(cells, _part(thresholds, strip), color[strip], out[strip])
+                table.look_up(cells, cut_dither(thresholds, strip), color[strip], out[strip])
 
     def _in_mixed_light(
         self, frame: FrameInputs, area: pygame.Rect, tints: dict[int, list[int]], pixels: _Pixels
@@ -120,20 +121,16 @@ class PaletteShader:
         if frame.glow is None and self._mixtures.has_digits(set(tints), settings):
             cells = self._mixtures.cells(frame, area, groups, thresholds)
             for strip in _strips(0, area.h, area):
-                table.look_up(cells[strip], _part(thresholds, strip), color[strip], out[strip])
+                table.look_up(cells[strip], cut_dither(thresholds, strip), color[strip], out[strip])
             return
         light = mixing.mixed_light(frame, area, groups, thresholds, self._scratch)
         for strip in _strips(0, area.h, area):
             cells = mixing.cells_of(light[:, strip], table, settings)
-            table.look_up(cells, _part(thresholds, strip), color[strip], out[strip])
+            table.look_up(cells, cut_dither(thresholds, strip), color[strip], out[strip])
 
     def _flat_flags(self, normal: Words) -> Words:
         flags = self._scratch.get("flags", normal.shape, np.uint32)
         return flat_flags(normal, flags, self._encoding.has_odd_weights)
-
-
-def _part(thresholds: Thresholds, part: slice | tuple[slice, slice]) -> Thresholds:
-    return None if thresholds is None else thresholds[part]
 
 
 def _strips(top: int, bottom: int, area: pygame.Rect) -> list[slice]:
