@@ -273,7 +273,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
 
     def _shading_settings(self) -> ShadingSettings:
         if self._settings is None:
-            day = self.daylight
+            day = round(self.daylight * 256) / 256  # so that a slow dawn seldom needs new tables
             red, green, blue = (round(night + (255 - night) * day) for night in self.ambient)
             rest = self.bands or None, self.dither, self.overlap, self.specular, self.faces
             self._settings = ShadingSettings((red, green, blue), 1 - day, *rest, self.banding)

@@ -28,7 +28,7 @@ Vec4: TypeAlias = tuple[float, float, float, float]
 
 _STEPS = 1 << 14
 _USER_STEPS = 1024  # each is a call to Python
-_TABLED = 512  # the farthest offset from a light that the atan2 table holds
+_TABLED = 256  # the farthest offset from a light that the atan2 table holds
 
 
 def _tabled(curve: Callable[[NDArray[np.float64]], NDArray[np.float64]]) -> Falloff:
