@@ -453,9 +453,9 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         near = gbuffer.reach.move(
             camera[0] // step - gbuffer.view.x, camera[1] // step - gbuffer.view.y
         )
-        lights = partial(self._culler.around, near, self.lights, self._now())
+        lamps = partial(self._culler.lamps, near, self.lights)
         light = settings.ambient, settings.gain
-        self._queue.flush(camera, Relighting(lights, self._layers.names, *light, camera, step))
+        self._queue.flush(camera, Relighting(lamps, self._layers.names, *light, camera))
         self._clip_camera = None  # the queue has looked at the camera, which may yet move back
 
     def _origin(self) -> tuple[int, int]:

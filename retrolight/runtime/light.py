@@ -4,7 +4,7 @@ import math
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pygame
 
@@ -13,7 +13,14 @@ from retrolight.errors import RetrolightError
 from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.frame_light import BACKGROUND, WORLD, FrameLight
-from retrolight.runtime.sources import DirectionalSource, PointSource, cone_box, falloff
+from retrolight.runtime.sources import (
+    DirectionalSource,
+    Falloff,
+    PointSource,
+    Vec4,
+    cone_box,
+    falloff,
+)
 from retrolight.runtime.texture import Texture
 from retrolight.sprite.sprite import Sprite
 
@@ -32,6 +39,22 @@ def _layers(name: str, value: Any) -> frozenset[str]:
     return frozenset(limits.several(limits.instance(str, "names of layers"))(name, value))
 
 
+class Lamp(NamedTuple):
+    """A light as relighting sees it: in screen pixels, and without flicker, texture or shadows."""
+
+    x: float
+    y: float
+    height: float
+    radius: float
+    """If it is negative, the light is directional, and the first three point toward it."""
+    power: float
+    """Its energy times its brightest channel."""
+    cone: Vec4 | None
+    falloff: Falloff | None
+    """Those two are as in `ShaderLight`."""
+    layers: frozenset[str]
+
+
 class BaseLight(FixedAttributes, ABC):
     """What a canvas needs of anything in its `lights`."""
 
@@ -44,6 +67,10 @@ class BaseLight(FixedAttributes, ABC):
     @abstractmethod
     def _in_frame(self, area: pygame.Rect, time: float, pixel_size: int) -> FrameLight:
         """Its light on a part of the world, `time` seconds in, all measured in art pixels."""
+
+    @abstractmethod
+    def _as_lamp(self) -> Lamp:
+        """What decides how far the painted light of the sprites around it gives way."""
 
 
 class LightCuller:
@@ -59,12 +86,9 @@ class LightCuller:
         near = [light._in_frame(area, time, self._pixel_size) for light in self._near(area, lights)]
         return [light for light in near if light.window]
 
-    def around(self, area: pygame.Rect, lights: list[BaseLight], time: float) -> list[FrameLight]:
-        """`on` with empty windows, which is quicker where only the sources are needed."""
-        nowhere = pygame.Rect(0, 0, 0, 0)
-        return [
-            each._in_frame(nowhere, time, self._pixel_size) for each in self._near(area, lights)
-        ]
+    def lamps(self, area: pygame.Rect, lights: list[BaseLight]) -> list[Lamp]:
+        """Those of `lights` that may reach an area of art pixels, for relighting."""
+        return [light._as_lamp() for light in self._near(area, lights)]
 
     def _near(self, area: pygame.Rect, lights: list[BaseLight]) -> list[BaseLight]:
         if lights != self._known:
@@ -116,6 +140,8 @@ class Light(BaseLight):
     seed = Checked(limits.whole(-(2**63), 2**64))
     _sizes: frozenset[tuple[float, float]] = frozenset()
     """The first few radii and heights that it has shone with."""
+    _unplaced: Any = None
+    """Its `Lamp` without x and y, kept until a setting changes."""
 
     def __init__(
         self,
@@ -147,7 +173,7 @@ class Light(BaseLight):
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy needs bounds of its own, and a source holds a table that cannot be pickled.
-        return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None}
+        return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None, "_unplaced": None}
 
     @property
     def texture(self) -> pygame.Surface | Sprite | None:
@@ -195,6 +221,17 @@ class Light(BaseLight):
             light.transmission = self._texture.over(reach, window, self.direction)
         return light
 
+    def _as_lamp(self) -> Lamp:
+        if self._unplaced is None:
+            source = PointSource(
+                self.radius, self.height, falloff(self.falloff), self.direction, self.spread
+            )
+            _, cone, curve = source.for_shader(0, 0)
+            power = self.energy * max(self.color) / 255
+            size = self.height + 1e-6, max(self.radius, 0.01)  # both will be divided by
+            self.__dict__["_unplaced"] = *size, power, cone, curve, self.layers
+        return Lamp._make(self._pixel + self._unplaced)
+
     def _new_source(self, pixel_size: int) -> PointSource:
         if len(self._sizes) < _PULSING:
             self._sizes |= {(self.radius, self.height)}
@@ -206,7 +243,7 @@ class Light(BaseLight):
         return PointSource(radius, height, *shape)
 
     def _changed(self) -> None:
-        self.__dict__["_source"] = None
+        self.__dict__["_source"] = self.__dict__["_unplaced"] = None
         self.bounds.update(_square(*self._pixel, self.radius))
 
 
@@ -249,6 +286,10 @@ class Sun(BaseLight):
         source = DirectionalSource(self.direction, self.elevation, self.shadow_length / pixel_size)
         x, y = area.topleft
         return FrameLight(source, self.color, self.energy, x, y, area, area, area, self.layers)
+
+    def _as_lamp(self) -> Lamp:
+        toward = DirectionalSource(self.direction, self.elevation).toward
+        return Lamp(*toward, -1, self.energy * max(self.color) / 255, None, None, self.layers)
 
 
 def _square(x: int, y: int, radius: float) -> pygame.Rect:

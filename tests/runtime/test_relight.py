@@ -123,8 +123,10 @@ def test_the_painted_light_turns_with_the_sprite(palette, change, agrees):
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
 @pytest.mark.parametrize("seed", range(4))
-def test_each_blit_follows_the_formula(palette, seed, monkeypatch):
-    monkeypatch.setattr("retrolight.runtime.gbuffer.relight._PAIRS", 50)
+@pytest.mark.parametrize("few", [0, 1000])
+def test_each_blit_follows_the_formula(palette, seed, few, monkeypatch):
+    monkeypatch.setattr("retrolight.runtime.gbuffer.relight._FEW", few)
+    monkeypatch.setattr("retrolight.runtime.gbuffer.relight._AT_ONCE", 50)
     random, far = np.random.default_rng(seed), 100_000 * seed
     canvas = rl.Canvas((128, 64), palette, ambient=0.15 * seed + 0.1, bands=None)
     canvas.camera, curve = (far, -far), (lambda t: 1 - t * t) if seed > 1 else reference.falloff
@@ -202,7 +204,7 @@ def test_figures_made_of_tiles_are_relit_as_whole_sprites(palette, pos):
 def test_enlarged_art_is_relit_as_it_is_at_its_own_size(pos):
     large = rl.Canvas((64, 64), "pico8", pixel_size=4)
     large.blit(ball().scale((64, 64)))
-    large.lights = [rl.Light(np.multiply(pos, 4).tolist(), radius=280, height=104)]
+    large.lights = [rl.Light((np.multiply(pos, 4) + 2).tolist(), radius=280, height=104)]
     assert rendered(large)[::4, ::4].tolist() == shown(ball(), "pico8", [rl.Light(pos)])
 
 

@@ -6,7 +6,7 @@ relight.py decides, for each blit, how far that light gives way.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
@@ -59,11 +59,16 @@ class Unshading:
     light: PaintedLight
     color: Callable[[int], pygame.Surface]
     """Makes the colour plane for a step, from 0 (as drawn) to `RELIGHT_STEPS` (unshaded)."""
+    numbers: tuple[float, ...] = field(init=False)
+    """The place, the radius and the vector of `light`."""
     packed: bytes = field(init=False)
-    """The place, radius and vector of `light` as float32, to join into an array quickly."""
+    """The same as float32, to join into an array quickly."""
+    steps: list[Any] = field(init=False, default_factory=lambda: [None] * (RELIGHT_STEPS + 1))
+    """The encoded picture at each step that has been asked for."""
 
     def __post_init__(self) -> None:
-        self.packed = np.array([*self.light[:3], *self.light.toward], np.float32).tobytes()
+        self.numbers = *self.light[:3], *self.light.toward
+        self.packed = np.array(self.numbers, np.float32).tobytes()
 
 
 def changing(sprite: Sprite) -> Mask:

@@ -2,23 +2,26 @@
 
 Each blit of a sprite with painted light gets one step between its drawn and its unshaded colours,
 and the picture for that step is what reaches the G-buffer. So the shaders never hear of it. The
-step is `reference.relight_share` at one point of the sprite, found for all the blits at once.
+step is `reference.relight_share` at one point of the sprite.
 """
 
-from collections.abc import Callable, Sequence
+import struct
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import chain, compress
+from math import hypot
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retrolight.arrays import Plane
 from retrolight.runtime.checks import Rgb
-from retrolight.runtime.frame_light import FrameLight
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
-from retrolight.runtime.sources import FALLOFFS, ShaderLight
+from retrolight.runtime.gbuffer.painted import Unshading
+from retrolight.runtime.light import Lamp
+from retrolight.runtime.sources import FALLOFFS
 from retrolight.shaders.constants import (
+    FALLOFF_POWER,
     RELIGHT_AGREES,
     RELIGHT_AMBIENT,
     RELIGHT_LIGHT,
@@ -26,151 +29,166 @@ from retrolight.shaders.constants import (
     RELIGHT_STEPS,
 )
 
-_PAIRS = 1 << 15  # of a blit and a light, worked on at a time: few enough to stay in the cache
-
-
-class _Lamp(NamedTuple):
-    """A light, measured in art pixels from the camera."""
-
-    shape: ShaderLight
-    power: float
-    """Its energy times its brightest channel."""
-    layers: frozenset[str]
+_SPAN = RELIGHT_AGREES - RELIGHT_OPPOSES
+# Both are numbers of pairs of a blit and a light.
+_FEW = 160  # up to this, plain Python has finished before NumPy has made its first arrays
+_AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
 
 
 class Relighting:
     """The lights of one frame, which are only looked for if some sprite has painted light.
 
     Args:
-        lights: Finds the lights that are near the view.
+        lamps: Finds the lights that are near the view.
         layers: The name of each layer, by its number.
         ambient: The light where no lamp reaches.
         gain: What every light is multiplied by.
         camera: The top left of the view, in the world.
-        pixel_size: The screen pixels across one pixel of the art.
     """
 
     def __init__(
         self,
-        lights: Callable[[], list[FrameLight]],
+        lamps: Callable[[], list[Lamp]],
         layers: Sequence[str],
         ambient: Rgb,
         gain: float,
         camera: tuple[int, int],
-        pixel_size: int,
     ) -> None:
-        self._lights, self._layers, self._gain = lights, layers, gain
-        self._darkness = min((1 - sum(ambient) / 765) / (1 - RELIGHT_AMBIENT), 1)
-        self._corner = camera[0] // pixel_size, camera[1] // pixel_size
-        self._pixel_size = pixel_size
+        self._find, self._layers, self._camera = lamps, layers, camera
+        self._ambient, self._gain = ambient, gain
+        self._lamps: list[Lamp] = []
         self.used = False
         """Whether any sprite with painted light has been drawn."""
 
-    def differs_from(self, other: "Relighting") -> bool:
-        """Whether the same sprites may get other steps."""
-        return (self._darkness, self._lamps) != (other._darkness, other._lamps)
+    def differs_from(self, used: "Relighting") -> bool:
+        """Whether the same sprites may get other steps than they did from an earlier one."""
+        return (self._ambient, self._gain, self._find()) != (used._ambient, used._gain, used._lamps)
 
     def of(self, queued: list[Any]) -> Callable[[int], list[Any]]:
         """For a list of sprite, x, y, sprite, x, y..., what to draw in each layer, by number."""
-        sprites = queued[0::3]
-        if not [sprite for sprite in sprites if sprite.unshading]:
+        each = [sprite.unshading for sprite in queued[0::3]]
+        if not (painted := list(filter(None, each))):
             return lambda _: queued
-        self.used = True
-        lamps = self._lamps
-        made: dict[tuple[int, ...], list[Any]] = {(): queued}
+        if not self.used:
+            self.used, self._lamps = True, self._find()
+        made: dict[tuple[bool, ...], list[Any]] = {}
 
         def in_layer(layer: int) -> list[Any]:
             name = self._layers[layer]
-            chosen = tuple([n for n, lamp in enumerate(lamps) if name in lamp.layers])
-            if chosen not in made:
-                made[chosen] = self._relit(queued, sprites, [lamps[n] for n in chosen])
-            return made[chosen]
+            reach = tuple([name in lamp.layers for lamp in self._lamps])
+            if reach not in made:
+                made[reach] = self._relit(queued, each, painted, [*compress(self._lamps, reach)])
+            return made[reach]
 
         return in_layer
 
-    @cached_property
-    def _lamps(self) -> list[_Lamp]:
-        (left, top), scale = self._corner, self._gain / 255
-        return [
-            _Lamp(
-                light.source.for_shader(light.x - left, light.y - top),
-                light.energy * max(light.color) * scale,
-                light.layers,
-            )
-            for light in (self._lights() if self._darkness else ())
-        ]
-
-    def _relit(self, queued: list[Any], sprites: list[Any], lamps: list[_Lamp]) -> list[Any]:
+    def _relit(
+        self, queued: list[Any], each: list[Any], painted: list[Unshading], lamps: list[Lamp]
+    ) -> list[Any]:
         """A copy of `queued`, with the right step of each sprite that has painted light."""
-        numbers = [3 * n for n, sprite in enumerate(sprites) if sprite.unshading]
-        packed = b"".join([queued[n].unshading.packed for n in numbers])
-        painted = np.frombuffer(packed, np.float32).reshape(-1, 6).T
-        places = np.array(
-            [[queued[n + 1] for n in numbers], [queued[n + 2] for n in numbers]], "f8"
-        )
-        places = (places + painted[:2] + 0.5) / self._pixel_size - 0.5
-        x, y = (places - np.array(self._corner)[:, None]).astype(np.float32)
-        steps = _steps(
-            _arriving(lamps, x, y, painted[2] / self._pixel_size), painted[3:], self._darkness
-        )
+        darkness = min((1 - sum(self._ambient) / 765) / (1 - RELIGHT_AMBIENT), 1)
+        if not (lamps and darkness):
+            return queued
+        columns: list[Iterable[int]] = [range(0, len(queued), 3), queued[1::3], queued[2::3]]
+        if len(painted) < len(each):
+            columns = [compress(column, each) for column in columns]
+        # The step is `scale` times how opposed the light is, times its strength up to `enough`.
+        enough = RELIGHT_LIGHT / self._gain
+        scale = RELIGHT_STEPS * darkness / _SPAN / enough
+        if len(painted) * (len(lamps) + 2) > _FEW or any(lamp.falloff for lamp in lamps):
+            steps = _all_at_once(columns, painted, lamps, self._camera, enough, scale)
+        else:
+            steps = _one_by_one(columns, painted, lamps, enough, scale)
         relit = queued.copy()
-        for n, step in zip(numbers, steps.tolist(), strict=True):
-            if step:
-                sprite = queued[n]
-                relit[n] = sprite.derived.get(("step", step)) or _at_step(sprite, step)
+        for n, step in steps:
+            relit[n] = queued[n].unshading.steps[step] or _at_step(queued[n], step)
         return relit
 
 
 def _at_step(sprite: EncodedSprite, step: int) -> EncodedSprite:
     assert sprite.unshading
     made = replace(sprite, color=sprite.unshading.color(step), unshading=None)
-    sprite.derived["step", step] = made
+    sprite.unshading.steps[step] = made
     return made
 
 
-def _steps(arriving: Plane, painted: Plane, darkness: float) -> NDArray[np.intp]:
-    """The step of each blit, from the light that arrives at it and the way to its painted light."""
-    strength = np.maximum(arriving[3], 1e-9)
-    agreement = (arriving[:3] * painted).sum(axis=0) / strength
-    share = np.interp(agreement, (RELIGHT_OPPOSES, RELIGHT_AGREES), (RELIGHT_STEPS * darkness, 0))
-    return np.asarray(share * np.minimum(strength / RELIGHT_LIGHT, 1) + 0.5).astype(np.intp)
+def _one_by_one(
+    columns: list[Iterable[int]],
+    painted: list[Unshading],
+    lamps: list[Lamp],
+    enough: float,
+    scale: float,
+) -> Iterable[tuple[int, int]]:
+    """The number and the step of each blit that is not as drawn, given their numbers, x and y."""
+    for unshading, number, left, top in zip(painted, *columns, strict=True):
+        x, y, size, to_right, to_up, to_out = unshading.numbers
+        total = agreement = 0.0
+        for right, up, out, radius, strength, cone, _, _ in lamps:
+            if radius >= 0:
+                right, up = right - left - x, top + y - up
+                if (distance := hypot(right, up)) >= radius + size:
+                    continue
+                if distance > size:
+                    strength *= (1 - (distance - size) / radius) ** FALLOFF_POWER
+                if cone and distance:
+                    cosine = -(right * cone[0] + up * cone[1]) / distance
+                    strength *= min(max((cosine - cone[2]) / cone[3], 0), 1)
+            total += strength
+            along = right * to_right + up * to_up + out * to_out
+            agreement += strength * along / hypot(right, up, out)
+        opposed = min(RELIGHT_AGREES - agreement / total, _SPAN) if total else 0
+        if (step := int(scale * opposed * min(total, enough) + 0.5)) > 0:
+            yield number, step
 
 
-def _arriving(lamps: list[_Lamp], x: Plane, y: Plane, size: Plane) -> Plane:
-    """(4, points): the sum of the unit vectors to the lamps, each times its strength, and last the
-    sum of those strengths. A lamp counts with its strength at `size` pixels nearer to it."""
-    total = np.zeros((4, len(x)), np.float32)
-    points = []
+def _all_at_once(
+    columns: list[Iterable[int]],
+    painted: list[Unshading],
+    lamps: list[Lamp],
+    camera: tuple[int, int],
+    enough: float,
+    scale: float,
+) -> Iterable[tuple[int, int]]:
+    """`_one_by_one` in arrays. Places are measured from the camera, so that float32 will do."""
+    # Joining bytes and `struct` make arrays several times as fast as `np.array` does.
+    count, (left, top) = len(painted), camera
+    blits = np.frombuffer(struct.pack(f"{3 * count}q", *chain(*columns)), np.int64).reshape(3, -1)
+    packed = b"".join([unshading.packed for unshading in painted])
+    sprites = np.frombuffer(packed, np.float32).reshape(-1, 6).T.copy()
+    sprites[0] += blits[1] - left
+    sprites[1] += blits[2] - top
+    # The sum of the unit vectors to the lamps, each times its strength; and of those strengths.
+    arriving = np.zeros((4, count), np.float32)
+    if points := [lamp for lamp in lamps if lamp.radius >= 0]:
+        table = np.array([(p.x - left, p.y - top, *p[2:5]) for p in points], np.float32).T
+        for start in range(0, count, width := _AT_ONCE // len(points) + 1):
+            part = slice(start, start + width)
+            _from_points(points, table, sprites[:3, part], arriving[:, part])
     for lamp in lamps:
-        *toward, radius = lamp.shape.lamp
-        if radius < 0:
-            total += lamp.power * np.array([*toward, 1], np.float32)[:, None]
-        else:
-            points.append(lamp)
-    if points:
-        count = _PAIRS // len(points) + 1
-        for part in (slice(start, start + count) for start in range(0, len(x), count)):
-            total[:, part] += _from_points(points, x[part], y[part], size[part])
-    return total
+        if lamp.radius < 0:
+            arriving += np.array([*lamp[:3], 1], np.float32)[:, None] * lamp.power
+    total, along = np.maximum(arriving[3], 1e-9), arriving[:3] * sprites[3:]
+    opposed = np.minimum(RELIGHT_AGREES - (along[0] + along[1] + along[2]) / total, _SPAN)
+    steps = (scale * opposed * np.minimum(total, enough) + 0.5).astype(np.intp)
+    changed = (steps > 0).nonzero()[0]
+    return zip(blits[0].take(changed).tolist(), steps.take(changed).tolist(), strict=True)
 
 
-def _from_points(lamps: list[_Lamp], x: Plane, y: Plane, size: Plane) -> list[Plane]:
-    """`_arriving`, for lamps that are at points. Each array has a row for each lamp."""
-    table = np.array([(*lamp.shape.lamp, lamp.power) for lamp in lamps], np.float32)
-    left, top, height, radius, _ = table.T[..., None]
+def _from_points(lamps: list[Lamp], table: Plane, sprites: Plane, arriving: Plane) -> None:
+    """Write the light that arrives from lamps at points. Each array has a row for each lamp."""
+    (left, top, height, radius), power, (x, y, size) = table[:4, :, None], table[4], sprites
     right, up = left - x, y - top
     squared = right * right + up * up
     distance = np.sqrt(squared)
-    fraction = ((distance - size) / radius).clip(0, 1)
+    fraction = np.minimum(distance - size, radius) / radius  # a falloff takes below 0 as 0
     strength = FALLOFFS["default"](fraction)
-    for row, ((_, cone, falloff), _, _) in enumerate(lamps):
-        if falloff:
-            strength[row] = falloff(fraction[row])
-        if cone:
-            along = -right[row] * cone[0] - up[row] * cone[1]
-            cosine = (along + 1e-6) / (distance[row] + 1e-6)
+    for row, lamp in enumerate(lamps):
+        if lamp.falloff:
+            strength[row] = lamp.falloff(fraction[row])
+        if cone := lamp.cone:
+            cosine = (1e-6 - right[row] * cone[0] - up[row] * cone[1]) / (distance[row] + 1e-6)
             strength[row] *= ((cosine - cone[2]) / cone[3]).clip(0, 1)
-    height, power = height + 1e-6, table[:, 4]  # a light at the point itself is overhead
-    scaled = strength / np.sqrt(squared + height * height)
-    out = (power * height[:, 0]) @ scaled
-    return [power @ (scaled * right), power @ (scaled * up), out, power @ strength]
+    arriving[3] = power @ strength
+    strength /= np.sqrt(squared + height * height)
+    arriving[0], arriving[1] = power @ (strength * right), power @ (strength * up)
+    arriving[2] = (power * table[2]) @ strength
