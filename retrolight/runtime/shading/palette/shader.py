@@ -29,7 +29,7 @@ from retrolight.runtime.shading.palette.shade_table import (
 from retrolight.runtime.shading.palette.sides import Sides, flat_flags, weigh
 
 _MOST_ROWS = 320  # for a table by amount: a larger one is too slow to make again
-_MOSTLY = 0.6  # of the view: where light is mixed over more than this, all is shaded as mixed
+_MOSTLY = 0.4  # of the view: where light is mixed over more than this, all is shaded as mixed
 _STRIP = 64_000  # pixels worked on at a time: few enough to stay in the processor's cache
 
 
