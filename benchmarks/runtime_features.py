@@ -6,7 +6,7 @@ import numpy as np
 
 import retrolight as rl
 from benchmarks.runtime import frames
-from benchmarks.runtime_scene import Scene, canvas, plain_numpy
+from benchmarks.runtime_scene import WARM, Scene, canvas, plain_numpy
 from benchmarks.timing import table
 
 
@@ -62,6 +62,10 @@ def _pulse(light, number, frame):
     light.color = (255, 200 + round(20 * wave), 140)
 
 
+def _sweep(light, number, frame):
+    light.spread, light.direction = 70, 1.7 * frame + 45 * number
+
+
 def _set(**values):
     def change(light, number, frame):
         if not frame:
@@ -93,8 +97,11 @@ FEATURES = {
     "radius, height and colour change every frame": {"change": _each_light(_pulse)},
     "flicker": {"change": _set(flicker=0.2, seed=lambda number: number)},
     "spots": {"change": _set(spread=70, direction=lambda number: 45 * number)},
+    "spots that turn": {"change": _each_light(_sweep)},
+    "one blue light": {"change": _set(color=lambda number: WARM if number else "blue")},
     "a colour for each light": {"change": _set(color=_hue)},
     "daylight changes every frame": {"change": _dawn},
+    "radius 500": {"radius": 500},
     "radius 100,000": {"radius": 100_000},
     "dither": {"dither": "bayer4"},
     "smooth": {"bands": None},

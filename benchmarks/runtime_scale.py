@@ -32,6 +32,7 @@ def _scroll(scene):
 def cases():
     small = (320, 180), 70, 8
     yield "320x180, 8 lights", Scene(*small), {}
+    yield "426x240, radius 93", Scene((426, 240), 93, 8), {}
     yield "1280x720, radius 280", Scene((1280, 720), 280, 8), {}
     yield "1920x1080, radius 420", Scene((1920, 1080), 420, 8), {}
     yield "2,000 sprites", Scene(*small, sprites=2000), {}

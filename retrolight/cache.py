@@ -19,7 +19,7 @@ OVERHEAD = 256
 
 WIDEST_LIGHT = 641
 """A light up to this wide has its tables, shadows and texture kept whole. A wider one has them
-worked out only where it shows."""
+worked out only around where it shows."""
 
 
 class Cache(dict[K, V]):
