@@ -40,6 +40,8 @@ _KEPT = 0.45  # ...this share of it
 _STAINED = 0.1  # for being a saturated highlight on a grey, in a light that only tints it
 _COLD = 0.15  # in a warm light, for being a highlight on a grey that is colder than it...
 _COLD_SHIFT = 0.012  # ...by more than this
+_MUDDY = 0.06  # in a cool light, for a shadow with no blue in it, which looks olive among blues,...
+_WHITE = 0.85  # ...on a colour that is lighter than this and not warm itself
 _GREY = 0.02  # a colour with less chroma than this is a grey
 _OUTLINE = 0.36  # colours darker than this are outlines and eyes...
 _OUTLINE_RISE = 0.1  # ...and no light adds more than this to their lightness
@@ -78,6 +80,9 @@ class Chooser:
         warmth = lab[:, 1:].sum(axis=1) / np.sqrt(2)  # the chroma toward orange
         is_colder = warmth < np.minimum(warmth[:, None], 0) - _COLD_SHIFT
         self._in_warm_light = np.float32(_COLD) * (grey_highlight & is_colder)
+        is_white = (lightness > _WHITE) & (warmth < _COLD_SHIFT)
+        lacks_blue = (lab[:, 2] > -0.005) & (lightness < _WHITE)
+        self._in_cool_light = np.float32(_MUDDY) * (is_white[:, None] & lacks_blue)
         # Without a picture, any colour may touch any other, and the darkest touch the most.
         neighbours = np.full_like(fixed, 1 / len(palette))
         neighbours[lightness < _LINE] *= _LINE_WEIGHT
@@ -122,6 +127,7 @@ class Chooser:
         costs += self._hue_costs(aim)
         costs += self._stains * (_chroma(aim) < _SATURATED)
         costs[lights[:, 0] > lights[:, 2]] += self._in_warm_light
+        costs[lights[:, 0] < lights[:, 2]] += self._in_cool_light
         costs[:, own, own] += _UNCHANGED * ((strength < _DIM) | (strength > _BRIGHT))
         if len(own) > _ROOMY:
             return np.asarray(costs.argmin(axis=-1))

@@ -23,6 +23,7 @@ _LIGHTS = {
     (0.3, 1, 0.4): 0.06,
 }
 _VIVID = 0.25  # shadows keep this much more of their colour than multiplying would leave them
+_REDDER = 0.9  # the share of its yellow that a shadow loses, in the dark
 _ROUNDS = 6
 
 
@@ -30,7 +31,7 @@ def missing_shades(colors: Colors, count: int) -> Colors:
     """`count` colours, all different and none of them in `colors`, from dark to light.
 
     >>> missing_shades(np.array([[200, 120, 60]], np.uint8), 2).tolist()
-    [[74, 51, 32], [136, 81, 45]]
+    [[74, 48, 32], [136, 80, 45]]
     """
     wanted, weights = _lit(colors)
     lab, given = oklab(wanted), oklab(colors)
@@ -53,7 +54,11 @@ def _lit(colors: Colors) -> tuple[Colors, NDArray[np.float64]]:
     lights = np.minimum(lights, 2 - 1 / np.maximum(lights, 1))[:, :, None]  # a canvas's shoulder
     lit = colors * lights
     grey = lit.mean(axis=-1, keepdims=True)
-    lit += (lit - grey) * _VIVID * (1 - lights.max(axis=-1, keepdims=True)).clip(0, 1)
+    darkness = (1 - lights.max(axis=-1)).clip(0, 1)
+    lit += (lit - grey) * _VIVID * darkness[..., None]
+    # A dark yellow or orange looks olive, so artists turn its shadows toward red.
+    red, green, blue = np.moveaxis(lit, -1, 0)
+    green -= _REDDER * darkness**2 * (np.minimum(red, green) - blue).clip(0) * (red >= green)
     weights = np.broadcast_to(np.array(list(_LIGHTS.values()))[:, None], lit.shape[:-1])
     # Greys count for almost nothing, and make sure that even black alone can grow to 256 colours.
     greys = np.arange(256).repeat(3).reshape(-1, 3)

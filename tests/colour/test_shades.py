@@ -247,3 +247,15 @@ def test_a_colour_and_a_step_typed_into_a_pictures_ramp_file_are_used(tmp_path):
 def test_a_torch_does_not_turn_armour_to_skin_but_a_green_light_turns_it_green():
     assert under(PICO8, (1.25, 1.13, 1))[6] in (6, 7)
     assert under(DB32, (0.75, 1.5, 0.6))[23] in (9, 10)
+
+
+def test_white_at_night_is_bluish_and_not_an_olive_grey():
+    shown = Shades(DB32).at(place_of(NIGHT))[DB32.nearest(np.uint8([255, 255, 255]))]
+    red, green, blue = DB32.colors[shown].astype(int).ravel()
+    assert blue > max(red, green) + 10
+
+
+def test_the_shadows_that_are_grown_for_gold_and_sand_are_brown_and_not_olive():
+    grown = rl.Palette.load(["#3f2631", "#feae34", "#eaa56c"]).with_shades(12)
+    _, a, b = oklab(grown.colors[Shades(grown).at(place_of(NIGHT))[1:3]]).T
+    assert (np.degrees(np.arctan2(b, a)) < 65).all()
