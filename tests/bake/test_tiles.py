@@ -35,6 +35,17 @@ def test_the_top_of_a_platform_is_rounded_and_its_opaque_sides_are_not():
     assert (faces[4] == 3).all() and not faces[9:].any()
 
 
+def test_a_platforms_dark_filling_is_flat_up_to_the_border_and_is_not_relit():
+    levels = np.full((32, 32), 40)
+    levels[1:9, 1:], levels[9:, 1:9] = 170, 120  # grass on top, and stones on the left
+    corner = grey(levels)
+    corner[0, :2] = corner[1, 0] = 0
+    for tile in corner, np.hstack([corner[:, :16], corner[:, 15::-1]]):  # and the top of a pillar
+        sprite = rl.load(tile)
+        assert not sprite.faces[14:, 14:18].any()
+        assert sprite.unshaded is None
+
+
 def test_tiles_that_continue_each_other_are_one_figure():
     tiles, tree = rl.load_sheet(SHEET, frame=16), rl.load(SHEET[:, 80:], method="learned")
     for row, column in np.ndindex(3, 3):

@@ -50,6 +50,23 @@ def is_level(tile: Pixels, side: int, other: Pixels) -> bool:
     return bool(abs(near.mean(axis=0) - far.mean(axis=0)).max() <= 2 * _SAME)
 
 
+def _broad(lines: Mask) -> Mask:
+    """The pixels of line 0 that lie in a square of `_DEPTH` a side which is all true.
+
+    >>> _broad(np.tri(7, dtype=bool)[None, ::-1]).astype(int)
+    array([[1, 1, 1, 1, 0, 0, 0]])
+    """
+    deep = lines[:, :_DEPTH].all(axis=1)
+    starts = deep.shape[1] - _DEPTH + 1
+    broad = np.zeros_like(deep)
+    if starts > 0:
+        spans = [np.s_[:, first : first + starts] for first in range(_DEPTH)]
+        squares = np.logical_and.reduce([deep[span] for span in spans])
+        for span in spans:
+            broad[span] |= squares
+    return broad
+
+
 class Borders:
     """The sides of a stack of tiles."""
 
@@ -63,8 +80,12 @@ class Borders:
         outline = (light < np.minimum(darkest + 0.02, 0.35)) & (3 * lighter > drawn)
         self.solid = [inward(self.inside, side)[:, 0] for side in SIDES]
         """For each side, (n, length): its pixels that are not transparent."""
-        self.open = [self.solid[side] & ~inward(outline, side)[:, 0] for side in SIDES]
-        """Those of them that are not the tile's darkest colour, which is taken for an outline."""
+        self.filled = [_broad(inward(outline, side)) for side in SIDES]
+        """Those where the tile's darkest colour is too broad for a line, as inside a platform."""
+        self.open = [
+            self.solid[side] & ~inward(outline, side)[:, 0] | self.filled[side] for side in SIDES
+        ]
+        """Those that are no outline, which is the darkest colour anywhere else."""
 
     def touches(self, side: int, other: "Borders") -> bool:
         """For two stacks of one tile: whether they are one shape, if a map puts them side by side.

@@ -30,6 +30,7 @@ TerrainSets = Sequence[Mapping[int, tuple[int, ...]]]
 
 _NONE = -1
 _PLAIN = 0.4  # of a side: where the art runs on across this much, it is surely no accident
+_FILLED, _NEARLY_OPAQUE = 0.2, 0.9  # of a side, and of a tile
 _BATCH = 1 << 18  # pixels of terrain at a time
 _SMALLEST = 4  # pixels across a tile
 
@@ -156,6 +157,9 @@ def _plan(borders: Borders, places: Mapping[tuple[int, int], int], sets: Terrain
     plainly = borders.opaque & wide.any(axis=0) | runs_on & (
         tile_sized | (wide & wraps).any(axis=0)
     )
+    # Even the end of a thin wall, which runs on at one side only, shows its dark filling there.
+    filled = np.array([side.mean(axis=1) for side in borders.filled]).max(axis=0) >= _FILLED
+    plainly |= tile_sized & filled & (borders.inside.mean(axis=(1, 2)) >= _NEARLY_OPAQUE)
     if not (sets or (share >= _PLAIN).any() or plainly.any()):
         return _Plan(every[:0], beside, [])
 
