@@ -56,12 +56,12 @@ def _broad(lines: Mask) -> Mask:
     >>> _broad(np.tri(7, dtype=bool)[None, ::-1]).astype(int)
     array([[1, 1, 1, 1, 0, 0, 0]])
     """
-    deep = lines[:, :_DEPTH].all(axis=1)
+    deep = np.asarray(lines[:, :_DEPTH].all(axis=1))
     starts = deep.shape[1] - _DEPTH + 1
     broad = np.zeros_like(deep)
     if starts > 0:
         spans = [np.s_[:, first : first + starts] for first in range(_DEPTH)]
-        squares = np.logical_and.reduce([deep[span] for span in spans])
+        squares = np.stack([deep[span] for span in spans]).all(axis=0)
         for span in spans:
             broad[span] |= squares
     return broad
