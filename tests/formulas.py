@@ -53,7 +53,7 @@ def picture(canvas, sprite, corner=(0, 0), curve=reference.falloff):
             share = share > painted.turns(sprite.face_count)[sprite.faces]
         share = (painted.changing(sprite) * share * 1.0)[..., None]
         mixed = colors * (1 - share) + sprite.palette.colors[sprite.unshaded] * share
-        colors = np.rint(mixed).astype(np.uint8)
+        colors = np.rint(mixed).clip(0, 255).astype(np.uint8)
     if palette := canvas.palette:
         indices = palette.nearest(colors)
         shown = reference.shade_palette(

@@ -25,6 +25,9 @@ RELIGHT_LIGHT = 0.4
 RELIGHT_AGREES, RELIGHT_OPPOSES = 0.85, 0.15
 """The cosine between the real and the painted light at which the painted light starts to give way,
 and the one at which it is gone."""
+RELIGHT_MOST = 1.5
+"""Under a light that opposes it still more, the colours go on past unshaded, up to this far. So in
+RGB, what was painted as shadow becomes the highlight."""
 RELIGHT_ELEVATION = 0.7
 """Painted light is taken to come from this far above the picture, in radians."""
 PAINTED_DIRECTIONS, PAINTED_CERTAIN = 48, 4

@@ -122,7 +122,7 @@ vec4 rl_arriving(vec4 lamp, vec4 color, vec3 middle) {
     return strength * color.a * rl_largest(color.rgb) * vec4(rl_toward(ray), 1.0);
 }
 
-// How far the painted light gives way, from 0 to 1. `way` is rl_painted in the world.
+// How far the painted light gives way: 0 is as drawn, and 1 unshaded. `way` is rl_painted in the world.
 float rl_relight(vec2 way, vec4 arriving, vec3 unlit) {
     vec3 aim = vec3(way * cos(RL_RELIGHT_ELEVATION), length(way) * sin(RL_RELIGHT_ELEVATION));
     float agreement = dot(arriving.xyz, aim) / max(arriving.w, 1e-9);
@@ -131,7 +131,7 @@ float rl_relight(vec2 way, vec4 arriving, vec3 unlit) {
         arriving.w / RL_RELIGHT_LIGHT,
         (1.0 - dot(unlit, vec3(1.0 / 3.0))) / (1.0 - RL_RELIGHT_AMBIENT)
     );
-    parts = clamp(parts, 0.0, 1.0);
+    parts = clamp(parts, vec3(0.0), vec3(RL_RELIGHT_MOST, 1.0, 1.0));
     return floor(RL_RELIGHT_STEPS * parts.x * parts.y * parts.z + 0.5) / RL_RELIGHT_STEPS;
 }
 

@@ -15,7 +15,8 @@ PICO8 = rl.Palette.load("pico8")
 LIGHT, DARK, EYE = 11, 3, 8
 DRAWN = np.uint8([[LIGHT, LIGHT, DARK, DARK], [LIGHT, EYE, DARK, DARK]])
 FLAT = np.where(DRAWN == DARK, np.uint8(LIGHT), DRAWN)
-FROM_THE_LEFT, FROM_THE_RIGHT, FROM_ABOVE = rl.Sun(0), rl.Sun(180), rl.Sun(-90)
+HIGH = 58  # degrees: from the other side, a sun this high just takes the painted light out
+FROM_THE_LEFT, FROM_THE_RIGHT, FROM_ABOVE = rl.Sun(0), rl.Sun(180, HIGH), rl.Sun(-90)
 paths = pytest.mark.parametrize("palette", [None, "pico8", "db32"])
 
 
@@ -82,6 +83,13 @@ def test_unless_a_light_disagrees_it_is_as_drawn(palette, how):
     assert shown(sprite(DRAWN, FLAT), palette, **how) == shown(sprite(DRAWN), palette, **how)
 
 
+def test_under_a_low_light_from_the_other_side_the_painted_shadow_becomes_the_highlight():
+    low = [rl.Sun(180, 30, energy=0.5)]
+    relit, flat = (np.array(shown(s, lights=low))[1] for s in (sprite(DRAWN, FLAT), sprite(FLAT)))
+    assert (relit[2:4, 1] > flat[2:4, 1] + 10).all()
+    np.testing.assert_array_equal(relit[:2], flat[:2])
+
+
 def test_at_dusk_the_painted_shadow_fades_gradually():
     both = sprite(DRAWN, FLAT), sprite(FLAT)
     gaps = []
@@ -97,7 +105,7 @@ def test_at_dusk_the_painted_shadow_fades_gradually():
 @pytest.mark.parametrize(
     "change",
     [
-        lambda s: s.crop(2, 0, 2, 2),
+        lambda s: s.crop(1, 0, 3, 2),
         lambda s: s.swap(
             {tuple(PICO8.colors[LIGHT]): "#29adff", tuple(PICO8.colors[DARK]): "navy"}
         ),
@@ -118,7 +126,9 @@ def test_what_is_made_from_a_sprite_is_relit_too(palette, change):
 def test_the_painted_light_turns_with_the_sprite(palette, change, agrees):
     relit, drawn, flat = map(change, (sprite(DRAWN, FLAT), sprite(DRAWN), sprite(FLAT)))
     for way, expected in (agrees, drawn), (agrees + 180, flat):
-        assert shown(relit, palette, [rl.Sun(way)]) == shown(expected, palette, [rl.Sun(way)])
+        assert shown(relit, palette, [rl.Sun(way, HIGH)]) == shown(
+            expected, palette, [rl.Sun(way, HIGH)]
+        )
 
 
 @pytest.mark.parametrize("palette", [None, "pico8"])
@@ -163,9 +173,9 @@ def test_a_circling_torch_takes_the_shadow_away_a_little_at_a_time(palette, most
     assert np.diff(gone).max() < most * gone[-1]
     canvas, shares = rl.Canvas((1, 1)), []
     for degrees in range(0, 360, 3):
-        canvas.lights = [rl.Light(pygame.Vector2(30, 0).rotate(degrees) + pygame.Vector2(8))]
+        canvas.lights = [rl.Light(pygame.Vector2(36, 0).rotate(degrees) + pygame.Vector2(8))]
         shares.append(formulas.relight_share(canvas, made.unshading.light))
-    assert (min(shares), max(shares), abs(np.diff(shares)).max()) == (0, 1, 1 / RELIGHT_STEPS)
+    assert (min(shares), max(shares), abs(np.diff(shares)).max()) == (0, 1.5, 1 / RELIGHT_STEPS)
 
 
 @paths
@@ -179,7 +189,7 @@ def test_a_scene_that_is_drawn_once_follows_a_light_that_moves(palette):
 
 def test_each_layer_is_relit_by_its_own_lights():
     canvas = rl.Canvas((16, 16))
-    canvas.lights = [FROM_THE_LEFT, rl.Sun(180, layers="far")]
+    canvas.lights = [FROM_THE_LEFT, rl.Sun(180, HIGH, layers="far")]
     canvas.blit(sprite(DRAWN, FLAT))
     with canvas.layer("far"):
         canvas.blit(sprite(DRAWN, FLAT), (0, 4))

@@ -26,7 +26,7 @@ class Encoding(Hashable, Protocol):
         """The colour words of RGB or RGBA pixels, which are `sprite`'s if there is one."""
 
     def between(self, one: Words, other: Words, share: float, turns: Plane) -> Words:
-        """Colour words that are `share` of the way from `one` to `other`.
+        """Colour words that are `share` of the way from `one` to `other`, or beyond it.
 
         If there are no colours in between, each changes when `share` passes its entry in `turns`.
         """

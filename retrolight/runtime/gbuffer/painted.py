@@ -19,6 +19,7 @@ from retrolight.shaders.constants import (
     PAINTED_CERTAIN,
     PAINTED_DIRECTIONS,
     RELIGHT_ELEVATION,
+    RELIGHT_MOST,
     RELIGHT_STEPS,
     RELIGHT_TURN,
     RELIGHT_TURN_SIDE,
@@ -26,7 +27,9 @@ from retrolight.shaders.constants import (
 )
 from retrolight.sprite.sprite import Sprite
 
-_CLEAR_LEAN = 0.2  # shading that leans less than this toward any side has an uncertain direction
+_LAST_STEP = round(RELIGHT_STEPS * RELIGHT_MOST)
+_RIDGE = 0.03  # added to the variance of the normals, so that a nearly flat picture has no slope
+_CLEAR_SLOPE = 0.5  # in standard deviations of lightness: with less, the direction is uncertain
 
 
 class PaintedLight(NamedTuple):
@@ -58,12 +61,12 @@ class Unshading:
 
     light: PaintedLight
     color: Callable[[int], pygame.Surface]
-    """Makes the colour plane for a step, from 0 (as drawn) to `RELIGHT_STEPS` (unshaded)."""
+    """Makes the colour plane for a step, from 0 (as drawn) to `RELIGHT_STEPS` (unshaded) and on."""
     numbers: tuple[float, ...] = field(init=False)
     """The place, the radius and the vector of `light`."""
     packed: bytes = field(init=False)
     """The same as float32, to join into an array quickly."""
-    steps: list[Any] = field(init=False, default_factory=lambda: [None] * (RELIGHT_STEPS + 1))
+    steps: list[Any] = field(init=False, default_factory=lambda: [None] * (_LAST_STEP + 1))
     """The encoded picture at each step that has been asked for."""
 
     def __post_init__(self) -> None:
@@ -82,8 +85,9 @@ def changing(sprite: Sprite) -> Mask:
 def fit(parts: Sequence[tuple[Sprite, int, int]]) -> PaintedLight | None:
     """The painted light of a picture that is made of sprites at these places, if it has any.
 
-    Highlights face the light and shadows face away, so its direction is the sum of the normals,
-    each weighted by how much lighter the pixel is drawn than unshaded.
+    Highlights face the light and shadows face away. So its direction is the slope of a plane that
+    is fitted, by least squares, to each pixel's lightness as a function of its normal. The shading
+    counts three times, so that a pale or dark material has little say.
 
     >>> pixels = np.uint8([[[200, 200, 200, 255], [90, 90, 90, 255]]])
     >>> ball = Sprite.from_pixels(pixels, normals=[[[-1, 0, 0], [1, 0, 0]]])
@@ -92,25 +96,28 @@ def fit(parts: Sequence[tuple[Sprite, int, int]]) -> PaintedLight | None:
     >>> light.x, light.toward[0] < -0.7
     (0.5, True)
     """
-    if all(sprite.unshaded is None for sprite, _, _ in parts):
+    changes = [changing(sprite) for sprite, _, _ in parts]
+    if not any(changed.any() for changed in changes):
         return None
-    lean, weight, places = np.zeros(2), 0.0, []
-    for sprite, x, y in parts:
-        rows, columns = np.nonzero(sprite.pixels[..., 3])
-        places.append((columns + x, rows + y))
+    samples = []
+    for (sprite, x, y), changed in zip(parts, changes, strict=True):
+        shown = sprite.pixels[..., 3] > 0
+        rows, columns = np.nonzero(shown)
+        by_index = sprite.palette.colors.sum(axis=1, dtype=float)
+        light = by_index.take(sprite.indices[shown])
         if sprite.unshaded is not None:
-            changed, lightness = changing(sprite), sprite.palette.colors.sum(axis=1, dtype=float)
-            shading = lightness[sprite.indices[changed]] - lightness[sprite.unshaded[changed]]
-            lean += shading @ sprite.normals[changed][:, :2]
-            weight += (abs(shading) + 1).sum()
-    if not weight:
-        return None
-    direction = round(math.atan2(lean[1], lean[0]) / math.tau * PAINTED_DIRECTIONS)
-    certainty = round(PAINTED_CERTAIN * min(math.hypot(*lean) / (_CLEAR_LEAN * weight), 1))
-    points = np.concatenate(places, axis=1)
-    middle = points.sum(axis=1, keepdims=True) / points.shape[1]
-    radius = math.sqrt(np.square(points - middle).sum() / points.shape[1])
-    halves = np.rint(2 * middle).ravel().tolist()
+            light += 2 * changed[shown] * (light - by_index.take(sprite.unshaded[shown]))
+        samples.append(np.array([columns + x, rows + y, *sprite.normals[shown].T[:2], light]))
+    table = np.concatenate(samples, axis=1)
+    middle = table.mean(axis=1, keepdims=True)
+    table -= middle
+    spread = table @ table.T / table.shape[1]
+    radius = math.sqrt(spread[0, 0] + spread[1, 1])
+    right, up = np.linalg.solve(spread[2:4, 2:4] + _RIDGE * np.eye(2), spread[2:4, 4])
+    direction = round(math.atan2(up, right) / math.tau * PAINTED_DIRECTIONS)
+    slope = math.hypot(right, up) / math.sqrt(spread[4, 4] + 1)
+    certainty = round(PAINTED_CERTAIN * min(slope / _CLEAR_SLOPE, 1))
+    halves = np.rint(2 * middle[:2]).ravel().tolist()
     code = direction % PAINTED_DIRECTIONS + PAINTED_DIRECTIONS * certainty
     return PaintedLight(halves[0] / 2, halves[1] / 2, min(round(radius), 255), code)
 

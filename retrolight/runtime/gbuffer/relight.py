@@ -25,11 +25,13 @@ from retrolight.shaders.constants import (
     RELIGHT_AGREES,
     RELIGHT_AMBIENT,
     RELIGHT_LIGHT,
+    RELIGHT_MOST,
     RELIGHT_OPPOSES,
     RELIGHT_STEPS,
 )
 
 _SPAN = RELIGHT_AGREES - RELIGHT_OPPOSES
+_MOST = _SPAN * RELIGHT_MOST
 # Both are numbers of pairs of a blit and a light.
 _FEW = 160  # up to this, plain Python has finished before NumPy has made its first arrays
 _AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
@@ -136,7 +138,7 @@ def _one_by_one(
             total += strength
             along = right * to_right + up * to_up + out * to_out
             agreement += strength * along / hypot(right, up, out)
-        opposed = min(RELIGHT_AGREES - agreement / total, _SPAN) if total else 0
+        opposed = min(RELIGHT_AGREES - agreement / total, _MOST) if total else 0
         if (step := int(scale * opposed * min(total, enough) + 0.5)) > 0:
             yield number, step
 
@@ -168,7 +170,7 @@ def _all_at_once(
         if lamp.radius < 0:
             arriving += np.array([*lamp[:3], 1], np.float32)[:, None] * lamp.power
     total, along = np.maximum(arriving[3], 1e-9), arriving[:3] * sprites[3:]
-    opposed = np.minimum(RELIGHT_AGREES - (along[0] + along[1] + along[2]) / total, _SPAN)
+    opposed = np.minimum(RELIGHT_AGREES - (along[0] + along[1] + along[2]) / total, _MOST)
     steps = (scale * opposed * np.minimum(total, enough) + 0.5).astype(np.intp)
     changed = (steps > 0).nonzero()[0]
     return zip(blits[0].take(changed).tolist(), steps.take(changed).tolist(), strict=True)

@@ -37,6 +37,7 @@ from retrolight.shaders.constants import (
     RELIGHT_AGREES,
     RELIGHT_AMBIENT,
     RELIGHT_LIGHT,
+    RELIGHT_MOST,
     RELIGHT_OPPOSES,
     RELIGHT_STEPS,
     SHININESS,
@@ -106,22 +107,23 @@ def directional_light(
 
 
 def relight_share(painted: Values, lights: Sequence[Incident], settings: ShadingSettings) -> Values:
-    """How far light that was painted in from the direction `painted` gives way, from 0 to 1.
+    """How far light that was painted in from the direction `painted` gives way.
 
+    0 is as drawn, 1 is unshaded, and beyond that its shadows become highlights.
     It stays where the real lights agree with it, where they are weak, and in a bright ambient.
 
     >>> from_the_left, dark = np.array([-0.8, 0, 0.6]), ShadingSettings(ambient=(0, 0, 0))
     >>> suns = [directional_light(way, 40, (255, 255, 255), 1) for way in (0, 90, 180)]
     >>> [float(relight_share(from_the_left, [sun], dark)) for sun in suns]
-    [0.0, 0.625, 1.0]
+    [0.0, 0.625, 1.5]
     """
     total, agreement = np.full((), 1e-9), np.zeros(())
     for light in lights:
         strength = light.strength * light.color.max() * settings.gain
         total = total + strength
         agreement = agreement + strength * (_unit(light.toward) * painted).sum(axis=-1)
-    share = np.interp(agreement / total, (RELIGHT_OPPOSES, RELIGHT_AGREES), (1, 0))
-    share = share * np.minimum(total / RELIGHT_LIGHT, 1)
+    share = (RELIGHT_AGREES - agreement / total) / (RELIGHT_AGREES - RELIGHT_OPPOSES)
+    share = np.clip(share, 0, RELIGHT_MOST) * np.minimum(total / RELIGHT_LIGHT, 1)
     share = share * np.interp(np.mean(settings.ambient) / 255, (RELIGHT_AMBIENT, 1), (1, 0))
     return np.asarray(np.floor(share * RELIGHT_STEPS + 0.5) / RELIGHT_STEPS)
 

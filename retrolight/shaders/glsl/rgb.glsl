@@ -16,7 +16,7 @@ vec4 exposed(vec3 light, vec3 glint, vec4 arriving) {
     float row = rl_unshaded(cell);
     if (ramps_size.x > 0.0 && row != floor(cell.r * 255.0 + 0.5)) {
         vec3 unshaded = texture(ramps, vec2(0.5, row + 0.5) / ramps_size).rgb;
-        color.rgb = mix(color.rgb, unshaded, sheet_relight(arriving));
+        color.rgb = clamp(mix(color.rgb, unshaded, sheet_relight(arriving)), 0.0, 1.0);
     }
     vec3 total = rl_shoulder(ambient + light, linear == 0.0);
     return glows ? color : vec4(color.rgb * total + glint, color.a);

@@ -45,7 +45,8 @@ void fragment() {
     if (row != round(cell.r * 255.0)) {
         vec4 unshaded = texture(ramps, vec2(0.5, row + 0.5) / vec2(textureSize(ramps, 0)));
         float share = scene_relight(texel, 1.0 / TEXTURE_PIXEL_SIZE, pixel, axes);
-        COLOR.rgb = mix(COLOR.rgb, unshaded.rgb * modulation, unshaded.a * share);
+        vec3 relit = mix(COLOR.rgb, unshaded.rgb * modulation, unshaded.a * share);
+        COLOR.rgb = clamp(relit, vec3(0.0), modulation);
     }
     bool glows = cell.g < 0.5;
     takes_light = glows ? 0.0 : 1.0;

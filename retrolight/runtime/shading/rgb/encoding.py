@@ -49,7 +49,7 @@ class RgbEncoding:
     def between(self, one: Words, other: Words, share: float, turns: Plane) -> Words:
         mixed = planes.unpack(one) * np.float32(1 - share)
         mixed += planes.unpack(other) * np.float32(share)
-        return planes.pack(np.rint(mixed).astype(np.uint8))
+        return planes.pack(np.rint(mixed).clip(0, 255).astype(np.uint8))
 
     def normals(self, sprite: Sprite) -> NDArray[np.uint64]:
         normals = upright_normals(sprite.normals) if sprite.stands else sprite.normals
