@@ -110,9 +110,9 @@ def _frames(batch: Batch, method: str, options: Options) -> _Planes:
     painted = _covered(batch, "normals")
     shown = batch.inside | painted
     if "baked" in batch.guides:
-        colors, height, shading = batch.guides["baked"], np.zeros(shown.shape, np.float32), None
+        colors, height, relief = batch.guides["baked"], np.zeros(shown.shape, np.float32), None
     else:
-        normals, height, shading = _relief(batch, method, options, painted)
+        normals, height, _ = relief = _relief(batch, method, options, painted)
         colors = np.zeros((*shown.shape, 4), np.uint8)
         for axis in range(3):
             colors[..., axis] = normal_map.encode(normals[..., axis])
@@ -125,19 +125,20 @@ def _frames(batch: Batch, method: str, options: Options) -> _Planes:
         codes = faces.tidy(rough, signed, shown, count, wrap=method in SEAMLESS or options.wrap)
     np.copyto(codes, rough, where=painted)  # the artist's specks are meant
     steps = np.clip(np.rint(height * shown * (batch.upscale * HEIGHT_STEPS)), 0, 0xFFFF)
-    return _Planes(words, codes, steps / HEIGHT_STEPS, *_unshaded(batch, shading, painted))
+    return _Planes(words, codes, steps / HEIGHT_STEPS, *_unshaded(batch, relief, painted))
 
 
 def _unshaded(
-    batch: Batch, shading: Plane | None, painted: Mask
+    batch: Batch, relief: Relief | None, painted: Mask
 ) -> tuple[NDArray[np.uint32], Mask]:
     """The last two `_Planes`. A frame whose normals are mostly the artist's stays as drawn."""
     words = np.zeros(painted.shape, np.uint32)
-    if shading is None:
+    if relief is None or relief.shading is None:
         return words, np.zeros_like(painted)
     ours = (2 * painted.sum(axis=(1, 2)) < batch.inside.sum(axis=(1, 2)))[:, None, None]
     colors = batch.pixels.copy()
-    colors[..., :3] = unshade(batch.pixels[..., :3], batch.inside & ours, shading)
+    estimates = relief.shading, relief.normals
+    colors[..., :3] = unshade(batch.pixels[..., :3], batch.inside & ours, *estimates)
     unshaded, drawn = (each.view(np.uint32)[..., 0] for each in (colors, batch.pixels))
     np.copyto(words, unshaded, where=unshaded != drawn)
     return words, batch.inside & ours & ~painted

@@ -47,11 +47,11 @@ def art(tmp_path, monkeypatch):
     return save(tmp_path / "orange.png", pixels(orange()))
 
 
-def test_the_shadow_goes_and_the_eyes_and_outline_stay(art):
+def test_the_shadow_and_the_highlight_go_and_the_eyes_and_outline_stay(art):
     sprite, drawn = rl.load(art), orange()
     np.testing.assert_array_equal(sprite.pixels, pixels(drawn))
     colors = np.array(unshaded(sprite))
-    assert (colors[drawn == SHADOW] == COLORS[BASE]).all()
+    assert (colors[np.isin(drawn, [SHADOW, HIGHLIGHT])] == COLORS[BASE]).all()
     lines = np.isin(drawn, [INK, EYE])
     np.testing.assert_array_equal(colors[lines], COLORS[drawn[lines]])
 
@@ -63,13 +63,15 @@ def test_flat_art_is_untouched():
 @pytest.mark.parametrize("palette", [None, "db32"])
 @pytest.mark.parametrize("flipped", [False, True])
 def test_the_side_toward_a_torch_is_the_bright_one(art, palette, flipped):
-    def gain(**settings):
+    def sides(**settings):
         sprite = rl.load(art, **settings).flip(x=flipped)
         lit = frame(sprite, sprite.size, palette, torch(sprite.size, 225 if flipped else 315))
         lightness = lit[:, ::-1, 0] if flipped else lit[..., 0]
-        return lightness[BODY & (X + Y > 0.7)].mean() - lightness[BODY & (X + Y < -0.7)].mean()
+        return lightness[BODY & (X + Y > 0.7)].mean(), lightness[BODY & (X + Y < -0.7)].mean()
 
-    assert gain() > max(gain(relight=0), 0) + 0.05
+    (near, far), (drawn_near, drawn_far) = sides(), sides(relight=0)
+    assert near > drawn_near + 0.05
+    assert near - far > max(drawn_near - drawn_far, 0.05)
 
 
 def test_half_of_it_is_half_way(art):

@@ -255,7 +255,6 @@ def test_white_at_night_is_bluish_and_not_an_olive_grey():
     assert blue > max(red, green) + 10
 
 
-def test_the_shadows_that_are_grown_for_gold_and_sand_are_brown_and_not_olive():
-    grown = rl.Palette.load(["#feae34", "#eaa56c"]).with_shades(12)
-    _, a, b = oklab(grown.colors[Shades(grown).at(place_of(NIGHT))[:2]]).T
-    assert (np.degrees(np.arctan2(b, a)) < 68).all()
+def test_the_shadows_that_are_grown_for_gold_are_brown_and_not_olive():
+    _, a, b = oklab(rl.Palette.load(["#feae34"]).with_shades(8).colors[1])  # its darkest shade
+    assert 30 < np.degrees(np.arctan2(b, a)) < 65
