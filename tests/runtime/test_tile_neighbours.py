@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -205,19 +204,61 @@ def test_strokes_on_the_maps_of_a_tileset_or_of_its_figures_count(rgb_kit, garde
     assert (abs(lit(rgb_kit, rl.load_map(garden)) - painted) > 2).mean() < 0.001
 
 
-def test_a_patch_on_a_second_layer_has_no_edge(rgb_kit, tmp_path):
-    shutil.copy(EXAMPLES / "garden.png", tmp_path)
-    layers = "".join(
-        f'<layer width="3" height="3"><data encoding="csv">{cells}</data></layer>'
-        for cells in ("1,1,1,1,1,1,1,1,1", "0,0,0,0,1,0,0,0,0")
-    )
-    (tmp_path / "a.tmx").write_text(
-        '<map orientation="orthogonal" width="3" height="3" tilewidth="16" tileheight="16">'
-        '<tileset tilewidth="16" tileheight="16"><image source="garden.png"/></tileset>'
+def layered(folder, tiles, *grids):
+    """A Tiled map with a layer for each grid."""
+    Image.fromarray(np.hstack(list(tiles))).save(folder / "tiles.png")
+    size = 'width="{1}" height="{0}"'.format(*np.shape(grids[0]))
+    cells = (",".join(map(str, np.ravel(grid) + 1)) for grid in grids)
+    layers = "".join(f'<layer {size}><data encoding="csv">{each}</data></layer>' for each in cells)
+    (folder / "a.tmx").write_text(
+        f'<map orientation="orthogonal" {size} tilewidth="16" tileheight="16">'
+        '<tileset tilewidth="16" tileheight="16"><image source="tiles.png"/></tileset>'
         f"{layers}</map>",
         "utf-8",
     )
-    level = rl.load_map(tmp_path / "a.tmx")
+    return rl.load_map(folder / "a.tmx")
+
+
+@pytest.mark.parametrize("length", [1, 12])
+def test_the_rim_of_a_hill_has_no_edge_where_the_grass_below_carries_on(rgb_kit, tmp_path, length):
+    grass = np.full((16, 16, 4), (110, 170, 70, 255), np.uint8)
+    rim = grass.copy()
+    rim[9:13, :, :3], rim[13:] = (120, 80, 40), 0
+    rims = np.pad([[1] * length], 1, constant_values=-1)
+    level = layered(tmp_path, [grass, rim], np.zeros_like(rims), rims)
+    hill, meadow = lit(rgb_kit, level), lit(rgb_kit, level[0])
+    assert np.array_equal(hill[:22, 22:26], meadow[:22, 22:26])
+
+
+def test_a_small_hill_is_as_flat_as_the_grass_around_it(rgb_kit, tmp_path):
+    distance = np.hypot(*np.indices((48, 48)) - 23.5)[..., None]
+    hill = np.where(distance < 20, (110, 170, 70, 255), (120, 80, 40, 255)) * (distance < 23)
+    tiles = hill.astype(np.uint8).reshape(3, 16, 3, 16, 4).swapaxes(1, 2).reshape(9, 16, 16, 4)
+    level = layered(tmp_path, tiles, np.full((3, 3), 4), np.arange(9).reshape(3, 3))
+    assert np.array_equal(*(lit(rgb_kit, each)[14:34, 14:34] for each in (level, level[0])))
+
+
+def test_a_short_platform_is_lit_as_a_long_one(rgb_kit):
+    slab = np.full((16, 48, 4), (50, 40, 60, 255), np.uint8)
+    slab[:4, :, :3], slab[-2:, [0, -1]] = (90, 170, 70), 0
+    tiles = rl.load_sheet(slab, frame=16)
+    short, long = (
+        lit(rgb_kit, rl.TileMap(tiles, np.pad([[0, *[1] * n, 2]], 1, constant_values=-1)))
+        for n in (1, 10)
+    )
+    assert np.array_equal(short[:, :48], long[:, :48])
+
+
+def test_a_stray_pixel_does_not_hide_that_tiles_are_enlarged(rgb_kit):
+    grid, large = [[0, 1], [8, 9]], SHEET.repeat(2, 0).repeat(2, 1)
+    touched = large.copy()
+    touched[5, 69, :3] = 255  # in a tile that the map does not use
+    maps = (rl.TileMap(rl.load_sheet(each, frame=32), grid) for each in (large, touched))
+    assert np.array_equal(*(lit(rgb_kit, each) for each in maps))
+
+
+def test_a_patch_on_a_second_layer_has_no_edge(rgb_kit, tmp_path):
+    level = layered(tmp_path, TILES, np.zeros((3, 3), int), np.pad([[0]], 1, constant_values=-1))
     assert np.array_equal(lit(rgb_kit, level), lit(rgb_kit, level[0]))
     level[0][0, 1] = 2  # now there is water beside it, so it does end there
     assert (lit(rgb_kit, level) != lit(rgb_kit, level[0]))[20:28, 17:20].any()

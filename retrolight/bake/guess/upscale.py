@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from retrolight.arrays import Mask, Pixels
 
 _EDGES = 11  # fewer lines of change than this can fall on a grid by chance
+_ON_GRID = 0.85  # of the changes of colour; art that is not enlarged has half or fewer
 
 
 class Grid(NamedTuple):
@@ -65,6 +66,29 @@ def find_grids(stacks: Sequence[Sequence[Pixels]], scale: int | None = None) -> 
         ]
         for frames in measured
     ]
+
+
+def usual_scale(tiles: Pixels) -> int:
+    """How much a stack of tiles was enlarged, though a few were touched up or shifted since.
+
+    It is the largest scale that some tile surely has, and whose lines hold nearly all the changes
+    of colour.
+
+    >>> tiles = np.arange(1, 145, dtype=np.uint8).reshape(1, 6, 6, 4).repeat(2, 0)
+    >>> tiles = tiles.repeat(3, axis=1).repeat(3, axis=2)
+    >>> tiles[1, 4, 4] = 0
+    >>> usual_scale(tiles)
+    3
+    """
+    scales = {grid.scale for grid, sure in _measure([tiles]) if sure}
+    words = tiles.view(np.uint32)[..., 0]
+    counts = [(w[:, 1:] != w[:, :-1]).sum(axis=(0, 2)) for w in (words, words.swapaxes(1, 2))]
+    for scale in sorted(scales, reverse=True):
+        on_grid = sum(count[scale - 1 :: scale].sum() for count in counts)
+        whole = math.gcd(*words.shape[1:]) % scale == 0
+        if whole and on_grid >= _ON_GRID * sum(count.sum() for count in counts):
+            return scale
+    return 1
 
 
 def _measure(planes: Sequence[Pixels]) -> list[tuple[Grid, bool]]:

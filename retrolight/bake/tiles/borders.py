@@ -37,17 +37,28 @@ def inward(planes: NDArray[Any], side: int) -> NDArray[Any]:
 
 
 def is_level(tile: Pixels, side: int, other: Pixels) -> bool:
-    """Whether the colours along one side of an opaque tile are those that another has there.
+    """Whether a tile covers most of one side, in the colours that an opaque tile has beyond it.
 
     >>> sand = np.full((4, 4, 4), 200, np.uint8)
     >>> is_level(sand, RIGHT, sand), is_level(sand, RIGHT, sand // 2)
     (True, False)
     """
-    near, far = (
-        inward(tile[None], side)[0, 0, :, :3],
-        inward(other[None], opposite(side))[0, 0, :, :3],
-    )
-    return bool(abs(near.mean(axis=0) - far.mean(axis=0)).max() <= 2 * _SAME)
+    near, far = inward(tile[None], side)[0, 0], inward(other[None], opposite(side))[0, 0]
+    solid = inside(near)
+    if 2 * solid.sum() <= len(solid):
+        return False
+    step = abs(near[solid, :3].mean(axis=0) - far[solid, :3].mean(axis=0)).max()
+    return bool(step <= (2 * _SAME if solid.all() else _SAME))
+
+
+def likeness(tile: Pixels, other: Pixels) -> float:
+    """The share of a tile's pixels that can hardly be told from those of another.
+
+    >>> sand = np.full((4, 4, 4), 200, np.uint8)
+    >>> likeness(sand, sand + 3), likeness(sand, sand + 30)
+    (1.0, 0.0)
+    """
+    return float((abs(tile.astype(np.int16) - other).max(axis=-1) <= _SAME).mean())
 
 
 def _broad(lines: Mask) -> Mask:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from retrolight.arrays import Ints, Pixels
+from retrolight.arrays import Ints, Pixels, inside
 from retrolight.bake.tiles.borders import (
     BOTTOM,
     RIGHT,
@@ -17,6 +17,7 @@ from retrolight.bake.tiles.borders import (
     Borders,
     flip_pixels,
     is_level,
+    likeness,
 )
 from retrolight.bake.tiles.pieces import MAX_FIGURE, Cell, assemble
 from retrolight.formats.art.base import Frame
@@ -28,6 +29,7 @@ EMPTY, OUTSIDE = -1, -2
 """In place of a code: no tile, and beyond the map."""
 
 _REPEATS = 6  # a shape that uses its tiles again this often is terrain
+_SLAB_CELLS, _SLAB_FILL, _SLAB_PLAIN = 3, 0.92, 0.4  # the least of each that a slab has
 _WINDOW = 512  # cells across the part of a map that is searched at a time
 
 
@@ -48,6 +50,8 @@ class FigureFinder:
         self._opaque: dict[int, bool] = {}
         self._joined: dict[tuple[int, int, int], bool] = {}
         self._continues: dict[tuple[int, int, int], bool] = {}
+        self._likeness: dict[tuple[int, int], float] = {}
+        self._slabs: dict[tuple[int, ...], bool] = {}
 
     def pixels(self, code: int) -> Pixels | None:
         """A tile as it is drawn, if it takes part and has a cell's size."""
@@ -78,7 +82,7 @@ class FigureFinder:
         return self._joined[key]
 
     def continues(self, code: int, side: int, other: int) -> bool:
-        """Whether the picture of an opaque tile runs on into another with no step in colour."""
+        """Whether the picture of a tile runs on into an opaque one, with no step in colour."""
         key = code, side, other
         if key not in self._continues:
             own, beyond = self.pixels(code), self.pixels(other)
@@ -86,6 +90,13 @@ class FigureFinder:
                 own is not None and beyond is not None and is_level(own, side, beyond)
             )
         return self._continues[key]
+
+    def likeness(self, code: int, other: int) -> float:
+        """The share of a tile that looks like another tile."""
+        if (code, other) not in self._likeness:
+            own, its = self.pixels(code), self.pixels(other)
+            self._likeness[code, other] = 0 if own is None or its is None else likeness(own, its)
+        return self._likeness[code, other]
 
     def trace(
         self, code_at: Callable[[int, int], int], start: Cell, terrain: set[Cell]
@@ -121,10 +132,24 @@ class FigureFinder:
                 if endless:
                     terrain.update(cells)
                     return None
-        if all(map(self.is_opaque, codes)):  # a plain block, which has no shape to read
-            terrain.update(cells)
+        if all(map(self.is_opaque, codes)) or self._is_slab(tuple(sorted(cells.values()))):
+            terrain.update(cells)  # it has no shape to read
             return None
         return cells
+
+    def _is_slab(self, codes: tuple[int, ...]) -> bool:
+        """Whether some tiles nearly fill their cells, largely with one colour, as a short platform
+        does. As a figure it would swell like a cushion, unlike the long platform beside it."""
+        if len(codes) < _SLAB_CELLS:
+            return False
+        if codes not in self._slabs:
+            pixels = np.stack([own for own in map(self.pixels, codes) if own is not None])
+            colors = np.ascontiguousarray(pixels[inside(pixels)]).view(np.uint32)
+            self._slabs[codes] = bool(
+                colors.size >= _SLAB_FILL * pixels[..., 0].size
+                and np.unique(colors, return_counts=True)[1].max() >= _SLAB_PLAIN * colors.size
+            )
+        return self._slabs[codes]
 
     def is_closed(self, figure: Figure) -> bool:
         """Whether it is one tile that runs out of none of its sides, and so needs no new bake."""

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from retrolight.arrays import Pixels
-from retrolight.bake.guess.upscale import find_grids
+from retrolight.bake.guess.upscale import usual_scale
 from retrolight.bake.maps import Maps, bake
 from retrolight.bake.options import Options
 from retrolight.formats.art.base import Art, Frame
@@ -29,10 +29,7 @@ def part_of(maps: Maps, index: Any) -> Maps:
 
 def with_upscale(options: Options, tiles: Pixels) -> Options:
     """Settle how much a stack of tiles was enlarged, so that all the pieces made of them agree."""
-    grids = set(find_grids([[tiles]], options.upscale)[0]) if len(tiles) else set()
-    scale = min((grid.scale for grid in grids), default=1)
-    aligned = not any(grid.x or grid.y or grid.scale != scale for grid in grids)
-    return replace(options, upscale=scale if aligned else 1)
+    return replace(options, upscale=options.upscale or (usual_scale(tiles) if len(tiles) else 1))
 
 
 def margin(options: Options) -> int:

@@ -31,6 +31,8 @@ TALLEST_WALL = 4
 _GROUND_AREA = 0.7, 1.75
 """The least and most of a cell's area that a tile covers if it is ground, not a block or a prop."""
 
+_PART_GROUND, _ALL_GROUND = 0.3, 0.9  # shares of a tile that look like the ground below it
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -198,10 +200,11 @@ class TileGrid:
     def _borrowed(
         self, area: pygame.Rect, code_at: Callable[[int, int], int]
     ) -> Iterator[Placement]:
-        """Fill the open cells beside an opaque tile where another layer hides its end, or
-        carries on its picture.
+        """Fill the open cells beside the terrain where another layer hides its end, or carries on
+        its picture.
 
-        Artists often patch a floor with opaque tiles on a second layer. Those have no edge.
+        Artists often patch a floor on a second layer, or lay only the rim of a hill there and let
+        the grass below be its top. Neither has an edge where its tiles end.
         """
         finder, span = self.baker.finder, self._span(area)
         rows, columns = self.numbers.shape
@@ -209,31 +212,50 @@ class TileGrid:
         cells = product(range(around.left, around.right), range(around.top, around.bottom))
         codes = {cell: code_at(*cell) for cell in cells}
         opaque = {cell for cell, code in codes.items() if finder.is_opaque(code)}
-
-        def opaque_in(layers: list[TileGrid], x: int, y: int) -> int:
-            found = (each.numbers.item(y, x) * 16 + each.flips.item(y, x) for each in layers)
-            return next(filter(finder.is_opaque, found), EMPTY)
-
-        above, below = self.others[: self.above], self.others[self.above :]
+        above = self.others[: self.above]
         filled: dict[Cell, int] = {}
-        for column, row in sorted(opaque) if len(opaque) < len(codes) else ():
-            for side, (dx, dy) in enumerate(STEPS):
-                code, (x, y) = codes[column, row], (column + dx, row + dy)
+        for (column, row), code in codes.items() if len(opaque) < len(codes) else ():
+            for side, (dx, dy) in enumerate(STEPS) if code >= 0 else ():
+                x, y = column + dx, row + dy
                 if (x, y) not in codes or finder.joined(code, side, codes[x, y]):
                     continue
-                if opaque_in(above, x, y) != EMPTY:  # where it ends cannot be seen
-                    filled[x, y] = code
-                elif finder.continues(code, side, other := opaque_in(below, x, y)):
+                if (column, row) in opaque and self._opaque_in(above, x, y) != EMPTY:
+                    filled[x, y] = code  # where it ends cannot be seen
+                elif finder.continues(code, side, other := self._opaque_in(self.others, x, y)):
                     filled[x, y] = other
                 else:
                     continue
                 for corner in (x + dy, y + dx), (x - dy, y - dx):
-                    if corner in codes and opaque_in(self.others, *corner) != EMPTY:
+                    if corner in codes and self._opaque_in(self.others, *corner) != EMPTY:
                         filled.setdefault(corner, filled[x, y])
         for cell, code in filled.items():
             if span.collidepoint(cell) and cell not in opaque:
                 x, y = self.projection.corner(*cell)
                 yield Placement(self._piece(code, None), x - area.x, y - area.y, None)
+
+    def _opaque_in(self, layers: "list[TileGrid]", column: int, row: int) -> int:
+        """The code of the first opaque tile that some layers have in a cell, or `EMPTY`."""
+        height, width = self.numbers.shape
+        for layer in layers if 0 <= column < width and 0 <= row < height else ():
+            code = layer.numbers.item(row, column) * 16 + layer.flips.item(row, column)
+            if self.baker.finder.is_opaque(code):
+                return code
+        return EMPTY
+
+    def _merges_with_ground(self, cells: Mapping[Cell, int]) -> bool:
+        """Whether a shape is partly the ground below it, as a small hill or a bit of cliff is."""
+        finder, below = self.baker.finder, self.others[self.above :]
+        for (column, row), code in cells.items() if below else ():
+            alike = finder.likeness(code, self._opaque_in(below, column, row))
+            if alike >= _ALL_GROUND:
+                return True
+            for side, (dx, dy) in enumerate(STEPS) if alike >= _PART_GROUND else ():
+                x, y = column + dx, row + dy
+                if (x, y) not in cells and finder.continues(
+                    code, side, self._opaque_in(below, x, y)
+                ):
+                    return True
+        return False
 
     def _span(self, area: pygame.Rect) -> pygame.Rect:
         """The columns and rows from which a tile could reach an area."""
@@ -255,7 +277,7 @@ class TileGrid:
         ):
             return
         figure, (left, top) = normalised(cells)
-        if not (sprites := self.baker.sprites(figure)):
+        if self._merges_with_ground(cells) or not (sprites := self.baker.sprites(figure)):
             terrain.update(cells)
             return
         (width, height), last = self.projection.tile_size, max(row for _, row in sprites)
