@@ -33,7 +33,7 @@ RELIGHT_ELEVATION = 0.7
 PAINTED_DIRECTIONS, PAINTED_CERTAIN = 48, 4
 """The direction of painted light is rounded to one of this many, and its certainty to this many
 steps, so that the exports can store both in one byte."""
-RELIGHT_TURN, RELIGHT_TURN_UP, RELIGHT_TURN_SIDE = 0.45, 0.33, 0.14
+RELIGHT_TURN, RELIGHT_TURN_UP, RELIGHT_TURN_SIDE = 0.45, 0.27, 0.12
 """On a palette, the share at which flat pixels lose their painted light, and how much sooner those
 that face up and those that face sideways do."""
 

@@ -86,8 +86,8 @@ def fit(parts: Sequence[tuple[Sprite, int, int]]) -> PaintedLight | None:
     """The painted light of a picture that is made of sprites at these places, if it has any.
 
     Highlights face the light and shadows face away. So its direction is the slope of a plane that
-    is fitted, by least squares, to each pixel's lightness as a function of its normal. The shading
-    counts three times, so that a pale or dark material has little say.
+    is fitted, by least squares, to each pixel's shading as a function of its normal. The drawn
+    lightness is mixed in at half the weight, since it has the shading that the bake left in.
 
     >>> pixels = np.uint8([[[200, 200, 200, 255], [90, 90, 90, 255]]])
     >>> ball = Sprite.from_pixels(pixels, normals=[[[-1, 0, 0], [1, 0, 0]]])
@@ -105,17 +105,20 @@ def fit(parts: Sequence[tuple[Sprite, int, int]]) -> PaintedLight | None:
         rows, columns = np.nonzero(shown)
         by_index = sprite.palette.colors.sum(axis=1, dtype=float)
         light = by_index.take(sprite.indices[shown])
-        if sprite.unshaded is not None:
-            light += 2 * changed[shown] * (light - by_index.take(sprite.unshaded[shown]))
-        samples.append(np.array([columns + x, rows + y, *sprite.normals[shown].T[:2], light]))
+        unshaded = sprite.indices if sprite.unshaded is None else sprite.unshaded
+        shading = changed[shown] * (light - by_index.take(unshaded[shown]))
+        lean = sprite.normals[shown].T[:2]
+        samples.append(np.array([columns + x, rows + y, *lean, shading, light]))
     table = np.concatenate(samples, axis=1)
     middle = table.mean(axis=1, keepdims=True)
     table -= middle
+    shading, light = (row / math.sqrt(row @ row / len(row) + 1) for row in table[4:])
+    table[4] = shading + light / 2
     spread = table @ table.T / table.shape[1]
     radius = math.sqrt(spread[0, 0] + spread[1, 1])
     right, up = np.linalg.solve(spread[2:4, 2:4] + _RIDGE * np.eye(2), spread[2:4, 4])
     direction = round(math.atan2(up, right) / math.tau * PAINTED_DIRECTIONS)
-    slope = math.hypot(right, up) / math.sqrt(spread[4, 4] + 1)
+    slope = math.hypot(right, up) / math.sqrt(spread[4, 4] + 1e-3)
     certainty = round(PAINTED_CERTAIN * min(slope / _CLEAR_SLOPE, 1))
     halves = np.rint(2 * middle[:2]).ravel().tolist()
     code = direction % PAINTED_DIRECTIONS + PAINTED_DIRECTIONS * certainty
@@ -155,7 +158,7 @@ def turns(face_count: int) -> Plane:
     to those that look down. A painted shadow then draws back to the underside before it goes.
 
     >>> turns(8)[[3, 2, 1, 0, 8, 7]].round(2)  # up, up-right, right, flat, down-right, down
-    array([0.12, 0.15, 0.31, 0.45, 0.61, 0.78], dtype=float32)
+    array([0.18, 0.2 , 0.33, 0.45, 0.58, 0.72], dtype=float32)
     """
     x, y, _ = face_codes.directions(face_count).T
     length = np.maximum(np.hypot(x, y), 1e-6)
