@@ -180,7 +180,8 @@ class _Drawing:
         self.value, self.hue = lab[:, 0], (lab[:, 1] + 1j * lab[:, 2]) / _YELLOW
 
         across, down = edges(words, inside)
-        here, there = np.r_[across, down], np.r_[across + 1, down + words.shape[2]]
+        here = np.concatenate([across, down])
+        there = np.concatenate([across + 1, down + words.shape[2]])
         one, other = self.of_pixel[here], self.of_pixel[there]
         value = self.value.take(self.color)
         rises = value.take(other) > value.take(one)
@@ -193,7 +194,9 @@ class _Drawing:
         )
 
         # The ends of runs that meet no other colour are on the silhouette.
-        met = np.bincount(np.r_[one[: len(across)], other[: len(across)]], minlength=found.number)
+        met = np.bincount(
+            np.concatenate([one[: len(across)], other[: len(across)]]), minlength=found.number
+        )
         rim = np.bincount(self.color, 2 * found.total(None) - met)
         is_outline = (rim > _RIM * np.bincount(self.owner, rim).take(self.owner)) & (
             self.value < _INK
@@ -259,7 +262,8 @@ class _Ramps:
         downs = self.linked & (below[light] > above[light]) & (below[dark] > rank[light])
         up, down = (np.flatnonzero(pairs.take(self.pair)) for pairs in (ups, downs))
         lighter, darker = self.edges[:2]
-        return np.r_[up, down], np.r_[darker[up], lighter[down]], np.r_[lighter[up], darker[down]]
+        start = np.concatenate([darker[up], lighter[down]])
+        return np.concatenate([up, down]), start, np.concatenate([lighter[up], darker[down]])
 
 
 def _pairs(art: _Drawing, sides: _Edges) -> tuple[Numbers, Numbers, Numbers, Numbers]:
@@ -311,6 +315,11 @@ def _wanted(art: _Drawing, ramps: _Ramps) -> tuple[_Values, _Values]:
 
 def _nearest_on_ramp(art: _Drawing, ramps: _Ramps, wanted: _Values, resistance: _Values) -> Numbers:
     """For each cluster, the colour that is nearest the `wanted` lightness, if worth the move."""
+    gap = wanted - art.light.take(art.color)
+    stays = art.is_outline | (art.may_be_eye & (gap < 0)) | ~art.banded.take(art.color)
+    if not len(moving := np.flatnonzero((abs(gap) > resistance) & ~stays)):
+        return art.color
+
     # A table with a row for each colour, and a column for each colour of its frame.
     choices = art.first[:, None] + np.minimum(np.arange(art.width), art.count[:, None] - 1)
     tints = (art.hue / (art.value + 0.1)).astype(np.complex64)
@@ -321,9 +330,6 @@ def _nearest_on_ramp(art: _Drawing, ramps: _Ramps, wanted: _Values, resistance: 
     for old, new in (upper, lower), (lower, upper), *((banded, base) for base in bases):
         allowed[old, new - art.first.take(old)] = True
 
-    gap = wanted - art.light.take(art.color)
-    stays = art.is_outline | (art.may_be_eye & (gap < 0)) | ~art.banded.take(art.color)
-    moving = np.flatnonzero((abs(gap) > resistance) & ~stays)
     own = art.color.take(moving)
     allowed &= np.bincount(own, minlength=len(allowed))[:, None] > 0
     old, new = allowed.nonzero()[0], choices[allowed]
@@ -333,7 +339,7 @@ def _nearest_on_ramp(art: _Drawing, ramps: _Ramps, wanted: _Values, resistance: 
     costs[allowed] = _UNLIKE_COST * unlike + _TINT_COST * apart[allowed]
     misses = art.light.take(choices).take(own, axis=0) - wanted[moving, None].astype(np.float32)
     costs = costs.take(own, axis=0) + abs(misses)
-    worth = costs.min(axis=1, initial=np.inf) + resistance.take(moving) < abs(gap.take(moving))
+    worth = costs.min(axis=1) + resistance.take(moving) < abs(gap.take(moving))
     colors = art.color.copy()
     colors[moving[worth]] = choices[own[worth], costs[worth].argmin(axis=1)]
     return colors
