@@ -196,7 +196,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         path.grading.set(self.fade, self.remap)
 
         # Enlarged art is shaded in several stages, so the grid calls this once for each.
-        def shade_and_finish(gbuffer: GBuffer, lit: pygame.Surface, area: pygame.Rect) -> None:
+        def shade_and_finish(gbuffer: GBuffer, lit: pygame.Surface, areas: grids.Areas) -> None:
             # 5. Shade each layer.
             frame = FrameInputs(
                 view=view,
@@ -209,7 +209,7 @@ class Canvas(FixedAttributes, SizedLikeASurface):
                 settings=self._shading_settings(),
                 glow=self._glow.on(gbuffer),
             )
-            self._layers.shade(path.shader, frame, gbuffer, lit, area)
+            self._layers.shade(path.shader, frame, gbuffer, lit, areas)
             # 6. Finish with what light does not touch.
             gbuffer.draw_unlit(lit, path.grading.recolor)
             if self.fog:
@@ -387,11 +387,17 @@ class Canvas(FixedAttributes, SizedLikeASurface):
             queue.sprites += made or encoded.of_sprite(self._path.encoding, source), x, y
             width, height = source.size
         elif type(source) is pygame.Surface and area is None:
-            width, height = queue.add_surface(source, x, y, special_flags, lit, self.auto_normals)
+            width, height = source.get_size()
+            if not queue.in_range(x, y, width, height):
+                queue.cull(source, x, y, special_flags, lit, self.auto_normals)
+                if len(queue.sprites) <= queue.flush_at:
+                    return pygame.Rect(x, y, 0, 0)
+            else:
+                queue.add_surface(source, x, y, special_flags, lit, self.auto_normals)
         elif isinstance(source, TileMap | Level):
             if area is not None or special_flags or not lit:
                 raise RetrolightError("area, special_flags and lit do not apply to a tile map")
-            with_margin = self.height_shadows or self.glow_radius > 0
+            with_margin = self._looks_past_the_view()
             x, y, width, height = self._layers.draw_map(
                 queue, source, (x, y), with_margin, self._now()
             )
@@ -436,9 +442,15 @@ class Canvas(FixedAttributes, SizedLikeASurface):
         view, clip = self.get_rect(), self._queue.clip
         self._drawable = view if clip is None else clip.clip(view)
         self._clip_camera = self.camera.copy()
+        if self._looks_past_the_view():
+            self._queue.widen()
         if view != self._queue.view:
             self._queue.look_at(view)
         return self._drawable
+
+    def _looks_past_the_view(self) -> bool:
+        """Whether what is drawn just out of view can cast shadows or glow into it."""
+        return self.height_shadows or self.glow_radius > 0
 
     def _flush_if_full(self) -> None:
         if len(self._queue.sprites) > self._queue.flush_at:
@@ -446,8 +458,9 @@ class Canvas(FixedAttributes, SizedLikeASurface):
 
     def _flush(self) -> None:
         gbuffer = self._grid.gbuffer
-        if self.height_shadows or self.glow_radius:
+        if self._looks_past_the_view():
             gbuffer.plane("attributes")
+            self._queue.widen()
         camera, step, settings = self._origin(), self._pixel_size, self._shading_settings()
         # A sprite is judged at its middle, which may be out of view.
         near = gbuffer.reach.move(

@@ -83,55 +83,60 @@ class LightLayers:
         frame: FrameInputs,
         gbuffer: GBuffer,
         out: pygame.Surface,
-        area: pygame.Rect,
+        areas: dict[int, pygame.Rect],
     ) -> None:
-        """Light each layer of a frame with its own lights. Only `area` need come out right."""
-        if gbuffer.layers == {0} and all(WORLD in light.layers for light in frame.lights):
-            if area != frame.view:
-                frame = _cut_down(frame, _Lighting(tuple(range(len(frame.lights))), True), area)
+        """Light each layer of a frame with its own lights.
+
+        `areas` has the number of each layer that may show, and the part of the world in which that
+        layer must come out right.
+        """
+        if areas == {0: frame.view} and all(WORLD in light.layers for light in frame.lights):
             shader.shade(frame, out)
             return
-        alike = defaultdict(list)
-        for number in sorted(gbuffer.layers):
+        # Where no light reaches, every layer looks the same.
+        reached, alike = _reached(frame), defaultdict(list)
+        for number, area in areas.items():
             name = self.names[number]
             chosen = tuple(n for n, light in enumerate(frame.lights) if name in light.layers)
-            alike[_Lighting(chosen, frame.glow is not None and name == WORLD)].append(number)
-        # Where no light reaches, every layer looks the same.
-        area = area.clip(_reached(frame))
-        masks = _masks(alike, gbuffer, area) if len(alike) > 1 and area else {}
-        first, *others = masks or [next(iter(alike))]
-        shader.shade(_cut_down(frame, first, area), out)
-        window = planes.cut(area, frame.view)
+            if area.colliderect(reached):
+                alike[_Lighting(chosen, frame.glow is not None and name == WORLD)].append(number)
+        parts = {
+            lighting: areas[numbers[0]].unionall([areas[n] for n in numbers]).clip(reached)
+            for lighting, numbers in alike.items()
+        } or {_Lighting((), False): reached}
+        first, *others = sorted(parts, key=lambda each: _work(each, parts[each]), reverse=True)
+        shader.shade(_cut_down(frame, first, parts[first]), out)
         for lighting in others:
+            area, mask = _pixels_of(alike[lighting], gbuffer, parts[lighting])
+            if not area:
+                continue
             if not self._spare or self._spare.get_size() != out.get_size():
                 self._spare = planes.blank(out.get_size())
             self._spare.set_clip(area.move(-frame.view.x, -frame.view.y))
             shader.shade(_cut_down(frame, lighting, area), self._spare)
-            np.copyto(
-                planes.words(out)[window], planes.words(self._spare)[window], where=masks[lighting]
-            )
+            window = planes.cut(area, frame.view)
+            np.copyto(planes.words(out)[window], planes.words(self._spare)[window], where=mask)
 
 
 def _reached(frame: FrameInputs) -> pygame.Rect:
     """A rectangle around all the pixels that may take any light."""
-    if frame.upright or frame.glow is not None:
-        return frame.view
-    windows = [light.window for light in frame.lights] or [pygame.Rect(0, 0, 0, 0)]
-    return windows[0].unionall(windows)
+    return frame.reach() if frame.glow is None else frame.view
 
 
-def _masks(
-    alike: dict[_Lighting, list[int]], gbuffer: GBuffer, area: pygame.Rect
-) -> dict[_Lighting, Mask]:
-    """The pixels of an area that each lighting is for, unless there are none."""
-    layers, masks = attributes.layers(gbuffer.plane("attributes").over(area)), {}
-    for lighting, numbers in alike.items():
-        mask = layers == numbers[0]
-        for number in numbers[1:]:
-            mask |= layers == number
-        if mask.any():
-            masks[lighting] = mask
-    return masks
+def _work(lighting: _Lighting, area: pygame.Rect) -> tuple[int, int]:
+    """Orders lightings by their cost. The dearest is shaded straight into the picture."""
+    return area.w * area.h, len(lighting.lights) + lighting.glow
+
+
+def _pixels_of(numbers: list[int], gbuffer: GBuffer, area: pygame.Rect) -> tuple[pygame.Rect, Mask]:
+    """The rows of an area that some layers show in, and a mask of their pixels in those rows."""
+    layers = attributes.layers(gbuffer.plane("attributes").over(area))
+    mask = layers == numbers[0]
+    for number in numbers[1:]:
+        mask |= layers == number
+    rows = mask.any(axis=1).tobytes()
+    top, bottom = max(rows.find(1), 0), rows.rfind(1) + 1
+    return pygame.Rect(area.x, area.y + top, area.w, bottom - top), mask[top:bottom]
 
 
 def _cut_down(frame: FrameInputs, lighting: _Lighting, area: pygame.Rect) -> FrameInputs:

@@ -178,7 +178,10 @@ def test_a_squashed_sprite_keeps_its_colours_and_leans_more():
 def test_a_resized_canvas_keeps_its_picture_and_settings(kit, pixel_size):
     canvas = kit.canvas(pixel_size=pixel_size)
     canvas.lights = [rl.Light((30, 30))]
-    canvas.blit(kit.noise(), (20, 20))
+    canvas.camera = (-70, 8)
+    with canvas.layer("sky"):
+        canvas.blit(kit.noise(), (-10, 10))
+    canvas.blit(kit.noise(), (0, 20))
     before = kit.render(canvas)
     canvas.resize((120, 40))
     assert canvas.size == (120, 40) and (kit.render(canvas)[:, :96] == before[:40]).all()
@@ -238,3 +241,35 @@ def test_a_tall_enlarged_sprite_takes_all_its_light_at_its_foot():
     canvas.render(screen)
     column = pygame.surfarray.array3d(screen)[8, :400]
     assert (column == column[-1]).all() and column[0, 0] > canvas.ambient[0]
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_a_surface_just_out_of_view_still_glows_into_it(art, from_the_start):
+    canvas, lava, frames = rl.Canvas((40, 20), ambient=0), pygame.Surface((20, 20)), []
+    lava.fill("orange")
+    for number in range(3):  # Surfaces are culled once the camera has been still for a frame
+        canvas.glow_radius = 40 * from_the_start
+        canvas.fill("white")
+        canvas.blit(lava, (48, 0), lit=False)
+        canvas.glow_radius = 40 * (from_the_start or number == 2)
+        frames.append(art.render(canvas))
+    assert frames[2][10, 39, 0] > 20
+
+
+@pytest.mark.parametrize("size", [(8, 8), (40, 20)])
+def test_the_sky_behind_a_faint_sprite_off_the_grid_stays_unlit(kit, size):
+    canvas = kit.canvas(pixel_size=2)
+    with canvas.layer("sky"):
+        canvas.fill((194, 195, 199))
+    canvas.blit(enlarged(kit.block(size).fade(40), 2), (1, 1))
+    canvas.blit(enlarged(kit.block((4, 4)), 2), (85, 51))
+    dark = kit.render(canvas)
+    canvas.lights.append(rl.Sun(layers="world"))
+    changed = (kit.render(canvas) != dark).any(axis=2)
+    assert changed[51:59, 85:93].all() and changed.sum() == 64
+
+
+def test_an_empty_sprite_among_enlarged_art_draws_nothing(art):
+    canvas, block = rl.Canvas((40, 40), ambient=1, pixel_size=2), art.block((30, 30))
+    canvas.blits([(block, (0, 0)), (block, (1, 1)), (block.crop(0, 0, 0, 4), (1, 1))])
+    assert art.render(canvas).any(axis=2).sum() == 31 * 31 - 2

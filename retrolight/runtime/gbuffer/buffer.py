@@ -138,7 +138,7 @@ class GBuffer:
         if left or top:
             xs, ys = [x - left for x in xs], [y - top for y in ys]
         batch = BlitBatch(sprites, xs, ys)
-        special = [sprite for sprite in sprites if sprite.needs_more]
+        special = {sprite for sprite in sprites if sprite.needs_more}
         if not special:
             self._copy(batch)
             return
@@ -158,8 +158,8 @@ class GBuffer:
             done = stop
         self._copy(batch.part(done))
 
-    def copy_from(self, other: "GBuffer") -> None:
-        """Take what another has drawn, which may have a different size or encoding."""
+    def copy_from(self, other: "GBuffer", area: pygame.Rect) -> None:
+        """Take what another has drawn in an area. It may have a different size or encoding."""
         self.set_clip(None)
         self.view.topleft, self.lift, self.glows = other.view.topleft, other.lift, other.glows
         self.keeps_alpha = other.keeps_alpha
@@ -169,7 +169,9 @@ class GBuffer:
         self.layers, self.layer = other.layers.copy(), other.layer
         for name, plane in other._planes.items():
             if self._layout[name] == other._layout[name]:
-                self.plane(name).copy_from(plane)
+                # A lift that was left from an earlier frame could put a foot below the ground.
+                whole = name == "attributes" and other.lift
+                self.plane(name).copy_from(plane, other.view.union(area) if whole else area)
         if self.encoding is not other.encoding:
             shared = self.view.clip(other.view)
             pixels = other.encoding.decode(other.color.over(shared))
@@ -180,7 +182,7 @@ class GBuffer:
             mine.only_adds &= theirs.only_adds
             mine.touch(theirs.touched)
             for plane, source in zip(mine.planes, theirs.planes, strict=True):
-                plane.copy_from(source)
+                plane.copy_from(source, other.view)
         self.set_clip(other._clip)
 
     # ---- Reading
@@ -246,22 +248,19 @@ class GBuffer:
         A palette's colour words cannot be averaged. So the area is turned into screen pixels, SDL
         draws all the sprites over those, and the result is encoded again.
         """
-        sprites = batch.sprites
+        kinds = set(batch.sprites)
         if not self.overlay:
             below = self.glows and self.plane("attributes").over(area).max(initial=0) >= GLOW
-            if below or any(sprite.unlit for sprite in sprites):
+            if below or any(sprite.unlit for sprite in kinds):
                 self._start_overlay()
-        if not (area and any(s.translucent and s.translucent.lit for s in sprites)):
+        if not (area and any(s.translucent and s.translucent.lit for s in kinds)):
             self._copy(batch)
             return
         if not self.overlay and self._mix_by_table(batch, area):
             return
         encoding = self.encoding
-        lit = [
-            (overlay.part(sprite, "lit", encoding), (x, y, 0, 0))
-            for sprite, x, y in zip(*batch, strict=True)
-            if not sprite.mode
-        ]
+        parts = {each: overlay.part(each, "lit", encoding) for each in kinds if not each.mode}
+        lit = [(parts[s], (x, y, 0, 0)) for s, x, y in zip(*batch, strict=True) if s in parts]
         if not self.overlay and encoding.every_color() is None:  # its words are screen pixels
             self.color.surface.blits(lit, False)
             self._copy(batch, with_color=False)
@@ -415,6 +414,9 @@ def _runs_of(translucent: list[int], sprites: list[EncodedSprite]) -> Iterator[l
     Sprites with alpha share a run even with opaque ones between. Those with a blend mode share one
     only if they are adjacent.
     """
+    if not any(map(_has_blend_mode, set(sprites))):
+        yield translucent
+        return
     places = enumerate(translucent)
     for _, group in groupby(
         places, lambda at: at[1] - at[0] if _has_blend_mode(sprites[at[1]]) else None

@@ -59,7 +59,7 @@ class BufferPlane:
     def scroll(self, dx: int, dy: int) -> None:
         self.surface.scroll(dx * self._wide, dy)
 
-    def copy_from(self, other: "BufferPlane") -> None:
-        """Take another plane's values, where the two cover the same part of the world."""
-        if shared := self.area.clip(other.area):
+    def copy_from(self, other: "BufferPlane", area: pygame.Rect) -> None:
+        """Take another plane's values, where the two cover the same part of `area`."""
+        if shared := area.clip(self.area).clip(other.area):
             self.over(shared)[...] = other.over(shared)

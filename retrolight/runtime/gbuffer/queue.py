@@ -48,7 +48,8 @@ class DrawQueue:
         self.clip: pygame.Rect | None = None
         self._encoding = grid.gbuffer.encoding
         self.surfaces = EncodedSurfaces(self._encoding, pixel_size, normals)
-        self._margin = (MARGIN + 2) * pixel_size
+        self._margin = 3 * pixel_size
+        """How far out of view a picture can still matter."""
         self._solids: Cache[object, EncodedSprite] = Cache(1 << 17)
         self._unpainted: list[tuple[EncodedSprite, int]] = []
         self._calls: list[tuple[int, Callable[[RenderGrid], None]]] = []
@@ -57,9 +58,10 @@ class DrawQueue:
         self._camera = (0, 0)
         self.view = pygame.Rect((0, 0), size)
         """Where the camera was when the game last drew: see `look_at`."""
-        self._cull_rect = _EVERYWHERE
-        """Surfaces outside this are culled, but kept in case the camera moves before `render`."""
+        self.in_range = _EVERYWHERE.colliderect
+        """Whether a rectangle may show, if the camera stays where it is until `render`."""
         self._culled: list[Any] = []
+        """For each call to `cull`, the lengths of `sprites` and `_calls`, and its arguments."""
         self._relighting: Relighting
         """That of the latest flush."""
         self._relit_scene: tuple[Any, list[Any], list[Any]] | None = None
@@ -72,23 +74,36 @@ class DrawQueue:
         """Note where the camera is, which is most likely where it will be for `render`."""
         self._queue_culled()
         self.view = view
-        margin = 2 * self._margin
-        self._cull_rect = view.inflate(margin, margin) if self._camera_was_still else _EVERYWHERE
+        near = view.inflate(2 * self._margin, 2 * self._margin)
+        self.in_range = (near if self._camera_was_still else _EVERYWHERE).colliderect
+
+    def widen(self) -> None:
+        """From now on, draw what is in the margin of the attribute plane too."""
+        if self._margin != (margin := (MARGIN + 2) * self.surfaces.pixel_size):
+            self._margin = margin
+            self.look_at(self.view)
+
+    def cull(
+        self, surface: pygame.Surface, x: int, y: int, mode: int, lit: bool, normals: bool
+    ) -> None:
+        """Put off `add_surface` for one that is not `in_range`, until the camera moves.
+
+        Many games blit their whole level, so this must cost little.
+        """
+        if mode:
+            _style(mode, lit)
+        self._culled += len(self.sprites), len(self._calls), surface, x, y, mode, lit, normals
+        self.flush_at -= 3
 
     def add_surface(
         self, surface: pygame.Surface, x: int, y: int, mode: int, lit: bool, normals: bool
-    ) -> tuple[int, int]:
-        """`add_blit`, for the most common kind of blit. Returns the size of the Surface."""
-        size, style = surface.get_size(), _style(mode, lit, normals)
-        if not self._cull_rect.colliderect(x, y, *size):
-            # Many games blit their whole level, so this must cost little.
-            self._culled += len(self.sprites), len(self._calls), (surface, x, y, None, style)
-            self.flush_at -= 3
-        elif made := self.surfaces.again(surface, style):
+    ) -> None:
+        """`add_blit`, for the most common kind of blit."""
+        style = _style(mode, lit, normals)
+        if made := self.surfaces.again(surface, style):
             self.sprites += made, x, y
         else:
             self.add_blit(surface, x, y, None, style)
-        return size
 
     def set_clip(self, clip: pygame.Rect | None) -> None:
         """Draw only in a part of the world."""
@@ -104,7 +119,7 @@ class DrawQueue:
     def continue_from(self, other: "DrawQueue") -> None:
         """Start with what a flushed queue has drawn, and with its clip and its layer."""
         self._background = None
-        self.grid.gbuffer.copy_from(other.grid.gbuffer)
+        self.grid.gbuffer.copy_from(other.grid.gbuffer, other.grid.gbuffer.reach)
         self.set_clip(other.clip)
         self.layer = other.layer
 
@@ -176,10 +191,11 @@ class DrawQueue:
                 return
             self._background, self.sprites, self._calls = self._relit_scene
         self._relighting = relighting
-        grid, self._camera, self._camera_was_still = self.grid, camera, camera == self.view.topleft
+        grid, self._camera, was_still = self.grid, camera, self._camera_was_still
+        self._camera_was_still = camera == self.view.topleft
         if self._camera_was_still:
             self._culled = []
-        if not self._camera_was_still or self._cull_rect is _EVERYWHERE:
+        if not (was_still and self._camera_was_still):
             self.look_at(pygame.Rect(camera, self.view.size))
         if self._unpainted:
             self._paint_solids()
@@ -247,17 +263,18 @@ class DrawQueue:
         if not culled:
             return
         self._culled, self.sprites, self._calls = [], [], []
-        culled += len(sprites), len(calls), None
+        culled += len(sprites), len(calls)
         copied = called = 0
-        for place, count, picture in zip(culled[0::3], culled[1::3], culled[2::3], strict=True):
+        for start in range(0, len(culled), 8):
+            place, count, *blit = culled[start : start + 8]
             for stop, call in calls[called:count]:
                 self.sprites += sprites[copied:stop]
                 self._add(call)
                 copied = stop
             self.sprites += sprites[copied:place]
             copied, called = place, count
-            if picture:
-                self.add_blit(*picture)
+            if blit:
+                self.add_surface(*blit)
 
     def _solid(
         self, key: object, color: Any, size: tuple[int, int], style: Style
