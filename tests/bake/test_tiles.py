@@ -28,6 +28,30 @@ def test_a_tile_wraps_only_where_it_repeats():
     assert_same(rl.load(grey(levels)), rl.load(padded, method="terrain").crop(16, 16, 16, 16))
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_a_line_along_one_side_leaves_no_trace_on_the_side_opposite(turns):
+    levels = np.full((16, 16), SAND)
+    levels[0] = WATER
+    faces = np.rot90(rl.load(grey(np.rot90(levels, turns))).faces, -turns)
+    assert faces[1].all() and not faces[3:].any()
+
+
+def test_plain_bricks_are_rounded_at_the_border_as_they_are_within():
+    levels = np.full((16, 16), SAND)
+    levels[7::8] = WATER
+    faces = rl.load(grey(levels)).faces
+    assert faces[0].all() and np.array_equal(faces[0], faces[8])
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_bend_in_a_shore_and_a_piece_of_bridge_run_on_where_they_are_cut(turns):
+    y, x = np.indices((16, 16))
+    for shape, cut in (np.hypot(x, y) < 13, np.s_[:4, :4]), (abs(x - 7.5) < 7, np.s_[:, 7:9]):
+        tile = grey(np.full((16, 16), SAND)) * shape[..., None]
+        sprite = rl.load(np.rot90(tile, turns))
+        assert sprite.faces.any() and not np.rot90(sprite.faces, -turns)[cut].any()
+
+
 def test_the_top_of_a_platform_is_rounded_and_its_opaque_sides_are_not():
     tile = grey(np.full((16, 16), SAND))
     tile[:4] = 0

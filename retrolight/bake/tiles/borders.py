@@ -142,6 +142,24 @@ class Borders:
         share = width / contact.shape[1] * (lined_up & ~waist & ~outlined & alike)
         return np.asarray(share, np.float32)
 
+    def clashes(self, tiles: Ints, side: int, others: Ints) -> Mask:
+        """For each pair, whether the second tile would draw an edge on a plain part of the first.
+
+        That is so where two colours would meet that never meet like that within the tile. Brick
+        meets mortar all over a wall, but the grass at one side of a shore never meets its water.
+        """
+        words = np.where(self.inside, np.ascontiguousarray(self.tiles).view("<u4")[..., 0], 0)
+        own, beyond = inward(words, side), inward(words, opposite(side))[others, 0]
+        near = own[tiles, : _DEPTH - 1]
+        suspect = (near == near[:, :1]).all(axis=1) & (near[:, 0] != beyond)
+        found = np.zeros(len(tiles), bool)
+        for place in np.flatnonzero(suspect.any(axis=1)).tolist():
+            lines = np.vstack([beyond[place], own[tiles[place]]]).astype(np.uint64)
+            pairs = lines[:-1] << np.uint64(32) | lines[1:]  # of a pixel and the next one inward
+            within = pairs[1:][lines[1:-1] != lines[2:]]
+            found[place] = not set(pairs[0, suspect[place]].tolist()) <= set(within.tolist())
+        return found
+
     @cached_property
     def _roughness(self) -> list[Plane]:
         """Down each tile and across it: the usual and the largest step in colour between lines."""

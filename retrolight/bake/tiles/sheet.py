@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ _NONE = -1
 _PLAIN = 0.4  # of a side: where the art runs on across this much, it is surely no accident
 _FILLED, _NEARLY_OPAQUE = 0.2, 0.9  # of a side, and of a tile
 _BATCH = 1 << 18  # pixels of terrain at a time
+_LOOSE = 16  # pixels across a tile; a smaller sprite often fills a corner of its frame
 _SMALLEST = 4  # pixels across a tile
 
 
@@ -160,6 +162,8 @@ def _plan(borders: Borders, places: Mapping[tuple[int, int], int], sets: Terrain
     # Even the end of a thin wall, which runs on at one side only, shows its dark filling there.
     filled = np.array([side.mean(axis=1) for side in borders.filled]).max(axis=0) >= _FILLED
     plainly |= tile_sized & filled & (borders.inside.mean(axis=(1, 2)) >= _NEARLY_OPAQUE)
+    if tile_sized and width >= _LOOSE:
+        plainly |= _is_cut_out(borders, wraps)
     if not (sets or (share >= _PLAIN).any() or plainly.any()):
         return _Plan(every[:0], beside, [])
 
@@ -178,10 +182,30 @@ def _plan(borders: Borders, places: Mapping[tuple[int, int], int], sets: Terrain
             terrain += group
         elif len(group) > 1:
             figures.append(group)
-    beyond = np.where(wraps, every, beside)
+    numbers, beyond = np.array(terrain, np.intp), np.where(wraps, every, beside)
+    for side in SIDES:
+        chosen = numbers[beyond[side, numbers] != _NONE]
+        beyond[side, chosen[borders.clashes(chosen, side, beyond[side, chosen])]] = _NONE
     for each in sets:
         _follow_terrain_set(beyond, each)
-    return _Plan(np.array(terrain, np.intp), beyond, figures)
+    return _Plan(numbers, beyond, figures)
+
+
+def _is_cut_out(borders: Borders, wraps: Mask) -> Mask:
+    """The tiles whose art is cut off squarely by two of their sides, with no outline.
+
+    The two sides meet in a filled corner, as at the bend of a shore, or they face each other and
+    match, as along a bridge.
+    """
+    broad = [side.mean(axis=1) >= _PLAIN for side in borders.open]
+    found = np.zeros(len(borders.tiles), bool)
+    for (level, y), (upright, x) in product(((TOP, 0), (BOTTOM, -1)), ((LEFT, 0), (RIGHT, -1))):
+        corner = borders.open[level][:, x] & borders.open[upright][:, y]
+        found |= corner & broad[level] & broad[upright]
+    for side in TOP, LEFT:
+        matching = (borders.solid[side] == borders.solid[opposite(side)]).all(axis=1)
+        found |= broad[side] & broad[opposite(side)] & wraps[side] & matching
+    return found
 
 
 def _straight(borders: Borders, wraps: Mask) -> Mask:
