@@ -122,12 +122,13 @@ def _one_by_one(
     scale: float,
 ) -> Iterable[tuple[int, int]]:
     """The number and the step of each blit that is not as drawn, given their numbers, x and y."""
+    plain = [lamp[:6] for lamp in lamps]  # which unpack twice as fast as named tuples
     for unshading, number, left, top in zip(painted, *columns, strict=True):
         x, y, size, to_right, to_up, to_out = unshading.numbers
-        total = agreement = 0.0
-        for right, up, out, radius, strength, cone, _, _ in lamps:
+        x, y, total, agreement = x + left, y + top, 0.0, 0.0
+        for right, up, out, radius, strength, cone in plain:
             if radius >= 0:
-                right, up = right - left - x, top + y - up
+                right, up = right - x, y - up
                 if (distance := hypot(right, up)) >= radius + size:
                     continue
                 if distance > size:
