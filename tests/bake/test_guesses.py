@@ -50,6 +50,12 @@ def test_one_large_sprite_is_not_cut(scale):
     assert not find_cells(np.pad(paving(0, 96), ((16, 16), (16, 16), (0, 0))))
 
 
+def test_a_house_is_not_cut_although_its_straight_sides_fit_a_grid():
+    house = paving(0, 160)
+    house[96:, :16] = house[96:, -16:] = house[-3:, 40:70] = 0
+    assert not find_cells(house)
+
+
 def test_no_real_sprite_is_cut_and_real_tilesets_are(corpus):
     for path in (corpus / "art/dungeon-crawl").rglob("*.png"):
         assert not find_cells(rgba(path)), path

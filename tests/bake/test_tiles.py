@@ -70,6 +70,21 @@ def test_a_platforms_dark_filling_is_flat_up_to_the_border_and_is_not_relit():
         assert sprite.unshaded is None
 
 
+def test_a_house_with_a_coloured_outline_is_a_sprite_although_it_fills_its_frame():
+    levels = np.pad(np.full((18, 30), SAND), 1, constant_values=130)
+    house = np.vstack([grey(levels), np.pad(grey(np.full((12, 24), 60)), ((0, 0), (4, 4), (0, 0)))])
+    house[0] = 0
+    assert_same(rl.load(house), rl.load(house, method="learned"))
+
+
+def test_masonry_is_terrain_although_its_mortar_runs_all_around_it():
+    y, x = np.indices((32, 32))
+    wall = grey(np.where((y % 6 == 0) | (x % 6 == 0) | (np.maximum(x, y) == 31), 30, SAND))
+    wall[0, 0] = wall[0, -1] = 0
+    faces = rl.load(wall).faces
+    assert not faces[9:28:6, 3:28:6].any()  # the middle of each stone is flat, as on a long wall
+
+
 def test_tiles_that_continue_each_other_are_one_figure():
     tiles, tree = rl.load_sheet(SHEET, frame=16), rl.load(SHEET[:, 80:], method="learned")
     for row, column in np.ndindex(3, 3):

@@ -12,6 +12,8 @@ _FLOOR = 24 * 16 * 16
 _SQUARE = 0.35
 # A smaller share is enough if colours change 1.5 times as often between tiles as within them.
 _SEAMED, _SEAM = 0.14, 1.5
+# The silhouette runs along at least this many lines of the grid, unless every tile is opaque.
+_LINES = 4
 # Where two poses touch, the shape is at most this share of its usual thickness.
 _WAIST = 0.45
 _ALIKE = 0.8  # the least overlap of the poses with their average
@@ -90,6 +92,8 @@ def _tiles(pixels: Pixels, shape: Mask) -> tuple[Frame, ...]:
     seams = breaks[on].sum() * joins[~on].sum() > _SEAM * breaks[~on].sum() * joins[on].sum()
     floor = _cut(shape, side, side).all(axis=(1, 2)).sum() * side * side
     square = squareness(side) >= (_SEAMED if seams else _SQUARE)
+    # The few straight sides of one object, such as a house, fit some grid by chance.
+    square &= (edges[on] >= side / 2).sum() >= _LINES or (seams and not edges[~on].any())
     return _grid(shape, side, side) if square and floor >= _FLOOR else ()
 
 

@@ -89,6 +89,7 @@ class Borders:
         lighter = ((light > darkest + 0.05) & self.inside).sum(axis=(1, 2), keepdims=True)
         drawn = self.inside.sum(axis=(1, 2), keepdims=True)
         outline = (light < np.minimum(darkest + 0.02, 0.35)) & (3 * lighter > drawn)
+        self._outline = outline
         self.solid = [inward(self.inside, side)[:, 0] for side in SIDES]
         """For each side, (n, length): its pixels that are not transparent."""
         self.filled = [_broad(inward(outline, side)) for side in SIDES]
@@ -97,6 +98,23 @@ class Borders:
             self.solid[side] & ~inward(outline, side)[:, 0] | self.filled[side] for side in SIDES
         ]
         """Those that are no outline, which is the darkest colour anywhere else."""
+
+    def is_edged(self, side: int) -> Mask:
+        """For each tile, whether a side is darker than the art just inside it, as an outline in
+        shades of the art's own colours is."""
+        lines = inward(self.tiles, side)
+        inner = lines[:, max(lines.shape[1] // 16, 1)]
+        darker = self.solid[side] & (brightness(lines[:, 0]) < brightness(inner) - 0.05)
+        return np.asarray(darker.sum(axis=1) > 0.7 * self.solid[side].sum(axis=1))
+
+    def patches(self) -> Ints:
+        """For each tile, about how many patches its outline's colour divides it into.
+
+        Each patch is counted by its peaks: the pixels with none of the patch above or to the left.
+        """
+        patch = np.pad(self.inside & ~self._outline, ((0, 0), (1, 0), (1, 1)))
+        above = patch[:, :-1, :-2] | patch[:, :-1, 1:-1] | patch[:, :-1, 2:]
+        return np.asarray((patch[:, 1:, 1:-1] & ~above & ~patch[:, 1:, :-2]).sum(axis=(1, 2)))
 
     def touches(self, side: int, other: "Borders") -> bool:
         """For two stacks of one tile: whether they are one shape, if a map puts them side by side.

@@ -32,8 +32,9 @@ TerrainSets = Sequence[Mapping[int, tuple[int, ...]]]
 _NONE = -1
 _PLAIN = 0.4  # of a side: where the art runs on across this much, it is surely no accident
 _FILLED, _NEARLY_OPAQUE = 0.2, 0.9  # of a side, and of a tile
+_STONES = 13  # patches in a tile of masonry; a chest or a creature has fewer
 _BATCH = 1 << 18  # pixels of terrain at a time
-_LOOSE = 16  # pixels across a tile; a smaller sprite often fills a corner of its frame
+_LOOSE = 16, 64  # pixels across; a smaller sprite often fills its frame, and so does a house
 _SMALLEST = 4  # pixels across a tile
 
 
@@ -159,10 +160,13 @@ def _plan(borders: Borders, places: Mapping[tuple[int, int], int], sets: Terrain
     plainly = borders.opaque & wide.any(axis=0) | runs_on & (
         tile_sized | (wide & wraps).any(axis=0)
     )
-    # Even the end of a thin wall, which runs on at one side only, shows its dark filling there.
-    filled = np.array([side.mean(axis=1) for side in borders.filled]).max(axis=0) >= _FILLED
-    plainly |= tile_sized & filled & (borders.inside.mean(axis=(1, 2)) >= _NEARLY_OPAQUE)
-    if tile_sized and width >= _LOOSE:
+    # Even the end of a thin wall shows its dark filling at one side, or is made of many stones.
+    walls = tile_sized & (borders.inside.mean(axis=(1, 2)) >= _NEARLY_OPAQUE)
+    if walls.any():
+        filled = np.array([side.mean(axis=1) for side in borders.filled]).max(axis=0) >= _FILLED
+        walls &= filled | (borders.patches() >= _STONES) & (width <= _LOOSE[1])
+    plainly |= walls
+    if tile_sized and _LOOSE[0] <= width <= _LOOSE[1]:
         plainly |= _is_cut_out(borders, wraps)
     if not (sets or (share >= _PLAIN).any() or plainly.any()):
         return _Plan(every[:0], beside, [])
@@ -172,6 +176,7 @@ def _plan(borders: Borders, places: Mapping[tuple[int, int], int], sets: Terrain
     seeds = loose_end & (plainly | (wide.sum(axis=0) >= 2) & (count > 1)) | _straight(
         borders, wraps
     )
+    seeds |= walls & (beside == _NONE).all(axis=0)
     seeds[[number for each in sets for number in each]] = True
     cells = {number: place for place, number in places.items()}
     terrain, figures = [], []
@@ -197,14 +202,16 @@ def _is_cut_out(borders: Borders, wraps: Mask) -> Mask:
     The two sides meet in a filled corner, as at the bend of a shore, or they face each other and
     match, as along a bridge.
     """
-    broad = [side.mean(axis=1) >= _PLAIN for side in borders.open]
+    broad = [(borders.open[s].mean(axis=1) >= _PLAIN) & ~borders.is_edged(s) for s in SIDES]
     found = np.zeros(len(borders.tiles), bool)
     for (level, y), (upright, x) in product(((TOP, 0), (BOTTOM, -1)), ((LEFT, 0), (RIGHT, -1))):
         corner = borders.open[level][:, x] & borders.open[upright][:, y]
         found |= corner & broad[level] & broad[upright]
     for side in TOP, LEFT:
         matching = (borders.solid[side] == borders.solid[opposite(side)]).all(axis=1)
-        found |= broad[side] & broad[opposite(side)] & wraps[side] & matching
+        widths = inward(borders.inside, side).sum(axis=2)
+        even = 4 * widths[:, 0] >= 3 * widths.max(axis=1)  # a bush is wider in the middle
+        found |= broad[side] & broad[opposite(side)] & wraps[side] & matching & even
     return found
 
 
