@@ -26,6 +26,9 @@ Falloff: TypeAlias = Callable[[Plane], Plane]
 Shadow: TypeAlias = Visible | Penumbra | None
 Vec4: TypeAlias = tuple[float, float, float, float]
 
+TINY = 1e-9
+"""Added to a distance that will be divided by."""
+
 _STEPS = 1 << 14
 _USER_STEPS = 1024  # each is a call to Python
 _TABLED = 256  # the farthest offset from a light that the atan2 table holds
@@ -114,14 +117,20 @@ class PointSource(NamedTuple):
         squared = x * x + y * y
         distance = np.sqrt(squared)
         strength = self.strength(distance)
-        if cone := self._cone():
-            aim_x, aim_y, edge, fade = cone
-            # The tiny number makes the cosine 1 on the light's own pixel.
-            inside = (1e-9 - aim_x * x - aim_y * y) / (distance + 1e-9)
-            inside -= edge
-            inside *= 1 / fade
-            strength *= inside.clip(0, 1, out=inside)
+        if self.spread < 360:
+            strength *= self.cone_share(x, y, distance + np.float32(TINY))
         return Rays(strength, x, y, self.height, squared)
+
+    def cone_share(self, x: Plane, y: Plane, distance: Plane) -> Plane:
+        """The share of its strength that a spot gives along some rays, whose length is never 0."""
+        cone = self._cone()
+        assert cone
+        aim_x, aim_y, edge, fade = cone
+        # The cosine of the angle from its aim, over `fade`. On its own pixel the cosine is 1.
+        inside = x * (-aim_x / fade) + (y * (-aim_y / fade) + TINY / fade)
+        inside /= distance
+        inside -= edge / fade
+        return np.asarray(inside.clip(0, 1, out=inside))
 
     def strength(self, distance: Plane) -> Plane:
         """Its strength at some distances, in the middle of its cone."""
@@ -225,12 +234,13 @@ def cone_box(radius: float, direction: float, spread: float) -> tuple[int, int, 
     (-8, -10, 17, 11)
     """
     # A slice of a disc reaches furthest at its point, at its corners, or along an axis.
-    axes = [axis for axis in (0, 90, 180, 270) if (axis - direction + spread / 2) % 360 < spread]
-    angles = [
-        math.radians(each) for each in (direction - spread / 2, direction + spread / 2, *axes)
-    ]
-    xs = [0, *(radius * math.cos(angle) for angle in angles)]
-    ys = [0, *(-radius * math.sin(angle) for angle in angles)]
+    first = direction - spread / 2
+    one, other = math.radians(first), math.radians(first + spread)
+    xs = [0, radius * math.cos(one), radius * math.cos(other)]
+    ys = [0, -radius * math.sin(one), -radius * math.sin(other)]
+    for axis, ends, sign in (0, xs, 1), (90, ys, -1), (180, xs, -1), (270, ys, 1):
+        if (axis - first) % 360 < spread:
+            ends.append(sign * radius)
     left, top = math.floor(min(xs)), math.floor(min(ys))
     return left, top, math.ceil(max(xs)) + 1 - left, math.ceil(max(ys)) + 1 - top
 

@@ -70,3 +70,21 @@ def test_only_a_light_that_pulses_has_its_size_rounded(art):
         last = picture(pulsing)
     assert (last == picture(rl.Light((30, 20), 30, 26.5))).all()
     assert (last != picture(rl.Light((30, 20), 30.2, 26.4))).any()
+
+
+@pytest.mark.parametrize(("radius", "flicker"), [(40, 0), (40, 0.3), (900, 0)])
+def test_a_spot_that_turns_is_lit_as_a_new_one_would_be(kit, radius, flicker):
+    sprite, options = kit.noise((96, 64), holes=False), {"spread": 80, "flicker": flicker}
+    canvas, light = kit.canvas(), rl.Light(radius=radius, **options)
+    canvas.lights = [light]
+    canvas.blit(sprite)
+    for step in range(12):
+        light.pos, light.direction, light.energy = (30 + 3 * step, 30), 47 * step, 1 + step / 4
+        fresh = kit.canvas()
+        fresh.lights = [rl.Light(light.pos, radius, 26, light.color, light.energy, **options)]
+        fresh.lights[0].direction = light.direction
+        fresh.blit(sprite)
+        picture = kit.render(canvas)
+        assert (picture == kit.render(fresh)).all()
+        if not flicker:
+            assert (abs(picture - formulas.picture(canvas, sprite)).max(axis=2) <= 1).mean() > 0.99

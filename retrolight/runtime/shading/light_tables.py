@@ -78,9 +78,12 @@ class LightTables:
     def __init__(self) -> None:
         self._whole: Cache[Hashable, list[LightTable]] = Cache(_PIXELS)
         self._tiles = Tiles(_TILE)
-        self._spent: Cache[Hashable, int] = Cache(_SEEN)
-        """The pixels that have been worked out for each table since it was last made to be kept.
-        So tables that keep dropping out of a full cache are seldom made again."""
+        self._spent: Cache[Hashable, tuple[int, int]] = Cache(_SEEN)
+        """The pixels that have been worked out for each table since it was last made to be kept,
+        and `_worked` at the latest time. So tables that keep dropping out of a full cache are
+        seldom made again."""
+        self._worked = 0
+        """The pixels that have been worked out for single windows, in all tables."""
         self._screen = 0
         """The largest window that a wide light has had. The limits grow with it."""
 
@@ -102,9 +105,12 @@ class LightTables:
         if kept := self._whole.get(key):
             return kept
         window = light.window.move(-light.x, -light.y)
-        spent = self._spent.get(key, 0)
+        spent, then = self._spent.get(key, (0, 0))
+        if self._worked - then > self._whole.budget:
+            spent = 0  # it is asked for so seldom that it would not last in the cache
         if spent < min(_cost(bounds), _WINDOWS * _cost(window)):
-            self._spent.keep(key, spent + _cost(window))
+            self._worked += _cost(window)
+            self._spent.keep(key, (spent + _cost(window), self._worked))
             return [LightTable(window, make(light, window))]
         if max(bounds.size) > WIDEST_LIGHT:
             self._screen = max(self._screen, _cost(window))
@@ -112,10 +118,10 @@ class LightTables:
             if _cost(bounds) > 2 * self._screen:
                 made = self._tiles.made
                 pieces = self._tiles.under(key, window, partial(make, light))
-                if 2 * (self._tiles.made - made) > len(pieces):
-                    self._spent.keep(key, 0)
+                mostly_new = 2 * (self._tiles.made - made) > len(pieces)
+                self._spent.keep(key, (0 if mostly_new else spent, self._worked))
                 return pieces
-        self._spent.keep(key, 0)
+        self._spent.keep(key, (0, 0))
         whole = bounds.move(-light.x, -light.y)
         return self._whole.keep(key, [LightTable(whole, make(light, whole))], _cost(whole))
 

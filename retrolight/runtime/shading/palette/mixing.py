@@ -132,14 +132,13 @@ class Mixtures:
         ninths = np.array([_ninths(tint)[:, 0] for tint in self._tints])
         given = _steps(np.array(digits), settings, np.int32)[:, None] * ninths
         light = _OVERLAP[settings.overlap].reduce(given).astype(np.float32)
-        light *= np.float32(1 / _full(settings))
         self._cells[numbers] = cells_of(light, self._table, settings)
 
 
 def mixed_light(
     frame: FrameInputs, area: pygame.Rect, lit: Groups, dither: Thresholds, scratch: Scratch
 ) -> Floats:
-    """The red, green and blue of the light on an area, as shares of the top band's."""
+    """The red, green and blue of the light on an area, where `_full` is the top band's."""
     settings, overlap = frame.settings, _OVERLAP[frame.settings.overlap]
     # Whole numbers in 16 bits are the quickest to add, if they cannot overflow.
     kind = np.uint16 if _full(settings) * len(frame.lights) < 1 << 16 else np.uint32
@@ -151,26 +150,27 @@ def mixed_light(
         overlap(below := total[:, *window], given * _ninths(tint), out=below)
     sums = scratch.get("sums", total.shape, np.float32)
     sums[...] = total
-    sums *= np.float32(1 / _full(settings))
     if (glow := frame.glow) and (part := area.clip(whole := glow.area.move(frame.view.topleft))):
         window = planes.cut(part, whole)
         share = glow.strength[window].astype(np.float32)
-        share *= np.float32(GLOW_ENERGY / TOP_BAND / 255 / 255)
+        share *= np.float32(_full(settings) * GLOW_ENERGY / TOP_BAND / 255 / 255)
         for channel, levels in zip(sums[:, *planes.cut(part, area)], glow.channels, strict=True):
             overlap(channel, levels[window] * share, out=channel)
     return sums
 
 
 def cells_of(light: Floats, table: ShadeTable, settings: ShadingSettings) -> Words:
-    """The cells for some light, with red, green and blue on its first axis. It is overwritten."""
+    """The cells for some `mixed_light`, which is overwritten."""
     red, green, blue = light
-    top = np.maximum(np.maximum(red, green), blue)
+    top = np.maximum(red, green)
+    np.maximum(top, blue, out=top)
     top += np.float32(1e-12)
     light *= np.float32(TINT_STEPS - 0.001) / top
     np.rint(light, out=light)
     for digit in green, blue:
         red *= 10
         red += digit
+    top *= np.float32(1 / _full(settings))
     share = top.clip(0, 1, out=top)
     if settings.even:
         np.sqrt(share, out=share)

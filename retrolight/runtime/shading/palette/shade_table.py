@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Plane, Words
-from retrolight.colour.census import run_starts
 from retrolight.runtime import planes
 from retrolight.runtime.checks import Rgb
 from retrolight.runtime.shading import reference
@@ -83,8 +82,9 @@ class ShadeTable:
         """
         assert self._settings
         if (cells := planes.lookup(self._first_cells, tints)).max() == MISSING:
-            line = tints.reshape(-1)  # every tint in use begins a run, and runs are fewer
-            self.add(np.flatnonzero(np.bincount(line[run_starts(line)].view(np.int32))))
+            used = np.zeros(WHITE + 1, bool)
+            used[tints.view(np.int32).astype(np.intp)] = True
+            self.add(np.flatnonzero(used))
             planes.lookup(self._first_cells, tints, cells)
         shares *= np.float32(reference.palette_bands(self._settings) * _ONE)
         shares += np.float32(_ONE - 0.5)

@@ -28,7 +28,7 @@ class Sides:
 
     def __init__(self, faces: int) -> None:
         self.faces = faces
-        self._make_table = partial(amounts.table, faces, Scratch())
+        self._make_table = partial(amounts.table, faces, Scratch(), LightTables())
         self._light_tables = LightTables()
         self._scratch = Scratch().get
 
