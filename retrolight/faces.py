@@ -8,7 +8,7 @@ Code 0 is flat. Code 1 faces right, and the rest run anticlockwise:
 """
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,7 +152,7 @@ def mirror(faces: Faces, count: int = 8) -> Faces:
     >>> mirror(np.array([[0, 1, 2]], np.uint8))
     array([[4, 5, 0]], dtype=uint8)
     """
-    return _recode(faces[:, ::-1], count // 2 - np.arange(count))
+    return _recoding(count, -1, count // 2)[faces[:, ::-1]]
 
 
 def upend(faces: Faces, count: int = 8) -> Faces:
@@ -162,7 +162,7 @@ def upend(faces: Faces, count: int = 8) -> Faces:
     array([[8],
            [7]], dtype=uint8)
     """
-    return _recode(faces[::-1], -np.arange(count))
+    return _recoding(count, -1, 0)[faces[::-1]]
 
 
 def turn(faces: Faces, degrees: float, count: int = 8) -> Faces:
@@ -171,9 +171,10 @@ def turn(faces: Faces, degrees: float, count: int = 8) -> Faces:
     >>> turn(np.array([[0, 1, 8]], np.uint8), 90)
     array([[0, 3, 2]], dtype=uint8)
     """
-    return _recode(faces, np.arange(count) + round(degrees * count / 360))
+    return _recoding(count, 1, round(degrees * count / 360) % count)[faces]
 
 
-def _recode(faces: Faces, sectors: NDArray[np.int_]) -> Faces:
-    table: Faces = np.append(0, sectors % len(sectors) + 1).astype(np.uint8)
-    return table[faces]
+@cache
+def _recoding(count: int, sign: int, shift: int) -> Faces:
+    """The new code for each old one, when sector n becomes sector `sign * n + shift`."""
+    return np.append(0, (sign * np.arange(count) + shift) % count + 1).astype(np.uint8)

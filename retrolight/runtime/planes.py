@@ -57,9 +57,10 @@ def cutout(values: NDArray[Any] | np.uint32 | np.uint64, shown: Mask) -> pygame.
     if count == shown.size:
         words(surface := blank_source(size)).view(values.dtype)[...] = values
         return surface
-    surface = blank(size)
-    words(surface).fill(CLEAR)
-    np.copyto(words(surface).view(values.dtype), values, where=shown)
+    plane = words(surface := blank(size))
+    plane.fill(CLEAR)
+    np.copyto(plane.view(values.dtype), values, where=shown)
+    del plane  # which keeps the Surface locked
     return keyed(surface)
 
 
@@ -88,11 +89,14 @@ def lookup(table: NDArray[Any], places: Words, out: NDArray[Any] | None = None) 
 
 
 def pack(colors: Colors) -> Words:
-    """RGB colours as opaque words.
+    """RGB or RGBA colours as opaque words.
 
-    >>> hex(pack(np.array([1, 2, 3], np.uint8)))
-    '0xff010203'
+    >>> hex(pack(np.array([1, 2, 3], np.uint8))), hex(pack(np.array([1, 2, 3, 4], np.uint8)))
+    ('0xff010203', '0xff010203')
     """
+    if colors.shape[-1] == 4 and colors.dtype == np.uint8:  # each pixel is already four bytes
+        rgba = np.ascontiguousarray(colors).view(">u4")[..., 0]
+        return np.asarray(rgba.astype(np.uint32) >> np.uint32(8) | OPAQUE)
     wide = colors.astype(np.uint32)
     packed = wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2]
     return np.asarray(packed, np.uint32) | OPAQUE

@@ -46,13 +46,18 @@ class Upright:
 
 def of_sprite(sprite: Sprite) -> Words:
     """The attributes of each pixel of a sprite."""
-    height, lift = sprite.height, np.zeros((sprite.size[1], 1), np.uint32)
+    height, lift = sprite.height, None
     if sprite.stands and len(rows := np.flatnonzero(inside(sprite.pixels).any(axis=1))):
-        lift[:, 0] = (1 + rows[-1] - np.arange(len(lift))).clip(1, 255)
-        height = np.where(lift <= _FOOT, np.float32(rows[-1] - rows[0] + 1), np.float32(0))
-    steps = np.rint(height * STEPS).clip(0, 255).astype(np.uint32)
-    words = steps | lift << np.uint32(8)
-    return words | sprite.glow * (glowing(sprite.pixels) if sprite.glow.any() else GLOW)
+        lift = (1 + rows[-1] - np.arange(len(height))).clip(1, 255).astype(np.uint32)[:, None]
+        tall = np.where(lift <= _FOOT, np.float32(rows[-1] - rows[0] + 1), np.float32(0))
+        height = np.broadcast_to(tall, height.shape)
+    steps = height * np.float32(STEPS)
+    words: Words = np.rint(steps, out=steps).clip(0, 255, out=steps).astype(np.uint32)
+    if lift is not None:
+        words |= lift << np.uint32(8)
+    if np.count_nonzero(sprite.glow):
+        words |= sprite.glow * glowing(sprite.pixels)
+    return words
 
 
 def glowing(colors: Colors) -> Words:

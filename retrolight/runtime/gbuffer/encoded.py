@@ -134,14 +134,15 @@ def encode(
     normals_from: Sprite | None = None,
 ) -> EncodedSprite:
     """Encode a sprite's pixels, or plain pixels, which are flat without `normals_from`."""
-    alpha, normals_from = pixels[..., 3], normals_from or sprite
+    alpha, normals_from = pixels[..., 3].copy(), normals_from or sprite
     opaque = solid = alpha == 255
     words = attributes.of_sprite(normals_from) if normals_from else np.zeros(alpha.shape, np.uint32)
     if not lit:
         words |= attributes.glowing(pixels)
     unlit = (words >= attributes.GLOW) & (alpha > 0)
     translucent = None
-    if (partial := alpha - np.uint8(1) < 254).any():  # 0 < alpha < 255, in one pass
+    if np.count_nonzero(alpha) > np.count_nonzero(opaque):
+        partial = (alpha > 0) & ~opaque
         faint = planes.pack(pixels) & np.uint32(0xFFFFFF) | alpha.astype(np.uint32) << np.uint32(24)
         translucent = _translucent(faint * partial, unlit & partial)
         # What shows through an unlit pixel is lit by its own normal, however little of it shows.
@@ -155,7 +156,7 @@ def encode(
         (alpha.shape[1], alpha.shape[0]),
         translucent,
         lift=int(attributes.lifts(words[solid]).max(initial=0)) if stands else 0,
-        glows=bool(unlit.any()),
+        glows=bool(np.count_nonzero(unlit)),
         unshading=painted.of_sprite(encoding, sprite, color) if lit else None,
     )
 

@@ -6,6 +6,7 @@ relight.py decides, for each blit, how far that light gives way.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,6 +152,7 @@ def of_sprite(encoding: Encoding, sprite: Sprite | None, drawn: pygame.Surface) 
     return Unshading(light, color)
 
 
+@cache
 def turns(face_count: int) -> Plane:
     """For each face code, the share at which it changes colour on a palette.
 

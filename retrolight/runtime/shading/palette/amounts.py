@@ -114,7 +114,7 @@ def _unrounded(strength: Plane, squared: Plane, z: float) -> tuple[Plane, Plane]
     height = np.maximum(GRAZING * lean + (1 - GRAZING) * z, z)
     mean = strength * (height / np.sqrt(squared + z * z))
     mean *= 4 * UNIT / FLAT_GAIN
-    return mean, np.float32(RELIEF) * lean / height
+    return mean, np.asarray(RELIEF * lean / height, np.float32)
 
 
 def _rounded(mean: Plane, swings: Floats) -> Floats:

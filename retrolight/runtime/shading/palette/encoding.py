@@ -60,7 +60,7 @@ class PaletteEncoding:
     def colors(self, pixels: Colors, sprite: Sprite | None) -> Words:
         if sprite and sprite.own_ramps:
             rows = self._rows_for_own_ramps(sprite)
-        elif sprite and np.array_equal(sprite.palette.colors, self.palette.colors):
+        elif sprite and sprite.palette.colors.tobytes() == self.palette.colors.tobytes():
             rows = sprite.indices.astype(np.uint32)
         elif pixels.shape[2:] == (4,):  # a whole picture, whose shades should stay apart
             rows = self.palette.match(pixels).astype(np.uint32)

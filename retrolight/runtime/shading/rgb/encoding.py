@@ -18,6 +18,9 @@ from retrolight.sprite.sprite import Sprite
 
 NORMAL_UNIT = 512
 
+# What x, y and z are worth as digits, which a float64 sums exactly. The spare 64th bit goes at the
+# bottom, where it also keeps the word from being CLEAR.
+_WORTH = np.array([2.0**1, 2.0**22, 2.0**43])
 _STRIP = 8000  # pixels at a time: larger arrays cost more in page faults than in arithmetic
 
 
@@ -56,10 +59,9 @@ class RgbEncoding:
         packed = np.empty(normals.shape[:2], np.int64)
         rows = _STRIP // max(sprite.size[0], 1) + 1
         for top in range(0, len(packed), rows):
-            x, y, z = normals[top : top + rows].clip(-1, 1).transpose(2, 0, 1)
-            strip = digits(x, y, z, np.full(x.shape, NORMAL_UNIT, np.float32))
-            # The spare 64th bit goes at the bottom, where it also keeps the word from being CLEAR.
-            np.left_shift(strip, 1, out=packed[top : top + rows])
+            strip = normals[top : top + rows].clip(-1, 1) * np.float32(NORMAL_UNIT)
+            whole = np.rint(strip, out=strip).astype(np.float64).reshape(-1, 3)
+            packed[top : top + rows].reshape(-1)[:] = whole @ _WORTH
         return packed.view(np.uint64)
 
     def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:

@@ -1,6 +1,6 @@
 """Specular light. It is added to the lit picture, so 8 bits a channel are enough to sum it in."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,12 @@ class Glints:
     """The highlights of one frame. Areas are on the screen."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self._sum = planes.blank(size)
+        self._size = size
         self._areas: list[pygame.Rect] = []
+
+    @cached_property
+    def _sum(self) -> pygame.Surface:
+        return planes.blank(self._size)
 
     def add(
         self, area: pygame.Rect, counts: NDArray[Any], step: tuple[float, ...], overlap: str
