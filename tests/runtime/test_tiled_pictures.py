@@ -170,3 +170,37 @@ def test_damaged_json_loads_or_is_refused(art, tmp_path):
         (tmp_path / "a.tmj").write_text(json.dumps(content), "utf-8")
         loaded.append(use(art, tmp_path / "a.tmj"))
     assert any(loaded) and not all(loaded)
+
+
+BLENDS = {
+    "add": np.add,
+    "multiply": np.multiply,
+    "screen": lambda below, color: below + color - below * color,
+    "darken": np.minimum,
+    "lighten": np.maximum,
+}
+
+
+@pytest.mark.parametrize("kind", ["layer", "imagelayer"])
+@pytest.mark.parametrize("mode", BLENDS)
+def test_a_layers_blend_mode_follows_its_formula(art, tmp_path, mode, kind):
+    generator = np.random.default_rng(0)
+    pixels = generator.integers(256, size=(16, 16, 4), dtype=np.uint8)
+    alphas = [0, 255] if mode in ("darken", "lighten") else [0, 140, 255]
+    alphas = alphas[:2] if kind == "imagelayer" else alphas  # which may have no opaque pixel
+    pixels[..., 3] = generator.choice(alphas, (16, 16))
+    Image.fromarray(pixels).save(tmp_path / "t.png")
+    image = '<image source="t.png"/>'
+    content = '<data encoding="csv">1</data>' if kind == "layer" else image
+    (tmp_path / "a.tmx").write_text(
+        '<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16">'
+        f'<tileset tilewidth="16" tileheight="16">{image}</tileset>'
+        f'<{kind} width="1" height="1" mode="{mode}">{content}</{kind}></map>',
+        "utf-8",
+    )
+    below, color, alpha = np.divide(BACKDROP, 255), pixels[..., :3] / 255, pixels[..., 3:] / 255
+    expected = (below + alpha * (BLENDS[mode](below, color) - below)).clip(0, 1) * 255
+    canvas = rl.Canvas((16, 16), ambient=1)
+    canvas.fill(BACKDROP)
+    canvas.blit(rl.load_map(tmp_path / "a.tmx"))
+    assert abs(art.render(canvas) - expected).max() <= 3

@@ -16,6 +16,7 @@ from retrolight.bake.tiles.borders import (
     STEPS,
     Borders,
     flip_pixels,
+    inward,
     is_level,
     likeness,
 )
@@ -48,6 +49,7 @@ class FigureFinder:
         self._pixels_of, self._size = pixels_of, size
         self._borders: dict[int, Borders | None] = {}
         self._opaque: dict[int, bool] = {}
+        self._broad: dict[int, list[int]] = {}
         self._joined: dict[tuple[int, int, int], bool] = {}
         self._continues: dict[tuple[int, int, int], bool] = {}
         self._likeness: dict[tuple[int, int], float] = {}
@@ -70,6 +72,17 @@ class FigureFinder:
             pixels = self.pixels(code)
             self._opaque[code] = pixels is not None and bool(pixels[..., 3].min() > 127)
         return self._opaque[code]
+
+    def broad_sides(self, code: int) -> list[int]:
+        """The sides that a tile covers most of. Only there can it run on into another layer."""
+        if code not in self._broad:
+            own = self.pixels(code)
+            self._broad[code] = [
+                side
+                for side in SIDES
+                if own is not None and inside(inward(own[None], side)[0, 0]).mean() > 0.5
+            ]
+        return self._broad[code]
 
     def joined(self, code: int, side: int, other: int) -> bool:
         """Whether a tile and the one beyond one of its sides belong to one shape."""

@@ -82,6 +82,8 @@ class TiledLayer:
     visible: bool = True
     tint: tuple[float, ...] = (1, 1, 1, 1)
     """What its red, green, blue and alpha are multiplied by. Its opacity is part of this."""
+    mode: str = ""
+    """Its blend mode, such as "multiply"."""
     parallax: tuple[float, float] = (1, 1)
     properties: Mapping[str, Any] = field(default_factory=dict)
     grid: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, 0), np.int32))
@@ -211,6 +213,7 @@ class _MapReader:
             offset=group.offset + complex(node.number("offsetx"), node.number("offsety")),
             visible=group.visible and node.flag("visible", True),
             tint=tuple(tint.tolist()),
+            mode=node.text("mode"),
             parallax=(across, down),
             properties={**group.properties, **read_properties(node, self._folder)},
         )

@@ -215,7 +215,8 @@ class TileGrid:
         above = self.others[: self.above]
         filled: dict[Cell, int] = {}
         for (column, row), code in codes.items() if len(opaque) < len(codes) else ():
-            for side, (dx, dy) in enumerate(STEPS) if code >= 0 else ():
+            for side in finder.broad_sides(code):
+                dx, dy = STEPS[side]
                 x, y = column + dx, row + dy
                 if (x, y) not in codes or finder.joined(code, side, codes[x, y]):
                     continue

@@ -16,6 +16,7 @@ from retrolight.formats.tiled.properties import is_true
 from retrolight.runtime.checks import FAR
 from retrolight.runtime.frame_light import BACKGROUND
 from retrolight.runtime.light import BaseLight
+from retrolight.runtime.tiles import blending
 from retrolight.runtime.tiles.layout import TileGrid
 from retrolight.runtime.tiles.level import Level, MapObject
 from retrolight.runtime.tiles.objects import ObjectMaker, is_wall, light_of, tint_of
@@ -156,7 +157,8 @@ def _introduce(layers: Collection[TileMap]) -> None:
     """Let the terrain of each square tile layer run on into those that lie exactly on it."""
     stacks = defaultdict(list)
     for layer in reversed([*layers]):
-        if type(layer) is TileMap and layer.visible and layer._grid.is_square:
+        covers = layer.visible and not layer._blend_mode
+        if type(layer) is TileMap and covers and layer._grid.is_square:
             stacks[layer.pos, layer.size, layer.parallax, layer._grid.tint].append(layer)
     for stack in stacks.values():
         for depth, layer in enumerate(stack):
@@ -177,3 +179,4 @@ def _place(made: TileMap, layer: TiledLayer, art: LevelArt) -> None:
     except RetrolightError as error:
         raise RetrolightError(f"{art.saved.path}, layer {layer.name!r}: {error}") from error
     made.visible, made.properties = layer.visible, layer.properties
+    made._blend_mode = layer.mode if layer.mode in blending.MODES else None

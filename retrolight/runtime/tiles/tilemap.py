@@ -16,6 +16,7 @@ from retrolight.runtime import checks
 from retrolight.runtime.checks import FAR, Checked, FixedAttributes, Point
 from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.runtime.shadows.shapes import Polygon, TiledWall
+from retrolight.runtime.tiles.blending import blend
 from retrolight.runtime.tiles.chunks import Chunks, Placed
 from retrolight.runtime.tiles.layout import NO_TINT, TileGrid
 from retrolight.runtime.tiles.solids import Solids
@@ -128,6 +129,7 @@ class TileMap(FixedAttributes, TiledWall):
         self._affected = [self._chunks]
         """The chunks that an edit can change: its own, and those of the layers that lie on it."""
         self._edits = 0
+        self._blend_mode: str | None = None
         self.pos, self.parallax, self.parallax_origin = (0, 0), (1, 1), (0, 0)
         self.visible, self.light_layer, self.properties = True, None, {}
 
@@ -215,7 +217,8 @@ class TileMap(FixedAttributes, TiledWall):
             y += round((area.centery - self.parallax_origin[1]) * (1 - self.parallax[1]))
             if max(abs(x), abs(y)) > 4 * FAR:
                 return []
-        return self._draw(encoding, area.move(-x, -y), time, x, y)
+        placed = self._draw(encoding, area.move(-x, -y), time, x, y)
+        return blend(encoding, placed, self._blend_mode) if self._blend_mode else placed
 
     def _draw(self, encoding: Encoding, area: pygame.Rect, time: float, x: int, y: int) -> Placed:
         """What shows in an area of the layer, with the layer's origin at (`x`, `y`)."""
