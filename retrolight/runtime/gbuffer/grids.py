@@ -4,7 +4,7 @@ Enlarged art is drawn into a small G-buffer, with each sprite moved to the neare
 shaded there. Then each sprite is cut out of the lit frame, enlarged, and put back where the game
 drew it. That uncovers a sliver of whatever was behind it, so the frame is shaded in a few stages,
 each with more drawn in it than the last: the backdrop, each large layer, and the sprites. A stage
-is lit only in the rectangle around its own sprites.
+is copied and lit only in the rectangle around its own sprites.
 """
 
 from collections.abc import Callable, Iterable, Iterator
