@@ -56,6 +56,14 @@ def test_a_house_is_not_cut_although_its_straight_sides_fit_a_grid():
     assert not find_cells(house)
 
 
+def test_a_picture_of_a_whole_level_is_not_cut_into_tiny_cells():
+    level = np.full((1600, 1600, 4), 200, np.uint8)
+    level[::3, ::3, 0] = 90
+    for corner in range(8, 1400, 208):  # lakes, whose shores are 8 pixels into their tiles
+        level[corner : corner + 112, corner : corner + 144] = 0
+    assert len(find_cells(level)) <= 128 * 128
+
+
 def test_no_real_sprite_is_cut_and_real_tilesets_are(corpus):
     for path in (corpus / "art/dungeon-crawl").rglob("*.png"):
         assert not find_cells(rgba(path)), path

@@ -6,6 +6,7 @@ from retrolight.arrays import Mask, Pixels, inside
 from retrolight.formats.art.base import Art, Frame
 
 _SMALLEST, _LARGEST_TILE = 8, 128  # pixels a side
+_MOST_ACROSS = 128  # tiles; a finer grid than that is an accident in a picture of a whole level
 # A tileset has this many pixels in opaque tiles. Fewer could be one object with straight sides.
 _FLOOR = 24 * 16 * 16
 # This share of its silhouette, beyond what chance would give, lies on the grid's lines.
@@ -74,7 +75,8 @@ def _spaced(shape: Mask) -> tuple[Frame, ...]:
 def _tiles(pixels: Pixels, shape: Mask) -> tuple[Frame, ...]:
     """Squares that touch: the silhouette, and often the colours, break along their grid."""
     height, width = shape.shape
-    sides = range(_SMALLEST, min(_LARGEST_TILE, height // 3, width // 3) + 1)
+    smallest = max(_SMALLEST, min(height, width) // _MOST_ACROSS)
+    sides = range(smallest, min(_LARGEST_TILE, height // 3, width // 3) + 1)
     box = shape.any(axis=0).sum() * shape.any(axis=1).sum()
     if not (sides and _FLOOR <= shape.sum() < 0.96 * box):
         return ()
