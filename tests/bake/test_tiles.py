@@ -81,8 +81,9 @@ def test_masonry_is_terrain_although_its_mortar_runs_all_around_it():
     y, x = np.indices((32, 32))
     wall = grey(np.where((y % 6 == 0) | (x % 6 == 0) | (np.maximum(x, y) == 31), 30, SAND))
     wall[0, 0] = wall[0, -1] = 0
-    faces = rl.load(wall).faces
-    assert not faces[9:28:6, 3:28:6].any()  # the middle of each stone is flat, as on a long wall
+    stones = rl.load(wall).normals[6:24, 6:24].reshape(3, 6, 3, 6, 3)
+    assert stones[..., :2].any()
+    assert (stones == stones[:1, :, :1]).all()  # each is lit alike, so the tile is not rounded
 
 
 def test_tiles_that_continue_each_other_are_one_figure():
