@@ -88,3 +88,19 @@ def test_a_spot_that_turns_is_lit_as_a_new_one_would_be(kit, radius, flicker):
         assert (picture == kit.render(fresh)).all()
         if not flicker:
             assert (abs(picture - formulas.picture(canvas, sprite)).max(axis=2) <= 1).mean() > 0.99
+
+
+def test_a_wide_spot_can_turn_from_a_whole_table_to_tiles():
+    """Its outer tiles then reach past the table of the round light that it is cut from."""
+    canvas, fresh = (rl.Canvas((320, 180), "pico8") for _ in range(2))
+    canvas.lights = [spot := rl.Light((160, 90), radius=400, spread=160)]
+    screen, expected = pygame.Surface(canvas.size), pygame.Surface(canvas.size)
+    canvas.fill("white")
+    for direction in 45, 44, 46, 43, 0:
+        spot.direction, spot.pos = direction, (160, 90) if direction else (100, 400)
+        for _ in range(6):
+            canvas.render(screen)
+    fresh.lights = [spot]
+    fresh.fill("white")
+    fresh.render(expected)
+    assert screen.get_buffer().raw == expected.get_buffer().raw

@@ -59,6 +59,8 @@ def _all_round(
     source = PointSource(spot.radius, spot.height, spot.falloff, 0, 360)
     x, y, reach = light.x, light.y, light.reach
     lamp = FrameLight(source, light.color, 1, x, y, reach, area.move(x, y), reach, light.layers)
+    if not reach.contains(lamp.window):  # a tile at the rim, which a kept table would not cover
+        return LightTable(area, _by_pixel(count, lamp, area))
     return unaimed.get(source, lamp, partial(_by_pixel, count))
 
 
