@@ -62,7 +62,9 @@ class Bands:
         else:
             band = np.rint(position) if smooth else np.ceil(position)
             self._diffuse = _by_top_bits(self._steps_in_band[band.astype(np.intp)])
-        self._by_level = self._diffuse[np.arange(256) * -round(_ONE * _BRIGHTEST) // 255]
+        # In 64 bits, because one 32-bit build of NumPy divides arrays of int32 wrongly.
+        top_bits = np.arange(256, dtype=np.int64) * -round(_ONE * _BRIGHTEST) // 255
+        self._by_level = self._diffuse[top_bits]
         if specular:
             self._glint = _by_top_bits(np.rint(count * lit**SHININESS))
 
