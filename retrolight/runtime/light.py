@@ -140,8 +140,8 @@ class Light(BaseLight):
     seed = Checked(limits.whole(-(2**63), 2**64))
     _sizes: frozenset[tuple[float, float]] = frozenset()
     """The first few radii and heights that it has shone with."""
-    _unplaced: Any = None
-    """Its `Lamp` without x and y, kept until a setting changes."""
+    _lamp_shape: tuple[float, float, Vec4 | None, Falloff | None] | None = None
+    """The height, radius, cone and falloff of its `Lamp`, kept until one of them changes."""
 
     def __init__(
         self,
@@ -173,7 +173,7 @@ class Light(BaseLight):
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy needs bounds of its own, and a source holds a table that cannot be pickled.
-        return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None, "_unplaced": None}
+        return self.__dict__ | {"bounds": self.bounds.copy(), "_source": None, "_lamp_shape": None}
 
     @property
     def texture(self) -> pygame.Surface | Sprite | None:
@@ -222,15 +222,16 @@ class Light(BaseLight):
         return light
 
     def _as_lamp(self) -> Lamp:
-        if self._unplaced is None:
+        if (shape := self._lamp_shape) is None:
             source = PointSource(
                 self.radius, self.height, falloff(self.falloff), self.direction, self.spread
             )
             _, cone, curve = source.for_shader(0, 0)
-            power = self.energy * max(self.color) / 255
             size = self.height + 1e-6, max(self.radius, 0.01)  # both will be divided by
-            self.__dict__["_unplaced"] = *size, power, cone, curve, self.layers
-        return Lamp._make(self._pixel + self._unplaced)
+            shape = self.__dict__["_lamp_shape"] = *size, cone, curve
+        (x, y), (height, radius, cone, curve) = self._pixel, shape
+        power = self.energy * max(self.color) / 255
+        return Lamp(x, y, height, radius, power, cone, curve, self.layers)
 
     def _new_source(self, pixel_size: int) -> PointSource:
         if len(self._sizes) < _PULSING:
@@ -243,7 +244,8 @@ class Light(BaseLight):
         return PointSource(radius, height, *shape)
 
     def _changed(self) -> None:
-        self.__dict__["_source"] = self.__dict__["_unplaced"] = None
+        """Called after its shape is set, but not its place, colour, energy or layers."""
+        self.__dict__["_source"] = self.__dict__["_lamp_shape"] = None
         self.bounds.update(_square(*self._pixel, self.radius))
 
 

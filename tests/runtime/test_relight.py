@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pygame
@@ -224,3 +225,46 @@ def test_enlarged_art_is_relit_as_it_is_at_its_own_size(pos):
 def test_a_shade_that_is_picked_out_is_not_taken_for_a_shadow(change):
     dark = tuple(PICO8.colors[DARK])
     assert shown(change(sprite(DRAWN, FLAT), dark)) == shown(change(sprite(DRAWN), dark))
+
+
+@pytest.mark.parametrize("change", [{"energy": 0.1}, {"color": (20, 20, 20)}, {"layers": "sky"}])
+def test_relighting_follows_a_light_that_is_dimmed_or_moved_to_another_layer(change):
+    light = rl.Light((30, 30))
+    shown(ball(), lights=[light])
+    for name, value in change.items():
+        setattr(light, name, value)
+    assert shown(ball(), lights=[light]) == shown(ball(), lights=[rl.Light((30, 30), **change)])
+
+
+def with_auto_normals(monkeypatch, art, pixel_size, light):
+    """The picture of `art` as a plain Surface, enlarged, whose bake comes out as `art` itself."""
+    monkeypatch.setattr("retrolight.runtime.gbuffer.auto_normals.load", lambda _: art)
+    size = np.multiply(art.size, pixel_size).tolist()
+    canvas = rl.Canvas(size, pixel_size=pixel_size, auto_normals=True)
+    canvas.blit(pygame.transform.scale(art.surface, size))
+    canvas.lights = [light]
+    return rendered(canvas)[::pixel_size, ::pixel_size]
+
+
+def as_a_sprite(art, light):
+    canvas = rl.Canvas(art.size)
+    canvas.blit(art)
+    canvas.lights = [light]
+    return rendered(canvas)
+
+
+def on_black(art):
+    """Its clear pixels are all zeros, as they are when a canvas reads a Surface."""
+    return replace(art, pixels=art.pixels * (art.pixels[..., 3:] > 0))
+
+
+@pytest.mark.parametrize("pos", [(4, 4), (24, -8), (12, 12), (64, 64)])
+def test_an_enlarged_surface_is_judged_at_its_middle(monkeypatch, pos):
+    art = on_black(ball())
+    light = rl.Light((np.multiply(pos, 4) + 2).tolist(), radius=280, height=104)
+    assert (with_auto_normals(monkeypatch, art, 4, light) == as_a_sprite(art, rl.Light(pos))).all()
+
+
+def test_a_large_surface_is_relit_as_a_whole(monkeypatch):
+    art, light = on_black(ball().scale((300, 40))), rl.Light((290, 50), radius=200)
+    assert (with_auto_normals(monkeypatch, art, 1, light) == as_a_sprite(art, light)).all()

@@ -53,7 +53,13 @@ class PaintedLight(NamedTuple):
         return lean * math.cos(angle), lean * math.sin(angle), out
 
     def moved(self, x: float, y: float) -> "PaintedLight":
+        """With this added to its place."""
         return self._replace(x=self.x + x, y=self.y + y)
+
+    def enlarged(self, scale: int) -> "PaintedLight":
+        """For the same picture with each pixel made a square of this side."""
+        x, y = (place * scale + (scale - 1) / 2 for place in (self.x, self.y))
+        return PaintedLight(x, y, self.radius * scale, self.code)
 
 
 @dataclass(slots=True, eq=False)

@@ -8,10 +8,11 @@ import numpy as np
 import pygame
 
 from retrolight.cache import OVERHEAD, Cache
-from retrolight.runtime.gbuffer import encoded
+from retrolight.runtime.gbuffer import encoded, painted
 from retrolight.runtime.gbuffer.auto_normals import AutoNormals
 from retrolight.runtime.gbuffer.encoded import EncodedSprite
 from retrolight.runtime.gbuffer.encoding import Encoding
+from retrolight.runtime.gbuffer.painted import PaintedLight, Unshading
 from retrolight.runtime.snapshot import content, pixels_of, sampled
 from retrolight.sprite.sprite import Sprite
 
@@ -90,7 +91,8 @@ class EncodedSurfaces:
             key = content(picture), surface.get_alpha(), style, relief, place
             if not (made := self._kept.get(key)):
                 piece = relief.crop(*place, *picture.get_size()) if relief and place else None
-                made = self._encode(key, picture, surface, style, piece)
+                light = _painted_light(relief, *place) if relief and place else None
+                made = self._encode(key, picture, surface, style, piece, light)
             yield made, box
 
     def _encode(
@@ -100,7 +102,9 @@ class EncodedSurfaces:
         surface: pygame.Surface,
         style: Style,
         relief: Sprite | None,
+        light: PaintedLight | None = None,
     ) -> EncodedSprite:
+        """Encode a `sampled` picture. A square of a large one is given the `light` of the whole."""
         if style.mode:
             copy = picture.copy()
             copy.set_alpha(surface.get_alpha())
@@ -113,7 +117,17 @@ class EncodedSurfaces:
                 self._encoding, pixels, relief if same else None, style.lit, relief
             )
         made.pixel_size = self.pixel_size
+        if own := made.unshading:  # which is in art pixels, while lamps are in the screen's
+            made.unshading = Unshading((light or own.light).enlarged(self.pixel_size), own.color)
         return self._kept.keep(key, made, made.size[0] * made.size[1] + OVERHEAD)
+
+
+def _painted_light(whole: Sprite, x: int, y: int) -> PaintedLight | None:
+    """The painted light of a large picture, measured from the corner of one of its squares."""
+    if "painted light" not in whole._cache:
+        whole._remember("painted light", painted.fit([(whole, 0, 0)]))
+    light: PaintedLight | None = whole._cache["painted light"]
+    return light and light.moved(-x, -y)
 
 
 def _state(surface: pygame.Surface, options: object) -> object:
