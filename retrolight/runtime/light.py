@@ -46,12 +46,14 @@ class Lamp(NamedTuple):
     y: float
     height: float
     radius: float
-    """If it is negative, the light is directional, and the first three point toward it."""
+    """If negative, the light is directional, and (x, y, height) is the vector toward it."""
     power: float
     """Its energy times its brightest channel."""
     cone: Vec4 | None
+    """If it is a spot: the x and y of its aim, the cosine at its edge, and how much the cosine
+    rises from there to full strength."""
     falloff: Falloff | None
-    """Those two are as in `ShaderLight`."""
+    """Its curve, unless that is the default."""
     layers: frozenset[str]
 
 
@@ -139,7 +141,7 @@ class Light(BaseLight):
     softness = Checked(limits.between(0, 256))
     seed = Checked(limits.whole(-(2**63), 2**64))
     _sizes: frozenset[tuple[float, float]] = frozenset()
-    """The first few radii and heights that it has shone with."""
+    """The first `_PULSING` different pairs of radius and height that it was rendered with."""
     _lamp_shape: tuple[float, float, Vec4 | None, Falloff | None] | None = None
     """The height, radius, cone and falloff of its `Lamp`, kept until one of them changes."""
 

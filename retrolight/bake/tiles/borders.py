@@ -93,11 +93,13 @@ class Borders:
         self.solid = [inward(self.inside, side)[:, 0] for side in SIDES]
         """For each side, (n, length): its pixels that are not transparent."""
         self.filled = [_broad(inward(outline, side)) for side in SIDES]
-        """Those where the tile's darkest colour is too broad for a line, as inside a platform."""
+        """Likewise, the pixels where the tile's darkest colour is too broad to be an outline, as
+        it is inside a platform."""
         self.open = [
             self.solid[side] & ~inward(outline, side)[:, 0] | self.filled[side] for side in SIDES
         ]
-        """Those that are no outline, which is the darkest colour anywhere else."""
+        """Likewise, the solid pixels that are not outline. Outline is the tile's darkest colour,
+        wherever that is not `filled`."""
 
     def is_edged(self, side: int) -> Mask:
         """For each tile, whether a side is darker than the art just inside it, as an outline in

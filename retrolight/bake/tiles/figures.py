@@ -30,7 +30,8 @@ EMPTY, OUTSIDE = -1, -2
 """In place of a code: no tile, and beyond the map."""
 
 _REPEATS = 6  # a shape that uses its tiles again this often is terrain
-_SLAB_CELLS, _SLAB_FILL, _SLAB_PLAIN = 3, 0.92, 0.4  # the least of each that a slab has
+# A slab has at least this many cells, this share of them opaque, and this share in one colour.
+_SLAB_CELLS, _SLAB_FILL, _SLAB_PLAIN = 3, 0.92, 0.4
 _WINDOW = 512  # cells across the part of a map that is searched at a time
 
 

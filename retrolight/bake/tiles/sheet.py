@@ -31,10 +31,13 @@ TerrainSets = Sequence[Mapping[int, tuple[int, ...]]]
 
 _NONE = -1
 _PLAIN = 0.4  # of a side: where the art runs on across this much, it is surely no accident
-_FILLED, _NEARLY_OPAQUE = 0.2, 0.9  # of a side, and of a tile
+_FILLED = 0.2  # a wall's tile shows its dark filling along this share of one side
+_NEARLY_OPAQUE = 0.9  # and this share of its pixels is opaque
 _STONES = 13  # patches in a tile of masonry; a chest or a creature has fewer
 _BATCH = 1 << 18  # pixels of terrain at a time
-_LOOSE = 16, 64  # pixels across; a smaller sprite often fills its frame, and so does a house
+# The least and greatest width of a frame that is taken for a tile by its outline alone. A smaller
+# sprite often fills its frame, and so does a larger one, such as a house.
+_LOOSE = 16, 64
 _SMALLEST = 4  # pixels across a tile
 
 

@@ -103,7 +103,8 @@ def textures(source: Path, picture: Picture) -> Textures:
     table = ramps(picture.palette)
     # The shaders read these facts here, where they cannot go stale.
     table[:, 1, 1:] = round(255 * picture.relight), picture.face_count
-    # It is twice as wide as the sheet. Without it, painted light gives way to any lamp.
+    # The painted texture is twice as wide as the sheet. If that is too wide it is left blank, and
+    # painted light then gives way to any lamp.
     has_painted = bool(lights.any()) and 2 * width <= LARGEST
     halves = np.hstack(np.dsplit(lights, 2)) if has_painted else np.zeros((1, 2, 3), np.uint8)
     files = {

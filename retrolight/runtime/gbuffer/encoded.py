@@ -18,7 +18,8 @@ from retrolight.sprite.sprite import Sprite
 MARGIN = 48
 """How far the attribute plane reaches past the view, so that things off screen cast shadows."""
 
-# At most a thousand. SDL frees a Surface in a time that grows with the number it has blitted.
+# The planes of small fills. Each costs at least 2,000, so under a thousand are kept: the time that
+# SDL takes to free a Surface grows with the number of other Surfaces that have been blitted.
 _FILLED: Cache[tuple[int, tuple[int, int]], pygame.Surface] = Cache(2_000_000)
 
 

@@ -99,7 +99,7 @@ class _Stage:
         return self.large and self.placing() in (None, (offset, clip))
 
     def add(self, batch: BlitBatch, offsets: list[_Offset], clip: pygame.Rect | None) -> None:
-        """Take some sprites of the layer that is being drawn in."""
+        """Add some sprites, which are in the layer that is being drawn in."""
         self.cutouts.append(_Cutouts(batch, offsets, clip))
         # Other layers show through translucent sprites, and along the edge of a clip.
         layers = self.gbuffer.layers

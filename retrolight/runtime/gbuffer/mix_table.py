@@ -33,7 +33,11 @@ def always_uses(sprite: EncodedSprite) -> bool:
 
 
 class MixTable:
-    """A translucent pixel's start, plus the number of the colour below, finds the new colour."""
+    """One row for each distinct translucent pixel, and one column for each colour below it.
+
+    The table is flat. A pixel's *start* is the index at which its row begins, so the mixed colour
+    is at that start plus the number of the colour below.
+    """
 
     def __init__(self, encoding: Encoding) -> None:
         self._encoding = encoding
@@ -94,4 +98,4 @@ class MixTable:
 
 
 table_for = lru_cache(maxsize=16)(MixTable)
-"""The one table of an encoding, as its sprites are shared too."""
+"""One table for each encoding. Canvases share encoded sprites, so they must share this too."""

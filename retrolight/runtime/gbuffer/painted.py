@@ -42,7 +42,8 @@ class PaintedLight(NamedTuple):
     radius: float
     """How far the picture reaches around that point, in whole pixels up to 255."""
     code: int
-    """Its direction, anticlockwise from the right, + `PAINTED_DIRECTIONS` * its certainty."""
+    """`direction + PAINTED_DIRECTIONS * certainty`. The direction counts steps anticlockwise from
+    the right, and the certainty runs from 0 to `PAINTED_CERTAIN`."""
 
     @property
     def toward(self) -> tuple[float, float, float]:

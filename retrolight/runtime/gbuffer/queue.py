@@ -63,7 +63,7 @@ class DrawQueue:
         self._culled: list[Any] = []
         """For each call to `cull`, the lengths of `sprites` and `_calls`, and its arguments."""
         self._relighting: Relighting
-        """That of the latest flush."""
+        """The lights that the latest `flush` was given."""
         self._relit_scene: tuple[Any, list[Any], list[Any]] | None = None
         """The last frame's background, sprites and calls, if any had painted light. A game may move
         the lights and render again without drawing, and then these are drawn again."""

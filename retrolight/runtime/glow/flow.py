@@ -15,6 +15,7 @@ from retrolight.arrays import Mask, Words
 from retrolight.runtime import planes
 
 STEPS_INTO_WALLS = 3
+"""The cells that light goes into a wall, so that the face of the wall is lit."""
 
 _LOG_UNIT = 24  # a channel that is this far below the strength is 1 / e of it
 _PALE = 48  # of 255: white mixed into the light, so that what it falls on keeps its own hue
@@ -61,7 +62,7 @@ def spread(sources: Words, solid: Mask | None, reach: float, steps: int) -> Word
         # At the end, light goes a little way on into the walls, but not out of them.
         np.bitwise_and(light, passing if step < steps else 255, out=given)
         np.maximum(given[:-8], given[8:], out=across[4:-4])
-        # What each cell offers above and below it: its own light, or that beside it less extra.
+        # A cell passes up and down its own light, or a side neighbour's less a diagonal's `extra`.
         np.subtract(np.maximum(across, extra, out=nearby), extra, out=nearby)
         np.maximum(nearby, given, out=nearby)
         np.maximum(nearby[: -2 * row], nearby[2 * row :], out=best)

@@ -17,9 +17,9 @@ MakeTable: TypeAlias = Callable[[FrameLight, pygame.Rect], NDArray[Any]]
 _MakePart: TypeAlias = Callable[[pygame.Rect], NDArray[Any]]
 
 _PIXELS = 4_000_000  # in all the tables of one canvas
-_SCREENS = 16  # the same limit, for a large canvas
-_SEEN = 1024
-_WINDOWS = 3  # about what it costs to make the tiles under one window
+_SCREENS = 16  # on a large canvas, the tables may hold this many windows instead
+_SEEN = 1024  # tables whose cost so far is remembered
+_WINDOWS = 3  # making the tiles under a window costs about as much as this many windows
 _STRIP = 20_000  # pixels worked out at a time: larger arrays cost more in page faults than in sums
 _TILE = 128  # pixels across
 
@@ -79,9 +79,9 @@ class LightTables:
         self._whole: Cache[Hashable, list[LightTable]] = Cache(_PIXELS)
         self._tiles = Tiles(_TILE)
         self._spent: Cache[Hashable, tuple[int, int]] = Cache(_SEEN)
-        """The pixels that have been worked out for each table since it was last made to be kept,
-        and `_worked` at the latest time. So tables that keep dropping out of a full cache are
-        seldom made again."""
+        """For each table: the pixels worked out for its windows since it was last stored, and the
+        value of `_worked` when it was last asked for. A table that drops out of a full cache has to
+        earn its place again, so it is not remade in every frame."""
         self._worked = 0
         """The pixels that have been worked out for single windows, in all tables."""
         self._screen = 0

@@ -7,8 +7,8 @@ one face can follow that skin round a corner, and cut a spike into the wall of a
     -------+####+------------       likewise a side of the core beyond its corner. That shuts the
     #######:####:############       skin of one face off from that of the next.
 
-A baffle stops only the eyes that are not beyond the skin that it crosses. Those that are can see
-that skin from its other side.
+A baffle is ignored for an eye that lies past its tip, on the far side of the skin that it crosses.
+Such an eye sees that skin from the other side, and the baffle would cast a false shadow on it.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from retrolight.runtime.shadows import inset
 from retrolight.runtime.shadows.visibility import Edges, Points, cross, crossings, ranges, split
 
 LONGEST_BAFFLE = 3.25
-"""In depths of skin. Only a baffle at a slanted corner is longer than one."""
+"""As a multiple of the skin's depth. Only a baffle at a slanted corner is longer than 1."""
 
 _EXACT = 64  # points that are within one part in this many of a pixel are the same
 _CLOSE = 1 / _EXACT
@@ -36,7 +36,7 @@ class Baffles(NamedTuple):
     forward: Mask
     """Whether, as an edge, it starts at its root."""
     normals: Points
-    """Of the other side of its corner, pointing from the tip's side of that to the root's."""
+    """The normal of the face whose skin it crosses, pointing from its tip back toward its root."""
 
     def spliced(self, other: "Baffles", area: pygame.Rect) -> "Baffles":
         """These outside an area, and another's inside it."""

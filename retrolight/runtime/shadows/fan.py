@@ -103,7 +103,7 @@ def _made(box: pygame.Rect) -> Fan:
     outer, outer_spokes = np.empty(0, np.intp), 1
     for rings, spokes in reversed(spans):
         here = (ring > rings.start) & (ring <= rings.stop)
-        # A ray is named by its side of the ring, and by its slope in steps of 1 / spokes.
+        # A ray's name is 4 * its slope, in steps of 1 / spokes, plus its side of the ring.
         pixels = np.stack([ring[here], across[here]])
         strips = np.array_split(pixels, pixels.shape[1] // _STRIP + 1, axis=1)
         own = 4 * np.concatenate([_best_slopes(some, spokes) for some in strips]) + side[here]
@@ -154,7 +154,10 @@ def _best_slopes(pixels: Ints, spokes: int) -> Ints:
 
 
 def _numbered(names: Ints) -> tuple[Ints, Ints]:
-    """On each side, all the rays from the least slope to the greatest; and each name's number."""
+    """The names of an octave's rays, and the place among them of each of `names`.
+
+    Each side of the ring gets every slope from the least that is named to the greatest.
+    """
     distinct, numbers, count = [], np.empty_like(names), 0
     for side in range(4):
         if len(slopes := names[ours := (names & 3) == side] >> 2):

@@ -31,7 +31,7 @@ from retrolight.runtime.shadows.visibility import Sight
 STEPS = 4
 """Steps of the height map in one pixel."""
 
-_LANES = 8  # lights side by side: a gather then moves 16 bytes for the price of two
+_LANES = 8  # lights traced together: `take` moves their 16 bytes as quickly as one light's 2
 _LOWEST = -(2**15)
 
 _Logs: TypeAlias = NDArray[np.int16]

@@ -22,7 +22,7 @@ from retrolight.runtime.shadows.shapes import Wall, WallShapes, rasterised
 from retrolight.runtime.shadows.visibility import Sight, Visible, cross, sweep
 
 LONGEST_SHADOW = 2048
-"""Of a sun, in art pixels. Walls farther off than this are not looked at."""
+"""The longest shadow that a sun casts, in art pixels. Walls farther off are not looked at."""
 
 _DEPTH = 16  # how far light goes into a wall; with a tile map, one tile
 _SLACK = 128  # pixels of outline made beyond need, so that a scrolling view can reuse it

@@ -16,7 +16,7 @@ def blend(encoding: Encoding, placed: Placed, mode: str) -> Placed:
     """What to draw in place of some pictures, for one of `MODES`."""
     blended: Placed = []
     for made, x, y in placed:
-        if made.translucent or made.color.get_width():  # and so not a patch that only relights
+        if made.translucent or made.color.get_width():  # skip `relit_patches`, which have neither
             if mode not in made.derived:
                 made.derived[mode] = _passes(encoding, made, mode)
             blended += [(each, x, y) for each in made.derived[mode]]

@@ -30,7 +30,7 @@ _SIZE = 128, 64  # pixels; wide, because SDL copies long rows fastest
 _KEPT_PIXELS = 1 << 21  # of each layer, or four views if that is more
 _KEPT_STATES = 64  # of the animations in one chunk
 _SOON = 0.2  # seconds ahead that animations are baked
-_STEPS = 5  # in the making of a chunk with terrain
+_STEPS = 5  # the steps of work that it takes to make a chunk with terrain
 _MANY_EDITS = 256  # between two frames, after which every chunk is looked at again
 
 

@@ -55,7 +55,7 @@ def table(
 def _all_round(
     spot: PointSource, count: int, light: FrameLight, area: pygame.Rect, unaimed: LightTables
 ) -> LightTable:
-    """`_by_pixel` over an area at least, for the light that a spot is cut from."""
+    """A table of `_by_pixel` that covers an area, for the round light that a spot is cut from."""
     source = PointSource(spot.radius, spot.height, spot.falloff, 0, 360)
     x, y, reach = light.x, light.y, light.reach
     lamp = FrameLight(source, light.color, 1, x, y, reach, area.move(x, y), reach, light.layers)
@@ -100,7 +100,10 @@ def _by_ring(source: PointSource, power: float, count: int, reach: int) -> Words
 
 @cache
 def _packing(count: int) -> tuple[Plane, NDArray[Any]]:
-    """The sizes of the sectors' cosines, and a matrix from a mean and their swings to words."""
+    """The distinct sizes of the sectors' cosines, and a matrix that packs a word for each sector.
+
+    The matrix multiplies a row that holds a mean, and then the swing for each of those sizes.
+    """
     cosines = np.cos(np.arange(count // 4) * math.tau / count)[:, None]
     angles = np.arange(count) * math.tau / count
     right, up = (
@@ -110,7 +113,11 @@ def _packing(count: int) -> tuple[Plane, NDArray[Any]]:
 
 
 def _unrounded(strength: Plane, squared: Plane, z: float) -> tuple[Plane, Plane]:
-    """The mean in quarters at a power of 1, and the share of it that a side swings by at most."""
+    """The mean and the swing of `reference.side_amounts`, before any rounding.
+
+    The mean is in quarters of a unit, for a light of power 1. The swing is a share of the mean,
+    for the side that faces the light squarely.
+    """
     z = max(z, 1e-6)
     lean = np.sqrt(squared)
     height = np.maximum(GRAZING * lean + (1 - GRAZING) * z, z)

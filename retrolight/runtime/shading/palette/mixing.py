@@ -83,7 +83,10 @@ class Mixtures:
         self._wanted, self._waited = (set[int](), -1), 0
 
     def has_digits(self, tints: set[int], settings: ShadingSettings) -> bool:
-        """Whether it can mix these tints. If they are few and keep coming, it soon can."""
+        """Whether each of these tints has a digit, so that `cells` can mix them.
+
+        Digits are given out afresh once the same few tints have been asked for in several frames.
+        """
         edition, base = self._table.edition, _base(settings)
         if edition == self._edition and tints.issubset(self._tints):
             return True
@@ -125,7 +128,9 @@ class Mixtures:
         return cells
 
     def _learn(self, numbers: NDArray[np.intp], settings: ShadingSettings) -> None:
-        # `np.unique` without sorting: of equal numbers, only one reads back its own mark.
+        """Work out the cells of some new mixtures, which may be listed more than once."""
+        # `np.unique` without sorting: each writes its position into the table, and of equal
+        # numbers only one finds its own position there afterwards.
         marks = self._cells[numbers] = np.arange(len(numbers), dtype=np.uint32)
         self._seen.append(numbers := numbers[self._cells.take(numbers) == marks])
         digits = np.unravel_index(numbers, (_base(settings),) * len(self._tints), "F")
@@ -138,7 +143,7 @@ class Mixtures:
 def mixed_light(
     frame: FrameInputs, area: pygame.Rect, lit: Groups, dither: Thresholds, scratch: Scratch
 ) -> Floats:
-    """The red, green and blue of the light on an area, where `_full` is the top band's."""
+    """The red, green and blue of the light on an area. White light in the top band is `_full`."""
     settings, overlap = frame.settings, _OVERLAP[frame.settings.overlap]
     # Whole numbers in 16 bits are the quickest to add, if they cannot overflow.
     kind = np.uint16 if _full(settings) * len(frame.lights) < 1 << 16 else np.uint32
@@ -188,7 +193,7 @@ def _steps(bands: NDArray[Any], settings: ShadingSettings, kind: type[np.integer
 
 
 def _full(settings: ShadingSettings) -> int:
-    """`_steps` times `_ninths`, for white light in the top band."""
+    """The value of white light in the top band: its `_steps` times its `_ninths`."""
     return int(TINT_STEPS * reference.palette_bands(settings) ** (2 if settings.even else 1))
 
 

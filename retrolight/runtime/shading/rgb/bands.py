@@ -44,7 +44,8 @@ class Bands:
     def __init__(self, count: int | None, even: bool, dithered: bool, specular: bool) -> None:
         self._specular, smooth = specular, not count
         self._power = 2 if even and count else 1
-        # Any light up to one band is one band, so faint rays can keep their direction's digits.
+        # Light is rounded up to the first band anyway. So faint rays are stored at nearly that
+        # strength, which keeps their direction from being lost when they are rounded.
         self._faintest = 0.99 / count**self._power if count and not dithered else 0
         count = count or _MOST_STEPS
         self.diffuse_steps, self.specular_steps = min(count**self._power, _MOST_STEPS), count

@@ -60,7 +60,7 @@ class Receivers:
             mask = _mask(light)
             if light.window.h > height:  # it hangs below the view
                 rays, mask = rays[:, :height], None if mask is None else mask[:height]
-        # A share of the light comes before the bands, and a plain shadow after.
+        # A texture or a penumbra dims the light before it is banded. A hard shadow comes after.
         coverage, mask = (None, mask) if light.transmission is None else (mask, None)
         normals = self._normals[y : y + height, x : x + width]
         # NumPy is quicker to copy a window and multiply in place than to multiply two windows.
@@ -75,7 +75,7 @@ class Receivers:
         products[...] = normals
         products *= rays[1]
         specular = bands.specular(products, coverage)
-        specular &= -diffuse >> 15  # only where it is lit
+        specular &= -diffuse >> 15  # the shift gives all ones where diffuse > 0
         return diffuse, specular
 
     def _at_feet(self, rays: Vectors, number: int) -> tuple[Vectors, Any]:

@@ -1,8 +1,8 @@
 """Banded N.L lighting in full colour: `reference.shade_rgb`, mostly in integers.
 
 1. Each light gives each pixel a whole number of steps (receivers.py and bands.py).
-2. Lights of one colour add up their steps. Where only the commonest colour falls, that count says
-   all about the light. Elsewhere it is summed as red, green and blue.
+2. Lights of one colour add up their steps. Where only the commonest colour falls, the light is
+   looked up from that one sum. Elsewhere it is summed as red, green and blue.
 3. The picture is multiplied by the light (exposure.py), and highlights are added (glints.py).
 """
 
@@ -128,7 +128,7 @@ class RgbShader:
 
 
 def _by_color(frame: FrameInputs, areas: list[pygame.Rect]) -> list[_Lamps]:
-    """The lights in view, with the colour that covers the most first. There is always one."""
+    """The lights in view by colour, the most widespread first. With none, one empty group."""
     alike = defaultdict(list)
     for number, light in enumerate(frame.lights):
         if areas[number]:
