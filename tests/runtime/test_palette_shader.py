@@ -1,6 +1,7 @@
 """The palette path against the reference formulas, and against its promises."""
 
 import numpy as np
+import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -326,3 +327,19 @@ def test_fog_remembers_a_sprite_along_its_own_ramps():
     sprite = rl.Sprite.from_pixels(pixels, palette=GREYS).with_ramps(GREYS.edit(ramps=[[0, 2, 7]]))
     words = encoding.colors(pixels, sprite)
     assert [encoding.decode(words, level).item() & 255 for level in (1, 0.3, 0)] == [224, 64, 0]
+
+
+def test_faces_that_were_drawn_before_a_change_of_palette_are_not_taken_for_flat():
+    faces = np.arange(17, dtype=np.uint8)[None]
+    sprite = rl.Sprite.from_pixels(np.full((1, 17, 4), 255, np.uint8), faces=faces, face_count=16)
+    greys = [(level,) * 3 for level in range(0, 256, 15)]
+    pictures = []
+    for swapped in True, False:
+        canvas, screen = rl.Canvas((17, 1), greys, ambient=0, faces=16), pygame.Surface((17, 1))
+        canvas.lights = [rl.Sun(energy=0.4)]
+        canvas.blit(sprite)
+        if swapped:
+            canvas.palette = rl.Palette.from_colors(np.uint8(greys))
+        canvas.render(screen)
+        pictures.append(pygame.image.tobytes(screen, "RGB"))
+    assert pictures[0] == pictures[1]

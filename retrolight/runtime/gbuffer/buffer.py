@@ -173,6 +173,7 @@ class GBuffer:
                 whole = name == "attributes" and other.lift
                 self.plane(name).copy_from(plane, other.view.union(area) if whole else area)
         if self.encoding is not other.encoding:
+            self.encoding.take_over(other.encoding)
             shared = self.view.clip(other.view)
             pixels = other.encoding.decode(other.color.over(shared))
             self.color.over(shared)[...] = self.encoding.nearest(pixels)

@@ -34,6 +34,9 @@ class Encoding(Hashable, Protocol):
     def normals(self, sprite: Sprite) -> NDArray[Any]:
         """The normal of each pixel of a sprite, in the type of `flat`."""
 
+    def take_over(self, other: "Encoding") -> None:
+        """Get ready for a normal plane that another encoding wrote."""
+
     def lean(self, normals: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         """How far each pixel of the normal plane leans right, and up, from -4 to 4."""
 

@@ -75,6 +75,9 @@ class PaletteEncoding:
         self.has_odd_weights |= sprite.face_count != 8 or sprite.stands
         return _face_weights(sprite.face_count, sprite.stands).take(sprite.faces)
 
+    def take_over(self, other: object) -> None:
+        self.has_odd_weights |= isinstance(other, PaletteEncoding) and other.has_odd_weights
+
     def lean(self, normals: Words) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         # Right less left, and up less down, are two bytes apart. The 4 prevents a borrow.
         both = (normals >> np.uint32(16)).astype(np.uint16) + np.uint16(0x404)

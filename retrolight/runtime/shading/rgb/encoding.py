@@ -64,6 +64,9 @@ class RgbEncoding:
             packed[top : top + rows].reshape(-1)[:] = whole @ _WORTH
         return packed.view(np.uint64)
 
+    def take_over(self, other: object) -> None:
+        pass
+
     def lean(self, normals: NDArray[np.uint64]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         # In quarters of `NORMAL_UNIT`, each fits in a byte. Half a quarter is added, to round.
         both = np.empty(normals.shape, np.uint32)
