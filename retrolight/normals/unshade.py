@@ -44,11 +44,11 @@ _TEXTURE = 5  # less this, for each edge that runs the wrong way, per pixel of i
 _HIGHLIGHT = 0.5  # less this if it would go darker, since many highlights are features
 
 # The costs of a new colour, in `log_lightness`
-_DEEPER = 1.45  # the network hedges between "a shadow" and "another material"
+_DEEPER = 1.6  # the network hedges between "a shadow" and "another material"
 _POOLED = 10  # pixels' worth of its colour's mean shading, which steadies a small cluster
 _MOVE, _OWN_PATTERN, _FRAME_PATTERN = 0.03, 0.3, 0.45  # the last two for wrong-way edges per pixel
 _UNLIKE_COST, _TINT_COST = 6, 0.5
-_SAME_TINT = 0.12  # colours this close in tint may replace each other though they never touch
+_SAME_TINT = 0.1  # colours this close in tint may replace each other though they never touch
 
 # Art that is painted in gradients gets gradients back
 _MOST_COLORS = 64
