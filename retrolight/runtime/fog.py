@@ -96,9 +96,9 @@ class Fog(FixedAttributes):
         bits = np.packbits(self._in_sight(_in_pixels(box))).reshape(box.h, box.w)
         for key, page in _pages(box):
             if key not in self._pages:
-                self._pages[key] = np.zeros((page.h, page.w), np.uint8)
+                self._pages[key] = np.zeros(page.h * page.w, np.uint8)
             part = page.clip(box)
-            self._pages[key][cut(part, page)] |= bits[cut(part, box)]
+            self._pages[key].reshape(page.h, -1)[cut(part, page)] |= bits[cut(part, box)]
 
     def _in_sight(self, area: pygame.Rect) -> Mask:
         """The pixels of an area that are in sight."""
@@ -114,7 +114,7 @@ class Fog(FixedAttributes):
         for key, page in _pages(box):
             if key in self._pages:
                 part = page.clip(box)
-                bits[cut(part, box)] = self._pages[key][cut(part, page)]
+                bits[cut(part, box)] = self._pages[key].reshape(page.h, -1)[cut(part, page)]
         return np.unpackbits(bits).reshape(box.h, -1).view(bool)[cut(area, _in_pixels(box))]
 
 
