@@ -126,8 +126,9 @@ vec4 rl_arriving(vec4 lamp, vec4 color, vec3 middle) {
 float rl_relight(vec2 way, vec4 arriving, vec3 unlit) {
     vec3 aim = vec3(way * cos(RL_RELIGHT_ELEVATION), length(way) * sin(RL_RELIGHT_ELEVATION));
     float agreement = dot(arriving.xyz, aim) / max(arriving.w, 1e-9);
+    float agrees = RL_RELIGHT_AGREES - RL_RELIGHT_OPPOSES * (1.0 - length(way));
     vec3 parts = vec3(
-        (RL_RELIGHT_AGREES - agreement) / (RL_RELIGHT_AGREES - RL_RELIGHT_OPPOSES),
+        (agrees - agreement) / (RL_RELIGHT_AGREES - RL_RELIGHT_OPPOSES),
         arriving.w / RL_RELIGHT_LIGHT,
         (1.0 - dot(unlit, vec3(1.0 / 3.0))) / (1.0 - RL_RELIGHT_AMBIENT)
     );

@@ -91,6 +91,12 @@ def test_under_a_low_light_from_the_other_side_the_painted_shadow_becomes_the_hi
     np.testing.assert_array_equal(relit[:2], flat[:2])
 
 
+@pytest.mark.parametrize("way", [0, 90, 180])
+def test_shading_that_favours_no_side_goes_under_any_light_and_is_never_inverted(way):
+    relit, flat = (each.crop(2, 0, 2, 2) for each in (sprite(DRAWN, FLAT), sprite(FLAT)))
+    assert shown(relit, lights=[rl.Sun(way, 20)]) == shown(flat, lights=[rl.Sun(way, 20)])
+
+
 def test_at_dusk_the_painted_shadow_fades_gradually():
     both = sprite(DRAWN, FLAT), sprite(FLAT)
     gaps = []

@@ -19,8 +19,10 @@ from retrolight.runtime.gbuffer.encoding import Encoding
 from retrolight.shaders.constants import (
     PAINTED_CERTAIN,
     PAINTED_DIRECTIONS,
+    RELIGHT_AGREES,
     RELIGHT_ELEVATION,
     RELIGHT_MOST,
+    RELIGHT_OPPOSES,
     RELIGHT_STEPS,
     RELIGHT_TURN,
     RELIGHT_TURN_SIDE,
@@ -71,14 +73,15 @@ class Unshading:
     color: Callable[[int], pygame.Surface]
     """Makes the colour plane for a step, from 0 (as drawn) to `RELIGHT_STEPS` (unshaded) and on."""
     numbers: tuple[float, ...] = field(init=False)
-    """The place, the radius and the vector of `light`."""
+    """The place, the radius and the vector of `light`, and the agreement at which it stays."""
     packed: bytes = field(init=False)
     """The same as float32, to join into an array quickly."""
     steps: list[Any] = field(init=False, default_factory=lambda: [None] * (_LAST_STEP + 1))
     """The encoded picture at each step that has been asked for."""
 
     def __post_init__(self) -> None:
-        self.numbers = *self.light[:3], *self.light.toward
+        agrees = RELIGHT_AGREES - RELIGHT_OPPOSES * (1 - math.hypot(*self.light.toward))
+        self.numbers = *self.light[:3], *self.light.toward, agrees
         self.packed = np.array(self.numbers, np.float32).tobytes()
 
 

@@ -124,7 +124,7 @@ def _one_by_one(
     """The number and the step of each blit that is not as drawn, given their numbers, x and y."""
     plain = [lamp[:6] for lamp in lamps]  # which unpack twice as fast as named tuples
     for unshading, number, left, top in zip(painted, *columns, strict=True):
-        x, y, size, to_right, to_up, to_out = unshading.numbers
+        x, y, size, to_right, to_up, to_out, agrees = unshading.numbers
         x, y, total, agreement = x + left, y + top, 0.0, 0.0
         for right, up, out, radius, strength, cone in plain:
             if radius >= 0:
@@ -139,7 +139,7 @@ def _one_by_one(
             total += strength
             along = right * to_right + up * to_up + out * to_out
             agreement += strength * along / hypot(right, up, out)
-        opposed = min(RELIGHT_AGREES - agreement / total, _MOST) if total else 0
+        opposed = min(agrees - agreement / total, _MOST) if total else 0
         if (step := int(scale * opposed * min(total, enough) + 0.5)) > 0:
             yield number, step
 
@@ -157,7 +157,7 @@ def _all_at_once(
     count, (left, top) = len(painted), camera
     blits = np.frombuffer(struct.pack(f"{3 * count}q", *chain(*columns)), np.int64).reshape(3, -1)
     packed = b"".join([unshading.packed for unshading in painted])
-    sprites = np.frombuffer(packed, np.float32).reshape(-1, 6).T.copy()
+    sprites = np.frombuffer(packed, np.float32).reshape(-1, 7).T.copy()
     sprites[0] += blits[1] - left
     sprites[1] += blits[2] - top
     # The sum of the unit vectors to the lamps, each times its strength; and of those strengths.
@@ -170,8 +170,8 @@ def _all_at_once(
     for lamp in lamps:
         if lamp.radius < 0:
             arriving += np.array([*lamp[:3], 1], np.float32)[:, None] * lamp.power
-    total, along = np.maximum(arriving[3], 1e-9), arriving[:3] * sprites[3:]
-    opposed = np.minimum(RELIGHT_AGREES - (along[0] + along[1] + along[2]) / total, _MOST)
+    total, along = np.maximum(arriving[3], 1e-9), arriving[:3] * sprites[3:6]
+    opposed = np.minimum(sprites[6] - (along[0] + along[1] + along[2]) / total, _MOST)
     steps = (scale * opposed * np.minimum(total, enough) + 0.5).astype(np.intp)
     changed = (steps > 0).nonzero()[0]
     return zip(blits[0].take(changed).tolist(), steps.take(changed).tolist(), strict=True)

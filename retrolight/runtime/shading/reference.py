@@ -122,7 +122,9 @@ def relight_share(painted: Values, lights: Sequence[Incident], settings: Shading
         strength = light.strength * light.color.max() * settings.gain
         total = total + strength
         agreement = agreement + strength * (_unit(light.toward) * painted).sum(axis=-1)
-    share = (RELIGHT_AGREES - agreement / total) / (RELIGHT_AGREES - RELIGHT_OPPOSES)
+    # An uncertain direction is a short vector. With none, any light takes it just to unshaded.
+    agrees = RELIGHT_AGREES - RELIGHT_OPPOSES * (1 - np.linalg.norm(painted))
+    share = (agrees - agreement / total) / (RELIGHT_AGREES - RELIGHT_OPPOSES)
     share = np.clip(share, 0, RELIGHT_MOST) * np.minimum(total / RELIGHT_LIGHT, 1)
     share = share * np.interp(np.mean(settings.ambient) / 255, (RELIGHT_AMBIENT, 1), (1, 0))
     return np.asarray(np.floor(share * RELIGHT_STEPS + 0.5) / RELIGHT_STEPS)
