@@ -10,8 +10,8 @@ from retrolight.formats.maps import normal_map
 from retrolight.normals.unshade import by_vote
 
 # A still pixel whose normal turns by less than the first keeps its old one. Past the second, the
-# surface under it has really changed. Both are distances between unit vectors: 15 and 35 degrees.
-_NOISE, _CHANGE = 0.26, 0.6
+# surface under it has really changed. Both are distances between unit vectors: 20 and 40 degrees.
+_NOISE, _CHANGE = 0.35, 0.68
 _STILL = 0.25  # with less of a frame unchanged, the sprite has moved whole, and matches by chance
 
 
