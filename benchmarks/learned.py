@@ -23,21 +23,20 @@ def frames():
 
 
 def processes(folder):
-    for side, size in (32, 32), (2048, 32), (2048, 2048):
+    for side, size in (32, 32), (1024, 32), (4096, 32), (2048, 2048):
         blobs(side, size).save(sheet := folder / f"{side}-{size}.png")
-        ours = python("-m", "retrolight", "bake", sheet, "--force", "--frame", size)
-        ours += ["--method", "learned"]
-        imports = python("-c", "import scipy.ndimage, PIL.Image")
-        mine, theirs = race(runner(ours), runner(imports), rounds=7 if side == 32 else 1)
-        name = f"{side}x{side}, frames of {size}x{size}"
-        yield name, mine.median, mine.median / theirs.median, megabytes(ours)
+        bake = python("-m", "retrolight", "bake", sheet, "--force", "--frame", size, "--method")
+        commands = [[*bake, method] for method in METHODS]
+        mine, theirs = race(*map(runner, commands), rounds=7 if side == 32 else 1)
+        name, ratio = f"{side}x{side}, frames of {size}x{size}", mine.median / theirs.median
+        yield name, mine.median, theirs.median, ratio, megabytes(commands[0])
 
 
 def main():
     table("Maps of a sheet of distinct frames, ms a frame", ("size", "frames", *METHODS), frames())
     with tempfile.TemporaryDirectory() as folder:
-        header = "input", "ms", "times the import of SciPy and Pillow", "peak MB"
-        table("Baking by the learned method, whole process", header, processes(Path(folder)))
+        header = "input", "learned, ms", "inflate, ms", "ratio", "peak MB"
+        table("The whole bake command", header, processes(Path(folder)))
 
 
 if __name__ == "__main__":

@@ -42,6 +42,14 @@ SHEETS = {
 _FRAMES = 16  # from the start of each
 
 
+def sheets(corpus: Path) -> dict[str, Picture]:
+    return {
+        name: open_picture(read_pixels(path), frame=size) if size else open_picture(path)
+        for name, size in SHEETS.items()
+        for path in [corpus / name]
+    }
+
+
 def flicker(frames: Sequence[Pixels], planes: Sequence[np.ndarray]) -> list[float]:
     """For each step of an animation, the share of still pixels that change in `planes`.
 
@@ -94,20 +102,16 @@ def main() -> None:
     if not (corpus := os.environ.get("RETROLIGHT_CORPUS")):
         print("Steadiness: skipped, as RETROLIGHT_CORPUS is not set.")
         return
-    sheets = {
-        name: open_picture(read_pixels(path), frame=size) if size else open_picture(path)
-        for name, size in SHEETS.items()
-        for path in [Path(corpus, name)]
-    }
+    opened = sheets(Path(corpus))
     rows = []
-    for name, sheet in sheets.items():
+    for name, sheet in opened.items():
         if (shares := flickers(sheet)).size:
             rows.append([name, shares.shape[1], *shares.mean(axis=1).tolist()])
     steps, *shares = np.array([row[1:] for row in rows]).T
     rows.append(["mean of the animations", int(steps.sum()), *np.mean(shares, axis=1).tolist()])
     table("Still pixels that change face, %", ["Animation", "Steps", *COLUMNS], rows)
 
-    sprites = [sheet.frames[0].cut(sheet.pixels) for sheet in sheets.values()]
+    sprites = [sheet.frames[0].cut(sheet.pixels) for sheet in opened.values()]
     sprites += map(read_pixels, sorted(Path(corpus, "art/dungeon-crawl/mon").rglob("*.png")))
     rows = [
         [change, *(float(np.mean([drift(each, change, m) for each in sprites])) for m in METHODS)]

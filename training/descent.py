@@ -4,21 +4,22 @@ The layers run in bfloat16, which is several times as fast on processors that ha
 and the loss stay in float32.
 """
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
-from torch.nn.functional import normalize, pad
+from torch.nn.functional import embedding_bag, normalize, pad
 
 from retrolight.normals import network
 from retrolight.normals.pyramid import PyramidLevel, pack, pyramid
 from training.examples import Batch
 
-_RATE, _SMALL_RATE, _DECAY, _MOMENTUM = 0.004, 0.002, 0.02, 0.95
+_RATE, _SMALL_RATE, _DECAY, _MOMENTUM = 0.005, 0.003, 0.02, 0.95
 # What each fault costs, against a radian of error in the normal.
-_STEADINESS = 2.0  # a radian between twins
+_STEADINESS = 1.5  # a radian between twins
 _SHADING, _SHADING_EDGES = 0.7, 1.0  # an error in the shading, and in its step to the next pixel
 _TRACKING = 0.02  # how fast the running statistics follow each batch
 _ROWS = 512  # whose patches stay in the cache between being gathered and multiplied
@@ -38,7 +39,7 @@ class Learner:
         self.statistics: dict[str, Tensor] = {}
         """For each bias, the running mean and spread of what it is added to."""
         rest = [half for name, half in self.halves.items() if name not in self.momentum]
-        self.adam = torch.optim.Adam(rest, betas=(0.9, 0.99))
+        self.adam = torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
 
     def step(self, batch: Batch, rate: float) -> tuple[float, float]:
         """Learn from a batch at a share of the full rate. Returns its errors: degrees, shading."""
@@ -49,26 +50,16 @@ class Learner:
         }
         points = batch.points
         levels = pyramid(pack(points.shape, points.row, points.column), len(network.WIDTHS))
-        seen = torch.from_numpy(network.cues(points, levels[0]))
+        cues = network.cues(points, levels[0])
+        pools = {name: _Traced(pool) for name, pool in network.groups(cues, levels[0]).items()}
+        seen = torch.from_numpy(cues)
         padded = pad(seen.bfloat16(), (0, 0, 0, _rounded(len(seen)) - len(seen)))
         activate = partial(self._activate, weights)
-        outputs = network.forward(weights, padded, list(map(_Traced, levels)), activate)
+        outputs = network.forward(weights, padded, list(map(_Traced, levels)), pools, activate)
         *axes, shading = network.decode(outputs[: len(seen)].float(), seen)
         normals = normalize(torch.stack(axes, dim=1), dim=1)
-
-        # Between counting every pixel alike and every sprite alike, as the score does.
-        share = torch.from_numpy(np.bincount(points.shape)[points.shape] ** -0.6).float()
-        share /= share.sum()
-        error = share @ _angle(normals, torch.from_numpy(batch.normals))
-        miss = shading - torch.from_numpy(batch.shading)
-        shading_error = share @ _size(miss)
-        loss = error + _SHADING * shading_error
-        for beside in torch.from_numpy(levels[0].near[:, [5, 7]].T):  # right and below
-            step = miss - miss.index_select(0, beside.clamp(max=len(miss) - 1))
-            loss = loss + _SHADING_EDGES * (share * (beside < len(miss))) @ _size(step)
-        one, other = torch.from_numpy(batch.twins)
-        drift = _angle(normals.index_select(0, one), normals.index_select(0, other))
-        (loss + 2 * _STEADINESS * share[one] @ drift).backward()
+        loss, error, shading_error = _loss(batch, levels[0].near, normals, shading)
+        loss.backward()
 
         for name, half in self.halves.items():
             slope = weights[name].grad.float().numpy().reshape(*half.shape[:2], -1)
@@ -91,15 +82,15 @@ class Learner:
         is in standard deviations and bounded.
         """
         sample = (
-            values.detach()[:: len(values) // 512 + 1].float().reshape(-1, values.shape[1] // 2)
+            values.detach()[:: len(values) // 256 + 1].float().reshape(-1, values.shape[1] // 2)
         )
-        now = torch.stack(torch.std_mean(sample, dim=0)[::-1])
+        centre = sample.mean(dim=0)
+        now = torch.stack([centre, (sample - centre).square().mean(dim=0).sqrt()])
         mean, spread = self.statistics.setdefault(name, now).lerp_(now, _TRACKING).repeat(1, 2)
         return _CentredRelu.apply(values, (weights[name] * spread - mean).bfloat16())
 
     def _descend(self, rate: float) -> None:
         """Muon for the kernels: momentum, with all its singular values brought near 1."""
-        torch.nn.utils.clip_grad_norm_(self.halves.values(), 1)
         for name, momentum in self.momentum.items():
             half = self.halves[name]
             momentum.lerp_(half.grad, 1 - _MOMENTUM)
@@ -110,6 +101,26 @@ class Learner:
         self.adam.step()
         for name in self.statistics:
             self.halves[name].clamp_(-1, 1)
+
+
+def _loss(
+    batch: Batch, near: np.ndarray, normals: Tensor, shading: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """All that is wrong with an estimate, then the errors of its normals and its shading alone."""
+    # Between counting every pixel alike and every sprite alike, as the score does.
+    share = torch.from_numpy(np.bincount(batch.points.shape)[batch.points.shape] ** -0.6).float()
+    share /= share.sum()
+    error = share @ _angle(normals, torch.from_numpy(batch.normals))
+    miss = shading - torch.from_numpy(batch.shading)
+    shading_error = share @ _size(miss)
+    loss = error + _SHADING * shading_error
+    for beside in torch.from_numpy(near[:, [5, 7]].T):  # right and below
+        step = miss - miss.index_select(0, beside.clamp(max=len(miss) - 1))
+        loss = loss + _SHADING_EDGES * (share * (beside < len(miss))) @ _size(step)
+
+    one, other = torch.from_numpy(batch.twins)
+    drift = 2 * _angle(normals.index_select(0, one), normals.index_select(0, other))
+    return loss + _STEADINESS * share[one] @ drift, error, shading_error
 
 
 def _first_weights() -> Iterator[tuple[str, Tensor]]:
@@ -127,9 +138,15 @@ def _first_weights() -> Iterator[tuple[str, Tensor]]:
         yield f"grow{depth}", half(1, coarse, fine, 0.5)
         for way, counts in ("down", network.DOWN_BLOCKS), ("up", network.UP_BLOCKS):
             for block in (f"{way}{depth}.{number}" for number in range(counts[depth])):
-                yield block, half(9, fine, fine, 1)
-                yield f"{block}.bias", half(1, 1, fine, 0)
-                yield f"{block}.mix", half(1, fine, fine, 0.4)
+                yield f"{block}.in", half(1, fine, fine // 2, 1)
+                yield block, half(9, fine // 2, 3 * fine // 2, 1)
+                yield f"{block}.bias", half(1, 1, 3 * fine // 2, 0)
+                yield f"{block}.mix", half(1, 3 * fine // 2, fine, 0.4)
+    for way, names in ("down", network.DOWN_GROUPS), ("up", network.UP_GROUPS):
+        for block in (f"{way}.{name}" for name in names):
+            yield block, half(1, widths[0], 2 * widths[0], 1)
+            yield f"{block}.bias", half(1, 1, 2 * widths[0], 0)
+            yield f"{block}.mix", half(1, 2 * widths[0], widths[0], 0.3)
 
 
 def _angle(a: Tensor, b: Tensor) -> Tensor:
@@ -161,22 +178,36 @@ class _Traced:
     """A level whose three operations pass gradients back, padded with pixels that nothing reads."""
 
     def __init__(self, level: PyramidLevel) -> None:
-        count = len(level.near)
+        self.level = level
         fine, coarse = map(_rounded, level.growing.shape)
-        self.near = np.full((fine, 9), fine)
-        np.copyto(self.near[:count], level.near, where=level.near < count)
-        self.shrinking, self.growing = level.shrinking, level.growing
-        self.shrinking.resize(coarse, fine)
-        self.growing.resize(fine, coarse)
+        self.shrinking = _rows(level.shrinking, coarse), _rows(level.shrinking.T, fine)
+        self.growing = _rows(level.growing, fine), _rows(level.growing.T, coarse)
+
+    @cached_property
+    def near(self) -> np.ndarray:
+        count = len(self.level.near)
+        near = np.full((_rounded(count), 9), _rounded(count))
+        np.copyto(near[:count], self.level.near, where=self.level.near < count)
+        return near
 
     def convolve(self, values: Tensor, kernel: Tensor) -> Tensor:
         return _Convolve.apply(values, kernel, self.near)
 
     def shrink(self, values: Tensor) -> Tensor:
-        return _Resample.apply(values, self.shrinking)
+        return _Resample.apply(values, *self.shrinking)
 
     def grow(self, values: Tensor) -> Tensor:
-        return _Resample.apply(values, self.growing)
+        return _Resample.apply(values, *self.growing)
+
+
+def _rows(matrix, count: int) -> Callable[[Tensor], Tensor]:
+    """The product with a sparse matrix that is padded to `count` rows, in bfloat16."""
+    matrix = csr_array(matrix)
+    starts = np.full(count, matrix.nnz, matrix.indices.dtype)
+    starts[: len(matrix.indptr) - 1] = matrix.indptr[:-1]
+    columns, starts, shares = map(torch.from_numpy, (matrix.indices, starts, matrix.data))
+    bag = partial(embedding_bag, offsets=starts, mode="sum", per_sample_weights=shares.bfloat16())
+    return lambda values: bag(columns, values.detach().contiguous())
 
 
 def _patches(values: Tensor, near: np.ndarray) -> Iterator[tuple[slice, Tensor]]:
@@ -225,10 +256,10 @@ class _CentredRelu(torch.autograd.Function):
 
 class _Resample(torch.autograd.Function):
     @staticmethod
-    def forward(context, values: Tensor, matrix) -> Tensor:
-        context.matrix = matrix
-        return torch.from_numpy(matrix @ values.detach().float().numpy()).bfloat16()
+    def forward(context, values: Tensor, product, transposed) -> Tensor:
+        context.transposed = transposed
+        return product(values)
 
     @staticmethod
-    def backward(context, slope: Tensor) -> tuple[Tensor, None]:
-        return torch.from_numpy(context.matrix.T @ slope.float().numpy()).bfloat16(), None
+    def backward(context, slope: Tensor) -> tuple[Tensor, None, None]:
+        return context.transposed(slope), None, None

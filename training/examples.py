@@ -1,4 +1,4 @@
-"""An endless, seeded supply of batches: views painted afresh, some with a twin that has moved."""
+"""An endless, seeded supply of batches: views painted afresh, and drawings, some with a twin."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,17 +7,20 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 
-from retrolight.arrays import Colors, Mask, Normals, Plane
+from retrolight.arrays import Colors, Mask, Normals, Plane, inside
 from retrolight.normals.inflate import inflate
+from retrolight.normals.learned import learned
 from retrolight.normals.network import PixelValues
+from training.drawings import Drawn, unchanged
 from training.styles import Drawing, paint, recolour
 from training.views import View
 
-_PIXELS = 12_000  # in a batch
+_PIXELS = 24_000  # in a batch
 _USUAL = 700  # pixels in a view that is never passed over
 _TWINS = 0.22  # the share of sprites that have one
+_DRAWN = 0.05  # the share of sprites that are real drawings, which are large and all have one
 # Painting a sprite costs about as much as learning from it, so each is used a few times.
-_NEW_SPRITES, _SPRITES_KEPT, _FIRST = 7, 8000, 1000
+_NEW_SPRITES, _SPRITES_KEPT, _FIRST = 11, 12_000, 1500
 
 
 class Example(NamedTuple):
@@ -48,10 +51,13 @@ class Supply:
         self.rng = rng
         self.sprites: list[tuple[Example, ...]] = []
 
-    def batch(self, views: Sequence[View]) -> Batch:
+    def batch(self, views: Sequence[View], drawings: Sequence[Drawn] = ()) -> Batch:
         rng = self.rng
         for _ in range(_NEW_SPRITES if self.sprites else _FIRST):
-            self.sprites.append(_draw(_pick(views, rng), rng))
+            if drawings and rng.random() < _DRAWN:
+                self.sprites.append(_from_drawing(_pick_drawing(drawings, rng), rng))
+            else:
+                self.sprites.append(_from_view(_pick_view(views, rng), rng))
         del self.sprites[:-_SPRITES_KEPT]
         chosen, corners, twins, count = [], [], [np.zeros((2, 0), int)], 0
         while count < _PIXELS:
@@ -70,7 +76,7 @@ class Supply:
         return Batch(points, *truth, np.hstack(twins))
 
 
-def _pick(views: Sequence[View], rng: Generator) -> View:
+def _pick_view(views: Sequence[View], rng: Generator) -> View:
     """A random view. The largest are passed over now and then, or they would fill every batch."""
     while True:
         view = views[rng.integers(len(views))]
@@ -78,15 +84,43 @@ def _pick(views: Sequence[View], rng: Generator) -> View:
             return view
 
 
-def _draw(view: View, rng: Generator) -> tuple[Example, ...]:
+def _pick_drawing(drawings: Sequence[Drawn], rng: Generator) -> Drawn:
+    """The same for drawings. Real pairs of frames are few, so they are preferred."""
+    while True:
+        drawn = drawings[rng.integers(len(drawings))]
+        odds = (_USUAL / np.count_nonzero(inside(drawn[0]))) ** 0.6
+        if rng.random() < min(odds, 1) * (1 if len(drawn) == 2 else 0.12):
+            return drawn
+
+
+def _from_view(view: View, rng: Generator) -> tuple[Example, ...]:
     drawing = paint(view, rng)
     # A bake reads each connected shape alone. One is picked, with odds by its area.
     shapes = ndimage.label(drawing.inside, np.ones((3, 3)))[0]
     drawing = drawing._replace(inside=shapes == rng.choice(shapes[drawing.inside]))
-    still = np.ones_like(drawing.inside)
     if rng.random() > _TWINS or drawing.inside.sum() < 30:
-        return (_example(drawing, still),)
-    # The twin is the next frame of an animation, in which one end has moved, or a palette swap.
+        return (_example(drawing, drawing.inside),)
+    return _with_twin(drawing, rng)
+
+
+def _from_drawing(drawn: Drawn, rng: Generator) -> tuple[Example, ...]:
+    """A drawing has no truth, so the weights that are now in the package stand in for it.
+
+    Asked only that twins agree, the network learns to spot drawings and to ignore their form.
+    """
+    colors, shapes = np.stack(drawn)[..., :3], inside(np.stack(drawn))
+    normals, _, shading = learned(colors, shapes)
+    if rng.random() < 0.7:
+        colors = recolour(colors.astype(np.float32), rng).astype(np.uint8)
+    frames = list(map(Drawing, shapes, colors, normals, shading))
+    if len(frames) == 1:
+        return _with_twin(frames[0], rng)
+    return tuple(_example(frame, unchanged(*drawn)) for frame in frames)
+
+
+def _with_twin(drawing: Drawing, rng: Generator) -> tuple[Example, Example]:
+    """The twin is the next frame of an animation, in which one end has moved, or a palette swap."""
+    still = np.ones_like(drawing.inside)
     if rng.random() < 0.8:
         rows, columns = np.indices(still.shape)
         angle = rng.uniform(0, 2 * np.pi)
@@ -102,6 +136,6 @@ def _draw(view: View, rng: Generator) -> tuple[Example, ...]:
 
 
 def _example(drawing: Drawing, still: Mask) -> Example:
-    inside, color, normals, shading = drawing
-    planes = color, inflate(inside), normals.astype("f4"), shading.astype("f4"), still
-    return Example(*np.nonzero(inside), *(plane[inside] for plane in planes))
+    shape, color, normals, shading = drawing
+    planes = color, inflate(shape), normals.astype("f4"), shading.astype("f4"), still
+    return Example(*np.nonzero(shape), *(plane[shape] for plane in planes))

@@ -1,10 +1,12 @@
-"""Surface patterns: grain, spots, planks, bricks and scales, laid on the model's own faces."""
+"""What covers a surface: painted grain, spots, planks and bricks, or facets, clumps and ribs."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from PIL import Image
+from scipy.spatial import KDTree
 
 from retrolight.arrays import Mask, Plane
 from training.views import View
@@ -55,14 +57,39 @@ def pattern(view: View, rng: Generator) -> Pattern:
         marks = along % pitch == (staggered - pitch) ** 2 // (pitch + 1)
     where = rng.random()
     if where < 0.55 and kind != 5:
-        picked = rng.choice(view.color[view.body]).astype(int)
-        marks &= abs(view.color - picked).sum(axis=-1) < 60
+        marks &= _one_material(view, rng)
     elif where < 0.7:
         marks &= (facing == 1) == (rng.random() < 0.4)
     return Pattern(marks & view.body, kind >= 6 and pitch > 3)
 
 
-def blotches(shape: tuple[int, ...], rng: Generator, size: np.ndarray | None = None) -> Plane:
+def carving(view: View, rng: Generator) -> tuple[Plane, Mask]:
+    """Relief that a low-poly model lacks: how it tilts each normal's x and y, and its cracks."""
+    places = np.moveaxis(np.indices(view.body.shape)[::-1], 0, -1) * (1, -1)
+    pitch, kind = rng.uniform(4, 6 + len(places) / 6), rng.integers(3)
+    if kind == 0:  # ribs, logs or folds
+        angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
+        across = np.array([np.cos(angle), np.sin(angle)])
+        phase = places @ across / round(0.8 * pitch) + 0.1
+        phase += blotches(phase.shape, rng, 10) * rng.choice([0, 0.25])
+        tilt, cell = (2 * (phase % 1) - 1)[..., None] * across, np.floor(phase)
+    else:
+        grid = places[:: round(pitch), :: round(pitch)].reshape(-1, 2)
+        centres = grid + rng.uniform(0, pitch, grid.shape) * rng.uniform(0.5, 1)
+        cell = KDTree(centres).query(places)[1]
+        domes = (places - centres[cell]) / (0.6 * pitch)  # leaves, cobbles or muscles
+        tilt = domes if kind == 1 else rng.normal(0, 0.5, centres.shape)[cell]  # or flat facets
+    where = _one_material(view, rng) if rng.random() < 0.65 else view.body
+    cracks = (cell != np.roll(cell, -1, 0)) | (cell != np.roll(cell, -1, 1))
+    return tilt * where[..., None] * rng.uniform(0.5, 1.1), cracks & where
+
+
+def _one_material(view: View, rng: Generator) -> Mask:
+    picked = rng.choice(view.color[view.body]).astype(int)
+    return view.body & (abs(view.color - picked).sum(axis=-1) < 60)
+
+
+def blotches(shape: tuple[int, ...], rng: Generator, size: ArrayLike | None = None) -> Plane:
     """Smooth noise, whose blots are about `size` pixels tall and wide."""
     size = rng.integers(2, 5) if size is None else size
     coarse = rng.standard_normal(np.array(shape) // size + 2, np.float32)

@@ -20,12 +20,13 @@ _PALETTES = [Palette.load(name) for name in ("db32", "db32", "pico8-32", "sweeti
 
 
 def shaded(
-    color: np.ndarray, view: View, normals: Normals, rng: Generator
+    color: np.ndarray, tone: Plane, view: View, normals: Normals, rng: Generator
 ) -> tuple[np.ndarray, Plane]:
-    """The colours with light painted in, and what that adds to their `log_lightness`."""
+    """The colours with light painted in, and what that adds to their `log_lightness`.
+
+    `tone` makes markings darker or lighter along the same ramps as the light, and is no shading.
+    """
     color, drawn = color.clip(0, 255), rng.random() < 0.5
-    if rng.random() < 0.24:
-        return color, np.zeros(view.body.shape, np.float32)
     if rng.random() < 0.12:  # hollows are dark from whichever side the light comes, so they stay
         depth = np.where(view.body, view.depth, view.depth[view.body].min()).astype(np.float32)
         color[depth < ndimage.uniform_filter(depth, 5) - 0.6] *= rng.uniform(0.5, 0.8)
@@ -44,7 +45,8 @@ def shaded(
         glint = normals @ unit(toward + np.array([0, 0, 1])) > rng.uniform(0.95, 0.99)
         light = light + rng.uniform(0.3, 0.8) * glint
     ramp, tones = _ramp(color, drawn, rng), np.sort(light[view.body])
-    lit, base = ramp(light[..., None]), ramp(tones[int(_BASE_TONE * len(tones))])
+    unshaded = tones[int(_BASE_TONE * len(tones))]
+    lit, base = (ramp((each * tone)[..., None]) for each in (light, unshaded))
     if drawn and rng.random() < 0.3:
         palette = _PALETTES[rng.integers(len(_PALETTES))]
         lit, base = palette.colors[palette.nearest(np.uint8([lit, base]))].astype(np.float32)
@@ -95,7 +97,7 @@ def _ramp(color: np.ndarray, drawn: bool, rng: Generator) -> Callable[[np.ndarra
         # A shadow's hue turns away from yellow: through red on the warm side, green on the other.
         turned = np.roll(chroma, 1, axis=-1) - np.roll(chroma, -1, axis=-1)
         warm = color[..., :1] > color[..., 1:2]
-        drift = drift + turned * np.where(warm, -1, 1) * rng.uniform(0.1, 0.9)
+        drift = drift + turned * np.where(warm, -1, 1) * rng.uniform(0.1, 1.6)
 
     def ramp(light: np.ndarray) -> np.ndarray:
         tinted = (1 - light) * (shift + drift * light) + np.maximum(light - 1, 0) * pale

@@ -15,7 +15,7 @@ from retrolight.render3d.mesh import join, move, rotation, smooth, unit
 
 def figure(rng: Generator) -> Mesh:
     """A person in some pose, from big-headed and squat to tall and lean."""
-    skin, shirt, trousers, boots, hair = _colors(rng, 5)
+    skin, shirt, trousers, boots, hair = random_colors(rng, 5)
     lean = rng.uniform(-0.2, 1)  # below 0, a chibi: the head is half of the height
     head, limb = rng.uniform(0.8, 1.2) * (1.25 - 0.85 * lean), rng.uniform(0.17, 0.32)
     limb *= 1 + (lean < 0.3) * rng.uniform(0, 0.5)
@@ -55,7 +55,7 @@ def figure(rng: Generator) -> Mesh:
 
 def beast(rng: Generator) -> Mesh:
     """A body with a head, a tail, and up to three pairs of legs."""
-    coat, belly, horn = _colors(rng, 3)
+    coat, belly, horn = random_colors(rng, 3)
     body, head = rng.uniform((0.6, 0.6, 0.8), (1.1, 1.1, 2)), rng.uniform(0.4, 0.9)
     parts = [_put(_ball(), coat, 0, body), _put(_ball(), belly, (0, -0.1, 0.05), body * 0.88)]
     turn, thick = (rng.uniform(-170, -80), 0, 0), rng.uniform(0.12, 0.35)
@@ -79,7 +79,7 @@ def beast(rng: Generator) -> Mesh:
 
 def heap(rng: Generator) -> Mesh:
     """Lumps, smooth or faceted: a slime, a rock, a bush, or a tree if there is a trunk."""
-    colors, spread = _colors(rng, 3), rng.uniform(0.1, 0.45, 3)
+    colors, spread = random_colors(rng, 3), rng.uniform(0.1, 0.45, 3)
     lump = _ball(square=rng.choice([2, 2, 2.5, 4]))
     if rng.random() < 0.5:
         lump = _ball(int(rng.integers(5, 11)))
@@ -107,7 +107,7 @@ def pot(rng: Generator) -> Mesh:
         y, radius = np.repeat(y, 2)[1:-1], np.repeat(radius[1:], 2)
     hollow = [(radius[-1] * 0.8, 1), (radius[-1] * 0.75, rng.uniform(0.6, 0.95))]
     profile = [(0, 0), *zip(radius, y, strict=True), *(hollow if rng.random() < 0.5 else [])]
-    colors, sides = _colors(rng, 2), int(rng.choice([4, 6, 8, 16, 16, 16, 16]))
+    colors, sides = random_colors(rng, 2), int(rng.choice([4, 6, 8, 16, 16, 16, 16]))
     parts = [shapes.lathe([*profile, (0, profile[-1][1])], colors[0], sides)]
     for level in rng.random(rng.integers(3)):
         across = 2.08 * np.interp(level, y, radius)
@@ -117,7 +117,7 @@ def pot(rng: Generator) -> Mesh:
 
 def cabinet(rng: Generator) -> Mesh:
     """A box with trim, panels, legs, a roof or things on top: a crate, a table, a house."""
-    colors, size = _colors(rng, 4), rng.uniform(0.45, 1.3, 3)
+    colors, size = random_colors(rng, 4), rng.uniform(0.45, 1.3, 3)
     box, trim = _box(), rng.uniform(0.06, 0.16)
     corners = np.array([(x, 0, z) for x in (-0.5, 0.5) for z in (-0.5, 0.5)])
     legs = rng.uniform(0.2, 0.8) * (rng.random() < 0.3)
@@ -149,7 +149,7 @@ def cabinet(rng: Generator) -> Mesh:
 
 def tree(rng: Generator) -> Mesh:
     """Clumps of leaves on a trunk, or a conifer's stack of cones."""
-    leaves, bark = _colors(rng, 2)
+    leaves, bark = random_colors(rng, 2)
     thick, crown = rng.uniform(0.1, 0.35), rng.uniform(0.35, 0.7, 3)
     parts = [_put(_prism(8, 0.6), bark, (0, -0.6, 0), (thick, rng.uniform(0.6, 1.6), thick))]
     if rng.random() < 0.25:
@@ -166,7 +166,7 @@ def tree(rng: Generator) -> Mesh:
 
 def house(rng: Generator) -> Mesh:
     """Walls with a door, windows and beams, under a roof whose gable faces front or side."""
-    wall, tiles, wood, glass = _colors(rng, 4)
+    wall, tiles, wood, glass = random_colors(rng, 4)
     box, (wide, tall, deep) = _box(), rng.uniform(0.7, 1.5, 3)
     rise, eaves = rng.uniform(0.3, 0.9), rng.uniform(0.04, 0.15)
     gable = move(_prism(3), to=(0, 1 / 3, 0), turn=(90, 0, 0), scale=(2 / 3**0.5, 1, 4 / 3))
@@ -193,7 +193,7 @@ def house(rng: Generator) -> Mesh:
 
 def blocks(rng: Generator) -> Mesh:
     """What isometric worlds are built from: a cube, a slab, a stair or a few stacked cubes."""
-    colors, box, kind = _colors(rng, 2), _box(), rng.random()
+    colors, box, kind = random_colors(rng, 2), _box(), rng.random()
     if kind < 0.65:
         tall, lid = rng.choice([0.82, 0.82, 1, rng.uniform(0.15, 1.5)]), rng.uniform(0.02, 0.3)
         size = np.array([1, tall * lid, 1]) + 0.004
@@ -209,7 +209,7 @@ def blocks(rng: Generator) -> Mesh:
 
 def shelves(rng: Generator) -> Mesh:
     """An open case, with books and boxes on its boards."""
-    colors, box, (wide, tall) = _colors(rng, 5), _box(), rng.uniform(0.8, 1.6, 2)
+    colors, box, (wide, tall) = random_colors(rng, 5), _box(), rng.uniform(0.8, 1.6, 2)
     board, levels = rng.uniform(0.05, 0.12), np.linspace(0, tall, rng.integers(3, 6))
     parts = [_put(box, colors[0] * rng.uniform(0.4, 1), (0, tall / 2, -0.17), (wide, tall, 0.05))]
     for side in -0.5, 0.5:
@@ -227,13 +227,13 @@ def gem(rng: Generator) -> Mesh:
     table, girdle, crown = rng.uniform(0, 0.38), rng.choice([0, 0, 0.5]), rng.uniform(0.15, 0.5)
     profile = [(0, -rng.uniform(0.3, 0.8)), (0.5, 0), (0.5, girdle), (table, girdle + crown)]
     sides = int(rng.choice([4, 5, 6, 8]))
-    stone = shapes.lathe([*profile, (0, girdle + crown)], _colors(rng, 1)[0], sides, crease=1)
+    stone = shapes.lathe([*profile, (0, girdle + crown)], random_colors(rng, 1)[0], sides, crease=1)
     return move(stone, turn=(rng.choice([0, 0, 0, 90]), 0, 0))
 
 
 def blade(rng: Generator) -> Mesh:
     """A handle with something on its end: a sword, an axe, a hammer, a staff or a shield."""
-    metal, wood, gold = _colors(rng, 3)
+    metal, wood, gold = random_colors(rng, 3)
     grip, wide = rng.uniform(0.2, 0.8), rng.uniform(0.1, 0.3)
     parts = [_put(_prism(8), wood, (0, grip / 2 - 0.1, 0), (0.08, grip, 0.08))]
     if grip < 0.45:
@@ -250,6 +250,12 @@ def blade(rng: Generator) -> Mesh:
 def tilted_blade(rng: Generator) -> Mesh:
     """A weapon as an inventory shows it."""
     return move(blade(rng), turn=(0, 0, rng.choice([0, 45, -45, rng.uniform(0, 360)])))
+
+
+def random_colors(rng: Generator, count: int) -> np.ndarray:
+    """Colours for the parts of one thing, from grey to vivid."""
+    grey = rng.uniform(45, 230, (count, 1))
+    return (grey * (1 + rng.normal(0, 0.4, (count, 3)) * rng.random((count, 1)))).clip(10, 255)
 
 
 def taper(mesh: Mesh, rate: float) -> Mesh:
@@ -298,11 +304,6 @@ def _prism(sides: int, top: float = 1) -> Mesh:
 def _capsule() -> Mesh:
     profile = [(0, -0.6), (0.3, -0.55), (0.42, -0.4), (0.5, 0.2), (0.47, 0.42), (0.3, 0.56)]
     return shapes.lathe([*profile, (0, 0.6)], sides=10, crease=90)
-
-
-def _colors(rng: Generator, count: int) -> np.ndarray:
-    grey = rng.uniform(45, 230, (count, 1))
-    return (grey * (1 + rng.normal(0, 0.4, (count, 3)) * rng.random((count, 1)))).clip(10, 255)
 
 
 def _put(

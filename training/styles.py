@@ -10,7 +10,7 @@ from scipy import ndimage
 from retrolight.arrays import Colors, Mask, Normals, Plane
 from retrolight.normals.inflate import inflate
 from retrolight.render3d.mesh import unit
-from training.patterns import pattern
+from training.patterns import carving, pattern
 from training.shading import shaded
 from training.views import View
 
@@ -31,10 +31,18 @@ def paint(view: View, rng: Generator) -> Drawing:
     """The view as one imagined artist would draw it."""
     body, normals = view.body, view.normals.astype(np.float32)
     color = _materials(view, rng)
-    for _ in range(rng.choice(3, p=(0.6, 0.29, 0.11))):
+    modelled = rng.random() < 0.2  # relief is added, which only the painted light can show
+    tone = np.ones(body.shape, np.float32)
+    if modelled and rng.random() < 0.45:
+        normals = _leaning(normals, _bevels(color, body) * rng.uniform(0.4, 1))
+    elif modelled:
+        tilt, cracks = carving(view, rng)
+        normals, tone = _leaning(normals, tilt), 1 - cracks * rng.choice([0, 0, 0.25, 0.5])
+    for _ in range(rng.choice(3, p=(0.85, 0.15, 0) if modelled else (0.62, 0.28, 0.1))):
         marks, grooves = pattern(view, rng)
         if grooves or rng.random() < 0.65:
-            color[marks] *= rng.choice([0.45, 0.6, 0.75, 0.86, 0.7 if grooves else 1.25])
+            darker = tone if rng.random() < 0.6 else color
+            darker[marks] *= rng.choice([0.45, 0.6, 0.75, 0.86, 0.7 if grooves else 1.25])
         else:
             color[marks] = rng.uniform(0, 255, 3) * rng.choice([0.2, 1, 1])
         if grooves and rng.random() < 0.6:
@@ -49,7 +57,10 @@ def paint(view: View, rng: Generator) -> Drawing:
             lines |= (np.roll(lines, 1, 0) | np.roll(lines, 1, 1)) & body
     if rng.random() < 0.1:  # folds, picked out in light or in dark
         color[_folds(view, rng.uniform(0.5, 0.8))] *= rng.choice([0.3, 0.65, 1.3])
-    color, shading = shaded(color, view, normals, rng)
+    if modelled or rng.random() < 0.68:
+        color, shading = shaded(color, tone, view, normals, rng)
+    else:
+        color, shading = (color * tone[..., None]).clip(0, 255), np.zeros_like(tone)
     ink = _ink(rng)
     color[lines] = ink if rng.random() < 0.5 else color[lines] * rng.uniform(0.35, 0.7)
     shading[lines] = 0
@@ -142,7 +153,18 @@ def _cut(drawing: Drawing, rng: Generator) -> Drawing:
 def _tilted(normals: Normals, bumps: Plane) -> Normals:
     """The normals of a surface with bumps added to it."""
     down, right = np.gradient(bumps.astype(np.float32))
-    return unit(normals + np.dstack([-right, down, np.zeros_like(down)]))
+    return _leaning(normals, np.dstack([-right, down]))
+
+
+def _leaning(normals: Normals, tilt: Plane) -> Normals:
+    return unit(normals + np.insert(tilt, 2, 0, axis=-1).astype(np.float32))
+
+
+def _bevels(color: np.ndarray, body: Mask) -> Plane:
+    """A tilt toward the edge of each patch of colour, as if each were a rounded part."""
+    color = np.where(body[..., None], color, -255)
+    below, right, above, left = (abs(color - other).sum(axis=-1) > 70 for other in _sides(color))
+    return np.dstack([right * 1.0 - left, above * 1.0 - below])
 
 
 def _overlaps(view: View, rng: Generator) -> Mask:

@@ -8,15 +8,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import ndimage, sparse
 
 from retrolight.arrays import Colors, Mask
-from retrolight.formats.model.scene import Floats, Mesh
+from retrolight.formats.model.scene import Floats, Mesh, linear
 from retrolight.render3d.camera import Camera
 from retrolight.render3d.mesh import move, unit
 from retrolight.render3d.model import Model
 from retrolight.render3d.raster import rasterise
-from training.solids import SOLIDS, beast, blocks, figure, heap, house, shelves, taper, tree
+from training.solids import (
+    SOLIDS,
+    beast,
+    blocks,
+    figure,
+    heap,
+    house,
+    random_colors,
+    shelves,
+    taper,
+    tree,
+)
 
 # The longer side in pixels, and its share. A large sprite costs as much as dozens of small ones.
 _SIZES = {
@@ -24,11 +35,11 @@ _SIZES = {
     (12, 20): 0.24,
     (20, 34): 0.35,
     (34, 52): 0.24,
-    (52, 100): 0.092,
-    (100, 220): 0.008,
+    (52, 100): 0.09,
+    (100, 220): 0.01,
 }
 _YAWS = (0.25, 0.1, 0.1, 0.03, 0.12, 0.12, 0.17, 0.11)
-_PITCHES = (0.33, 0.17, 0.27, 0.14, 0.07, 0.02)
+_PITCHES = (0.35, 0.22, 0.26, 0.1, 0.05, 0.02)
 _ANIMATED = 6  # an animated model is rendered this many times as often as a still one
 _FEWEST_PIXELS = 12
 
@@ -53,6 +64,7 @@ def model_views(model: Model, count: int, rng: Generator) -> Iterator[View]:
         version = rounded() if rng.random() < (0.15 if size < 52 else 0.5) else model
         name = str(rng.choice(names)) if names and rng.random() < 0.85 else None
         mesh = version.pose(name, rng.uniform(0, model.duration(name)) if name else 0)
+        mesh = _painted(mesh, rng) if _is_blank(mesh) else mesh
         yield from _render(_varied(mesh, rng), size, *_angles(size, bool(names), rng), rng)
 
 
@@ -81,7 +93,7 @@ def _angles(size: int, alive: bool, rng: Generator) -> tuple[float, float]:
     # Artists draw characters from eye level, even in a world seen from above.
     level = alive and rng.random() < (0.35 if size < 52 else 0.7)
     yaw, pitch = rng.choice(yaws, p=_YAWS), 0 if level else rng.choice(pitches, p=_PITCHES)
-    isometric = abs(yaw) == 45 and not alive and rng.random() < 0.7
+    isometric = abs(yaw) == 45 and not alive and rng.random() < 0.5
     return yaw, 30 if isometric else pitch
 
 
@@ -110,6 +122,25 @@ def _render(
     depth = total(layers.depth) / (count * fine)
     normals, depth = unit(normals * body[..., None]).astype(np.float16), depth.astype(np.float16)
     yield View(color.astype(np.uint8), normals, depth, body, camera.rotation)
+
+
+def _is_blank(mesh: Mesh) -> bool:
+    textured = any(material.texture for material in mesh.materials)
+    return not textured and bool((mesh.colors == mesh.colors[0]).all())
+
+
+def _painted(mesh: Mesh, rng: Generator) -> Mesh:
+    """A model that came without colours, with one of a few for each of its separate parts."""
+    point = np.unique(mesh.positions, axis=0, return_inverse=True)[1].ravel()
+    corners = point[mesh.triangles]
+    edges = corners[:, :2].ravel(), corners[:, 1:].ravel()
+    graph = sparse.coo_array((np.ones(len(edges[0])), edges), (len(point), len(point)))
+    part = sparse.csgraph.connected_components(graph, directed=False)[1][point]
+    # Parts with as many vertices are most often copies, such as legs, and share a colour.
+    kind = np.unique(np.bincount(part), return_inverse=True)[1][part]
+    few = linear(random_colors(rng, int(rng.integers(2, 5))))
+    colors = few[rng.integers(len(few), size=kind.max() + 1)][kind]
+    return replace(mesh, colors=np.insert(colors, 3, 1, axis=1))
 
 
 def _varied(mesh: Mesh, rng: Generator) -> Mesh:

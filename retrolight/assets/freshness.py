@@ -7,7 +7,7 @@ from retrolight.assets import remembered
 from retrolight.assets.source import Source, files_digest
 from retrolight.formats.maps.map_file import MapFile, Provenance
 
-EDITION = 2
+EDITION = 3
 """Raise this when a method changes, so that `bake` remakes what an earlier release baked."""
 
 

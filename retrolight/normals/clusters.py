@@ -49,8 +49,6 @@ def clusters(words: Words, inside: Mask, joined: Mask | None = None) -> Clusters
     >>> clusters(words, words < 3).of_pixel
     array([0, 1, 1, 1, 0, 2])
     """
-    from scipy.sparse import coo_array, csgraph
-
     _, height, width = words.shape
     begins = np.ones(words.shape, bool)
     begins[..., 1:] = (words[..., 1:] != words[..., :-1]) & inside[..., 1:]
@@ -73,14 +71,24 @@ def clusters(words: Words, inside: Mask, joined: Mask | None = None) -> Clusters
         before = np.flatnonzero(joined)
         ones.append(run.take(before))
         others.append(run.take(before + height * width))
-    one, other = np.concatenate(ones), np.concatenate(others)
-    graph = coo_array((np.ones(len(one)), (one, other)), (len(starts), len(starts)))
-    found, labels = csgraph.connected_components(graph, directed=False)
-    opaque = np.zeros(found, bool)
+    labels = components(np.concatenate(ones), np.concatenate(others), len(starts))
+    opaque = np.zeros(len(starts), bool)
     opaque[labels[shown]] = True
     count = int(np.count_nonzero(opaque))
     of_run = np.where(opaque, np.cumsum(opaque, dtype=np.intp) - 1, count).take(labels)
     return Clusters(starts, lengths, of_run, np.repeat(of_run, lengths), count)
+
+
+def components(one: Numbers, other: Numbers, count: int) -> Numbers:
+    """A number for each of `count` things, shared by those that a chain of these pairs joins.
+
+    >>> components(np.array([0, 3]), np.array([1, 1]), 4).tolist()
+    [0, 0, 1, 0]
+    """
+    from scipy.sparse import coo_array, csgraph
+
+    graph = coo_array((np.ones(len(one)), (one, other)), (count, count))
+    return csgraph.connected_components(graph, directed=False)[1].astype(np.intp)
 
 
 def edges(words: Words, inside: Mask) -> tuple[Numbers, Numbers]:

@@ -23,6 +23,7 @@ from retrolight.normals.relief import Relief, bounds
 _GROUP = 1 << 13  # pixels at a time, unless one shape has more
 _LARGEST = 1 << 16  # pixels in a shape; the network has seen nothing larger than 256x256
 _LEAST_Z = 0.1
+_STEEPER = 1.06  # where the network is unsure it errs toward flat, so its slopes are scaled up
 _LOWEST = 0.5  # pixels above the floor
 
 
@@ -100,7 +101,9 @@ def _read(points: PixelValues) -> Table:
     """What the network makes of some shapes, as (4, pixels)."""
     levels = pyramid(pack(points.shape, points.row, points.column), len(network.WIDTHS))
     seen = network.cues(points, levels[0])
-    return np.array(network.decode(network.forward(_weights(), seen, levels), seen))
+    outputs = network.forward(_weights(), seen, levels, network.groups(seen, levels[0]))
+    x, y, z, shading = network.decode(outputs, seen)
+    return np.array([x * _STEEPER, y * _STEEPER, z, shading])
 
 
 def _read_reduced(colors: Colors, inside: Mask, height: Plane, shrink: float) -> Plane:

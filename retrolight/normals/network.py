@@ -10,17 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrolight.arrays import Colors, Plane
-from retrolight.normals.pyramid import PyramidLevel, Table
+from retrolight.normals.clusters import components
+from retrolight.normals.pyramid import PyramidLevel, Table, grouped
 from retrolight.normals.unshade import log_lightness, tint
 
-WIDTHS = (32, 48, 64, 96, 96)
+WIDTHS = (32, 48, 64, 96, 128)
 """Channels at each level, from full size down to a sixteenth."""
-DOWN_BLOCKS, UP_BLOCKS = (0, 1, 1, 1, 1), (1, 1, 2, 1, 1)
+DOWN_BLOCKS, UP_BLOCKS = (0, 1, 1, 1, 1), (1, 1, 2, 2, 1)
 """Residual blocks at each level, on the way down and on the way back up."""
+DOWN_GROUPS, UP_GROUPS = ("cluster",), ("cluster", "row", "column")
+"""The `groups` that are pooled at full size, on the way down and on the way back up."""
 CUES, OUTPUTS = 16, 6
 
 _SOBEL = np.array([[1, 0, -1, 2, 0, -2, 1, 0, -1], [-1, -2, -1, 0, 0, 0, 1, 2, 1]], np.float32).T
 _LEFT, _RIGHT, _BELOW = 3, 5, 7  # places in a 3x3 neighbourhood
+_EDGE_BELOW, _EDGE_RIGHT = 9, 15  # the cues that rise from 0 to 1 as the next pixel differs
+_SAME_COLOR = 0.75  # on those cues: a step of about 4%
 
 # In a mirror, the first two cues change sign, and the steps to the left and right change places.
 _MIRRORED_CUES = [*range(10), 13, 14, 15, 10, 11, 12]
@@ -70,6 +75,26 @@ def cues(points: PixelValues, level: PyramidLevel) -> Table:
     return np.ascontiguousarray(np.array(columns).T)
 
 
+def groups(seen: Table, level: PyramidLevel) -> dict[str, PyramidLevel]:
+    """Three ways to pool pixels: by clusters of one colour, and by unbroken rows and columns.
+
+    A coarse grid blurs what it carries. These carry it up to a drawn edge and no further, so that
+    a facet can be flat and the corner of a box straight.
+    """
+    count = len(seen)
+    right, below = level.near[:, _RIGHT], level.near[:, _BELOW]
+    upper = np.flatnonzero(below < count)
+    beside = np.flatnonzero((right < count) & (seen[:, _EDGE_RIGHT] < _SAME_COLOR))
+    above = upper[seen[upper, _EDGE_BELOW] < _SAME_COLOR]
+    numbers = {
+        "cluster": components(np.r_[beside, above], np.r_[right[beside], below[above]], count),
+        "row": np.cumsum(level.near[:, _LEFT] == count, dtype=np.intp) - 1,
+        "column": components(upper, below[upper], count),
+    }
+    area = np.ones(count, np.float32)
+    return {name: grouped(level.near, group, area) for name, group in numbers.items()}
+
+
 def mirrored(name: str, half: Table) -> Table:
     """The (taps, inputs, outputs) weights that do to a mirror image what these do to a picture.
 
@@ -92,10 +117,12 @@ def forward(
     weights: Mapping[str, Table],
     seen: Table,
     levels: Sequence[PyramidLevel],
+    pools: Mapping[str, PyramidLevel],
     activate: Callable[[str, Table], Table] | None = None,
 ) -> Table:
     """A U-Net of residual blocks, with one summary of each whole shape at its bottom.
 
+    A block halves its channels before its 3x3 convolution, which is where the time goes.
     `activate` is given the name of a bias, and takes the place of adding that and applying a ReLU.
     """
 
@@ -107,17 +134,28 @@ def forward(
 
     def blocks(name: str, count: int, level: PyramidLevel, values: Table) -> Table:
         for block in (f"{name}.{number}" for number in range(count)):
-            hidden = relu(block, level.convolve(values, weights[block]))
+            hidden = relu(block, level.convolve(values @ weights[f"{block}.in"], weights[block]))
             values = values + hidden @ weights[f"{block}.mix"]
         return values
 
-    values, skips = relu("first", levels[0].convolve(seen, weights["first"])), []
+    def pooled(way: str, names: Sequence[str], values: Table) -> Table:
+        total = values
+        for name in names:
+            block, pool = f"{way}.{name}", pools[name]
+            hidden = relu(block, pool.shrink(values) @ weights[block])
+            total = total + pool.grow(hidden @ weights[f"{block}.mix"])
+        return total
+
+    values = relu("first", levels[0].convolve(seen, weights["first"]))
+    values, skips = pooled("down", DOWN_GROUPS, values), []
     for depth, level in enumerate(levels):
         skips.append(blocks(f"down{depth}", DOWN_BLOCKS[depth], level, values))
         values = level.shrink(skips[-1]) @ weights[f"shrink{depth}"]
     values = relu("summary", values)
     for depth, level in reversed(list(enumerate(levels))):
         values = skips[depth] + level.grow(values @ weights[f"grow{depth}"])
+        if depth == 0:
+            values = pooled("up", UP_GROUPS, values)
         values = blocks(f"up{depth}", UP_BLOCKS[depth], level, values)
     return relu("last", values) @ weights["last"]
 

@@ -90,8 +90,12 @@ def pyramid(keys: PixelKeys, depth: int) -> list[PyramidLevel]:
         level, area = _level(near, np.minimum(cells, len(coarse) - 1), shares, area)
         levels.append(level)
         keys, near = coarse, coarse_near
-    shape = (keys // _SHAPE).astype(np.intp)[:, None]
-    return [*levels, _level(near, shape, np.ones(shape.shape, np.float32), area)[0]]
+    return [*levels, grouped(near, (keys // _SHAPE).astype(np.intp), area)]
+
+
+def grouped(near: NDArray[np.intp], group: NDArray[np.intp], area: Table) -> PyramidLevel:
+    """A level that shrinks each group of pixels to its mean, and grows that back to all of them."""
+    return _level(near, group[:, None], np.ones((len(group), 1), np.float32), area)[0]
 
 
 def _level(

@@ -76,6 +76,27 @@ def test_shrinking_and_growing_never_mix_shapes(inside):
     np.testing.assert_allclose(values[:, 0], shape, atol=1e-5)
 
 
+@given(arrays(np.uint8, (6, 7), elements=st.integers(0, 2)))
+def test_pooling_gives_each_pixel_the_mean_of_its_cluster_row_or_column(picture):
+    picture[0, 0] = 1
+    inside = picture > 0
+    row, column = np.nonzero(inside)
+    colors, ones = np.repeat(100 * picture[inside, None], 3, axis=1), np.ones(len(row), "f4")
+    (level,) = pyramid(pack(0 * row, row, column), 1)
+    seen = network.cues(network.PixelValues(0 * row, row, column, colors, ones), level)
+    across = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
+    labels = {
+        "cluster": ndimage.label(picture == 1)[0] - ndimage.label(picture == 2)[0],
+        "row": ndimage.label(inside, across)[0],
+        "column": ndimage.label(inside, across.T)[0],
+    }
+    values = np.random.default_rng(0).random((len(row), 1), np.float32)
+    for name, pool in network.groups(seen, level).items():
+        group = labels[name][inside]
+        means = [values[group == each].mean() for each in group]
+        np.testing.assert_allclose(pool.grow(pool.shrink(values))[:, 0], means, rtol=1e-5)
+
+
 @given(masks)
 def test_any_shape_gets_unit_normals_toward_the_viewer_and_a_height(inside):
     colors = np.random.default_rng(0).choice(np.uint8([0, 90, 255]), (*inside.shape, 3))
@@ -243,3 +264,17 @@ def test_the_benchmark_scores_every_method_on_a_folder(tmp_path, capsys):
 def test_packs_that_it_never_saw_are_within_twenty_degrees(corpus):
     unseen = [pair for pair in accuracy.pairs(corpus / "truth") if pair.name.startswith(HELD_OUT)]
     assert np.mean([accuracy.error(pair, "learned") for pair in unseen]) < 20
+
+
+def test_large_drawn_creatures_stay_round(corpus):
+    for name in "bat", "mushroom", "slime":
+        sprites = [
+            rl.load(corpus / f"drawn/large-{name}.png", method=m) for m in steadiness.METHODS
+        ]
+        assert degrees(*(each.normals for each in sprites))[shown(sprites[0])].mean() < 25
+
+
+def test_animations_flicker_no_more_than_under_inflation(corpus):
+    shares = [steadiness.flickers(sheet) for sheet in steadiness.sheets(corpus).values()]
+    _, inflated, as_loaded, _ = np.mean([each.mean(axis=1) for each in shares if each.size], axis=0)
+    assert as_loaded <= inflated

@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from benchmarks.accuracy import degrees
 from retrolight.formats.model.scene import Part
+from retrolight.normals.learned import learned
 from retrolight.normals.pyramid import pack
 from retrolight.render3d import shapes
 from retrolight.render3d.mesh import unit
 from retrolight.render3d.model import Model
+from tests.bake.drawings import creature
 from training import examples, solids
+from training.drawings import drawn, unchanged
+from training.patterns import carving
 from training.shading import shaded
 from training.styles import paint
 from training.views import model_views, solid_views
@@ -59,10 +64,54 @@ def test_outlines_face_away_from_the_shape_and_have_no_shading(views):
 def test_painted_shading_is_lighter_on_top(views):
     rng, agreement = np.random.default_rng(0), 0
     for view in views:
-        _, shading = shaded(view.color.astype("f4"), view, view.normals.astype("f4"), rng)
+        plain = np.ones(view.body.shape, "f4")
+        _, shading = shaded(view.color.astype("f4"), plain, view, view.normals.astype("f4"), rng)
         up = view.normals[view.body, 1].astype(float)
         agreement += np.sign(shading[view.body] @ (up - up.mean()))
     assert agreement > len(views) / 3
+
+
+def test_a_marking_along_the_ramp_is_darker_but_is_no_shading(views):
+    view = max(views, key=lambda each: each.body.sum())
+    color, facing = np.full(view.color.shape, 160, "f4"), np.zeros(view.color.shape, "f4")
+    facing[..., 2] = 1
+    tone = np.where(np.indices(view.body.shape)[1] % 2, 0.6, 1).astype("f4")
+    steps = []
+    for seed in range(15):
+        lit, shading = shaded(color, tone, view, facing, np.random.default_rng(seed))
+        steps.append([each[tone < 1].mean() - each[tone == 1].mean() for each in (lit, shading)])
+    drawn_step, shading_step = np.median(steps, axis=0)
+    assert drawn_step < -30
+    assert abs(shading_step) < 0.02
+
+
+def test_a_carving_tilts_only_the_body(views):
+    rng = np.random.default_rng(0)
+    for view in views:
+        tilt, cracks = carving(view, rng)
+        assert tilt[view.body].any()
+        assert not (tilt.any(axis=-1) | cracks)[~view.body].any()
+
+
+def test_two_frames_of_a_sheet_are_lined_up_by_what_stands_still(tmp_path):
+    first, second = (np.pad(creature(), ((2, 2), (2, 8), (0, 0))) for _ in range(2))
+    second[13:15, 14:31] = (255, 255, 0, 255)  # an arm reaches out, and moves the middle
+    Image.fromarray(np.hstack([first, np.roll(second, 1, axis=0)])).save(tmp_path / "sheet.png")
+    pair, (last,) = drawn(tmp_path / "sheet.png")
+    assert (pair[0] != pair[1]).any(axis=-1).sum() == 2 * 17
+    assert 0.5 < unchanged(*pair).sum() / (first[..., 3] > 0).sum() < 1
+    assert (last[..., 3] > 0).sum() == (second[..., 3] > 0).sum()
+
+
+def test_drawings_come_as_twins_with_todays_estimate_for_their_truth(views, monkeypatch):
+    monkeypatch.setattr(examples, "_FIRST", 10)
+    monkeypatch.setattr(examples, "_DRAWN", 1)
+    art = [(np.pad(creature(), ((2, 2), (2, 2), (0, 0))),)]
+    points, normals, _, (one, other) = examples.Supply(np.random.default_rng(0)).batch(views, art)
+    pixels = art[0][0]
+    estimate = learned(pixels[..., :3], pixels[..., 3] > 0).normals[pixels[..., 3] > 0]
+    np.testing.assert_array_equal(normals[points.shape == 0], estimate)
+    assert set(points.shape[one]) | set(points.shape[other]) == set(points.shape)
 
 
 @pytest.mark.parametrize("maker", solids.SOLIDS)
