@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from retrolight.apps import commands
+from retrolight.apps.cores import one_thread_each
 from retrolight.errors import RetrolightError
 
 # The first sentence of each command's help. Importing the commands to read it would load NumPy,
@@ -54,6 +55,7 @@ def _as_one_line(message: Warning | str, *_: object, **__: object) -> str:
 def main() -> None:
     """Run the command line and exit."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    one_thread_each()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a pipe an encoding such as cp1252, which cannot spell every file name.
         sys.stdout.reconfigure(errors="backslashreplace")

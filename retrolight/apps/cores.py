@@ -19,6 +19,16 @@ _SAMPLE = 0.5  # seconds of work from which to estimate the rest
 _MOST = 32  # processes, each of which holds its own NumPy and SciPy
 
 
+def one_thread_each() -> None:
+    """Keep the matrix libraries of each process to one thread. Call it before NumPy is imported.
+
+    The cores are used by processes instead. Threads also change the rounding of a product, so a
+    bake's files would depend on whether it was spread.
+    """
+    for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS":
+        os.environ[name] = "1"
+
+
 def spread(
     work: Callable[[_Task], _Result], tasks: Iterable[_Task], count: int
 ) -> Iterator[_Result]:
@@ -48,9 +58,7 @@ def _in_processes(
     # Not ProcessPoolExecutor, which hangs under Wine.
     from multiprocessing import active_children, get_context
 
-    # Every core has a process, so the matrix libraries must not start threads of their own.
-    for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS":
-        os.environ[name] = "1"
+    one_thread_each()
     others = set(active_children())
     with get_context("spawn").Pool(processes, _follow_parent) as pool:
         workers = set(active_children()) - others
