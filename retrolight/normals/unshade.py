@@ -116,7 +116,8 @@ def _groups(inside: Mask, shading: Plane) -> Iterator[tuple[slice, Mask]]:
     labels = ndimage.label(inside, np.ones((3, 3)))[0]
     sizes = np.bincount(labels[shading != 0], minlength=labels.max() + 1)
     sizes[0] = 0
-    group = np.where(sizes, np.cumsum(sizes) // _GROUP + 1, 0).astype(np.int32)[labels]
+    total = np.cumsum(sizes, dtype=np.int64)
+    group = np.where(sizes, total // _GROUP + 1, 0).astype(np.int32)[labels]
     for number, box in enumerate(ndimage.find_objects(group), 1):
         if box:
             yield box[0], group[box[0]] == number
@@ -160,7 +161,8 @@ class _Drawing:
         pixel = found.any_pixel()
 
         # For each cluster
-        self.frame, self.size = pixel // inside[0].size, found.total(found.lengths)
+        self.frame = np.unravel_index(pixel, inside.shape)[0]
+        self.size = found.total(found.lengths)
         keys = self.frame.astype(np.int64) << 24 | words.take(pixel)
         keys, self.color = np.unique(keys, return_inverse=True)
         self.shading = found.summed(shading) / self.size
